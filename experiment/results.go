@@ -1,0 +1,114 @@
+// Package experiment makes many runs: grids, minimum heaps, statistics and baselines.
+package experiment
+
+import (
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+// ResultsFormat names the version of the stored results.
+const ResultsFormat = "gcsim-results/1"
+
+// Results is what results.json holds: all that a report is drawn from.
+type Results struct {
+	Format  string `json:"format"`
+	Version string `json:"gcsim_version"`
+	// Command repeats the runs, in a shell.
+	Command string `json:"command"`
+	// Costs holds each cost profile that a run names.
+	Costs  []Costs `json:"costs"`
+	Traces []Trace `json:"traces"`
+	Runs   []Run   `json:"runs"` // in one canonical order
+}
+
+// Costs records a cost profile.
+type Costs struct {
+	Name string `json:"name"`
+	// Prices has an entry for each work.NAME metric, by NAME, and one for "event".
+	Prices         map[string]Price `json:"prices"`
+	PauseThreshold object.Nanos     `json:"pause_threshold_ns"`
+}
+
+// A Price is the cost of one unit of work.
+type Price struct {
+	Nanos    float64 `json:"ns"`
+	Measured bool    `json:"measured"`
+}
+
+// A Subject names one trace.
+type Subject struct {
+	Workload string            `json:"workload"` // as typed
+	Params   map[string]string `json:"params,omitempty"`
+	Seed     int64             `json:"seed"`
+	// Hints names the hints laid over the workload, if any.
+	Hints string `json:"hints,omitempty"`
+}
+
+// A Trace records what runs were replayed from.
+type Trace struct {
+	Subject
+	About  string   `json:"about,omitempty"`
+	Digest string   `json:"digest"`          // of the workload's content
+	Notes  []string `json:"notes,omitempty"` // what an import had to supply
+	Audit  []Audit  `json:"audit,omitempty"`
+}
+
+// An Audit says what one hint touched at one site, and whether it was true.
+type Audit struct {
+	Hint    string       `json:"hint"`
+	Class   string       `json:"class"`
+	Site    string       `json:"site"`
+	Objects int64        `json:"objects"`
+	Bytes   object.Bytes `json:"bytes"`
+	// Wrong counts false keystones, tardy objects that died young, or unreachable immortals.
+	Wrong int64 `json:"wrong_objects"`
+	// WrongBytes is their size; for immortals, all that only they keep at the end.
+	WrongBytes object.Bytes `json:"wrong_bytes"`
+	Detail     string       `json:"detail,omitempty"` // the first wrong case
+}
+
+// A Run is one replay.
+type Run struct {
+	Subject
+	Collector string `json:"collector"` // as typed
+	// Baseline marks nogc and ideal, which are never ranked.
+	Baseline  bool         `json:"baseline,omitempty"`
+	Heap      string       `json:"heap"` // as asked for: 3x, 64MiB or default
+	HeapBytes object.Bytes `json:"heap_bytes"`
+	Ignored   []string     `json:"ignored_hints,omitempty"`
+	Costs     string       `json:"costs"`
+	Status    sim.Status   `json:"status"`
+	Detail    string       `json:"detail,omitempty"`
+	// Unsound marks a run that relied on a false keystone.
+	Unsound bool        `json:"unsound,omitempty"`
+	Metrics sim.Metrics `json:"metrics"`
+	Series  *Series     `json:"series,omitempty"`
+}
+
+// Ranked reports whether the run may be compared with others for a winner.
+func (r *Run) Ranked() bool { return r.Status == sim.OK && !r.Unsound && !r.Baseline }
+
+// Series holds a run's curves, in a size that does not grow with the run.
+type Series struct {
+	// Pauses holds every pause or, of very many, the longest in each stretch of time.
+	Pauses []sim.Pause `json:"pauses"`
+	// Percentiles of all pauses, by nearest rank, out to 99.99 and 100.
+	Percentiles []Percentile            `json:"pause_percentiles"`
+	Scopes      map[string][]Percentile `json:"scope_percentiles,omitempty"`
+	Utilization []Utilization           `json:"utilization"`
+	Samples     []sim.Sample            `json:"samples"`
+	HeapMap     *sim.HeapMap            `json:"heap_map,omitempty"`
+}
+
+// A Percentile is one point of a distribution of times.
+type Percentile struct {
+	Percent float64      `json:"percent"`
+	Time    object.Nanos `json:"ns"`
+}
+
+// Utilization is the program's least share of a window of time.
+type Utilization struct {
+	Window object.Nanos `json:"window_ns"`
+	MMU    float64      `json:"mmu"`
+	BMU    float64      `json:"bmu"`
+}

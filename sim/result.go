@@ -1,0 +1,75 @@
+package sim
+
+import "github.com/gcsim-project/gcsim/object"
+
+// A Status says how a run ended.
+type Status string
+
+// Every status but Failed is a result, not an error.
+const (
+	OK          Status = "ok"
+	OutOfMemory Status = "out-of-memory"
+	Thrashing   Status = "thrashing"
+	Deadlock    Status = "deadlock"
+	Failed      Status = "failed" // the collector broke the rules, or panicked
+)
+
+// A Result is all that one run measured. For a run that is not OK, it covers
+// the events up to where it stopped.
+type Result struct {
+	Status  Status
+	Detail  string // why it is not OK, naming the event
+	Metrics Metrics
+	Pauses  []Pause  // all of them, in order
+	Samples []Sample // in order; at most about a thousand, however long the run
+	// Scopes holds the latency of every finished visit to each named scope, ascending.
+	Scopes  map[string][]object.Nanos
+	HeapMap *HeapMap // if Config.HeapMap asked for it
+}
+
+// A Pause is one stop of the program.
+type Pause struct {
+	Event    int64        `json:"event"`
+	Start    object.Nanos `json:"start_ns"`
+	Duration object.Nanos `json:"duration_ns"`
+	// Kind is the collector's word for the widest thing that it did: young, full, inline, ...
+	Kind string `json:"kind"`
+	// Cause is allocation, collect, finalize, prepare, stall, sizing, timely, leave or store.
+	Cause string `json:"cause"`
+	// Freed counts up to the next collection, so that a lazy sweep is credited to its marking.
+	Freed    object.Bytes `json:"freed_bytes"`
+	Copied   object.Bytes `json:"copied_bytes"`
+	Promoted object.Bytes `json:"promoted_bytes"`
+	// Inline is the GC time spent outside pauses since the pause before.
+	Inline object.Nanos `json:"inline_ns"`
+}
+
+// A Sample is the state of the heap at one time.
+type Sample struct {
+	Time  object.Nanos `json:"time_ns"`
+	Used  object.Bytes `json:"used_bytes"`
+	Live  object.Bytes `json:"live_bytes"`
+	Freed object.Bytes `json:"freed_bytes"` // since the start
+}
+
+// A HeapMap shows what each stretch of addresses held, over time.
+type HeapMap struct {
+	// Bands are the spaces, lowest first. Their bins, one after another, make a frame.
+	Bands  []Band  `json:"bands"`
+	Frames []Frame `json:"frames"`
+}
+
+// A Band is the addresses that the spaces of one name ever used.
+type Band struct {
+	Space string       `json:"space"`
+	Bytes object.Bytes `json:"bytes"`
+	Bins  int          `json:"bins"`
+}
+
+// A Frame gives, for each bin, the shares of its bytes (0 to 255) that live
+// objects and floating garbage hold. The rest is free.
+type Frame struct {
+	Time     object.Nanos `json:"time_ns"`
+	Live     []uint8      `json:"live"`
+	Floating []uint8      `json:"floating"`
+}

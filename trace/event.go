@@ -1,0 +1,82 @@
+// Package trace holds what a program did to its heap, and the exact event at
+// which each object became unreachable.
+//
+// A Builder makes a Trace; any number of Readers then stream it, at once. A
+// trace never depends on the collector.
+package trace
+
+import "github.com/gcsim-project/gcsim/object"
+
+// An ID names an object from its birth to its death record, and is reused
+// afterwards. IDs are dense, and 0 is null.
+type ID uint32
+
+// A Place holds a reference: slot Slot of Holder or, if Holder is 0, root number Slot.
+type Place struct {
+	Holder ID
+	Slot   uint32
+}
+
+// An Op says what an Event is, and which of its fields have a meaning.
+type Op uint8
+
+// The program's events, numbered from 1.
+const (
+	// OpNew allocates Object, of Amount bytes with Slots slots, at site Index,
+	// and then stores it into Place. Hints are the object's in full, resolved.
+	OpNew Op = iota
+	// OpSet stores Object, which may be null, into Place.
+	OpSet
+	// OpGet reads Place.
+	OpGet
+	// OpHint adds Hints to Object.
+	OpHint
+	// OpEnter enters the scope Tables.Names[Index], with Pragmas.
+	OpEnter
+	// OpLeave leaves the innermost scope.
+	OpLeave
+	// OpWork computes for Amount nanoseconds.
+	OpWork
+	// OpCollect asks for a collection of depth Amount.
+	OpCollect
+	// OpCollectGeneration asks for a collection of generations 0 to Amount.
+	OpCollectGeneration
+	// OpFinalize finalizes Object now; with Amount 1, all that it reaches too.
+	OpFinalize
+	// OpRequest makes Tables.Requests[Index].
+	OpRequest
+	// OpLabel marks the point Tables.Names[Index].
+	OpLabel
+
+	// The rest are records, not events: truths that the Builder worked out.
+	// They have no number. Around one event, their order is
+	// withdrawals, the event, severs, dooms, deaths.
+
+	// OpDeath says that Object became unreachable at the event before it.
+	OpDeath
+	// OpSever says that the OpFinalize before it sets Place to null. There is
+	// one for each reference to a doomed object from a root or a live object
+	// that is not itself doomed.
+	OpSever
+	// OpDoom says that the OpFinalize before it finalizes Object. Its death record follows.
+	OpDoom
+	// OpWithdraw says that the event after it makes Object's keystone claim
+	// false, or is an OpHint that makes a claim that is false already. From
+	// here on Object is no keystone, whatever hints it gets. At most one per object.
+	OpWithdraw
+)
+
+// IsEvent tells the program's events from the Builder's records.
+func (op Op) IsEvent() bool { return op < OpDeath }
+
+// An Event is one event or record of a trace. Fields that its Op does not name hold anything.
+type Event struct {
+	Op      Op
+	Hints   object.Hints
+	Pragmas object.Pragmas
+	Object  ID
+	Place   Place
+	Index   uint32
+	Slots   uint32
+	Amount  int64
+}

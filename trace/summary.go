@@ -1,0 +1,62 @@
+package trace
+
+import (
+	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// MaxSites is the most allocation sites that a trace may have.
+const MaxSites = 1 << 24
+
+// Unnamed is the name of a scope that only carries pragmas. It has no latency figures.
+const Unnamed = "-"
+
+// Tables holds what events refer to by number.
+type Tables struct {
+	Resources []object.Resource
+	Classes   []object.Class
+	Sites     []Site
+	Roots     []string // root names; a made-up root may have none
+	Names     []string // scopes and labels
+	Requests  []Request
+}
+
+// A Site is a place in the program that allocates objects of one class.
+type Site struct {
+	Name   string // empty if the program gave none
+	Class  uint32
+	Origin input.Position // where a scenario has it, if it came from one
+}
+
+// A Request sets options of one collector. Other collectors skip it.
+type Request struct {
+	Collector string
+	Settings  []string // each "key=value"
+	Origin    input.Position
+}
+
+// A Summary holds the totals of a whole trace.
+type Summary struct {
+	Events           int64
+	AllocatedObjects int64
+	AllocatedBytes   object.Bytes
+	AllocatedSlots   int64
+	// Peaks are sampled in OpNew, after the allocation and before the store.
+	LiveBytesMax   object.Bytes
+	LiveObjectsMax int64
+	LiveBytesEnd   object.Bytes
+	LiveObjectsEnd int64
+	Work           object.Nanos // the sum of OpWork
+
+	IDs   uint32 // every ID is below this
+	Roots uint32 // every root number is below this
+	// MadeUpRoots says that an importer invented the roots, so scanning them costs nothing.
+	MadeUpRoots bool
+
+	Hints     object.Hints  // the adjectives that some object has
+	Pragmas   object.Pragma // the pragmas that some scope switches on
+	Finalizes bool          // there is an OpFinalize
+
+	// Notes say, in plain sentences, what an import had to supply or leave out.
+	Notes []string
+}
