@@ -1,0 +1,123 @@
+// Package cli is the gcsim command: its flags, its printing and its exit status.
+//
+// A program that brings its own collectors passes them to Main, and gets every command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/input"
+)
+
+// Exit statuses.
+const (
+	exitCheckFailed  = 1
+	exitBadInput     = 2
+	exitBadCollector = 3
+	// As a shell reports a process that the signal ended.
+	exitInterrupted = 128 + 2
+	exitClosedPipe  = 128 + 13
+)
+
+// Main runs the command line, with the stock collectors and any extra ones, and exits.
+func Main(extra ...*collectors.Definition) {
+	// A closed pipe must come back as an error, so that spool files are removed.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A second Ctrl-C ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr, extra...))
+}
+
+// Run carries out one command line, and returns its exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer, extra ...*collectors.Definition) int {
+	out := &watchedWriter{w: stdout}
+	a := &app{stdin: stdin, stdout: out, stderr: stderr, collectors: extra}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	err := root.ExecuteContext(ctx)
+	if out.err != nil {
+		err = fmt.Errorf("standard output: %w", out.err)
+	}
+	return a.exitStatus(ctx, err)
+}
+
+// An app is what the commands of one command line share.
+type app struct {
+	stdin io.Reader
+	// Commands need not check their writes to stdout: Run reports the first that failed.
+	stdout, stderr io.Writer
+	collectors     collectors.Registry
+}
+
+// commands lists the commands, in the order of the help.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "gcsim",
+		Short: "Replay a program's heap against garbage collectors, and compare them",
+		Example: `  gcsim run                    # a first comparison
+  gcsim list                   # scenarios, collectors, metrics and cost profiles
+  gcsim run gcbench -c copying,generational --heap 2.5x..6x`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.AddCommand(a.commands()...)
+	return root
+}
+
+// A statusError ends the command with a status other than that of bad input.
+type statusError struct {
+	status int
+	error
+}
+
+func (a *app) exitStatus(ctx context.Context, err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, syscall.EPIPE):
+		return exitClosedPipe
+	case ctx.Err() != nil:
+		fmt.Fprintln(a.stderr, "gcsim: interrupted")
+		return exitInterrupted
+	}
+	// Editors look for FILE:LINE: at the start of the line.
+	if inFile, ok := errors.AsType[*input.Error](err); ok {
+		fmt.Fprintln(a.stderr, inFile)
+	} else {
+		fmt.Fprintln(a.stderr, "gcsim:", err)
+	}
+	if s, ok := errors.AsType[statusError](err); ok {
+		return s.status
+	}
+	return exitBadInput
+}
+
+// A watchedWriter remembers its first error.
+type watchedWriter struct {
+	w   io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(p []byte) (n int, err error) {
+	if w.err == nil {
+		n, w.err = w.w.Write(p)
+	}
+	return n, w.err
+}
