@@ -1,0 +1,81 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/internal/texttable"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+// Benchstat writes the Go benchmark format: a line for each run, so that seeds
+// are benchstat's samples. Elapsed time is ns/op, and each metric but the work
+// counters is a unit. A run that stopped early or is unsound is only a comment.
+func Benchstat(w io.Writer, results *experiment.Results) error {
+	out := bufio.NewWriter(w)
+	s := newStudy(results)
+	// With one seed, benchstat must be told that it needs no more samples.
+	assume := " assume=exact"
+	if slices.ContainsFunc(s.settings, func(at *setting) bool { return len(at.bytes) > 1 }) {
+		assume = " assume=nothing"
+	}
+	better := map[sim.Direction]string{sim.Lower: " better=lower", sim.Higher: " better=higher"}
+	fmt.Fprintf(out, "Unit ns/op%s\n", assume)
+	var names []string
+	for _, name := range metricNames(results) {
+		if metric, ok := sim.LookupMetric(name); ok && metric.Group != "counters" {
+			names = append(names, name)
+			fmt.Fprintf(out, "Unit %s%s%s\n", benchmarkWord(name), better[metric.Better], assume)
+		}
+	}
+	for _, run := range results.Runs {
+		name := benchmarkName(&run, len(results.Costs) > 1)
+		if stopped(&run) || run.Unsound {
+			status := string(run.Status)
+			if !stopped(&run) {
+				status = "unsound"
+			}
+			fmt.Fprintf(out, "# %s seed %d is left out, %s\n", name, run.Seed, texttable.Clean(status))
+			continue
+		}
+		fmt.Fprintf(out, "Benchmark%s 1 %d ns/op", name, run.Metrics[elapsed.Name].Int())
+		for _, metric := range names {
+			if value := run.Metrics[metric]; !value.IsNull() {
+				fmt.Fprintf(out, " %s %s", value, benchmarkWord(metric))
+			}
+		}
+		fmt.Fprintln(out)
+	}
+	return out.Flush()
+}
+
+// benchmarkName ends with the heap, as a name that ends in -8 would be read as a count of processors.
+func benchmarkName(run *experiment.Run, withCosts bool) string {
+	name := "Run"
+	add := func(key, value string) {
+		if value != "" {
+			name += "/" + benchmarkWord(key) + "=" + benchmarkWord(value)
+		}
+	}
+	add("workload", run.Workload)
+	for _, key := range slices.Sorted(maps.Keys(run.Params)) {
+		add("param."+key, run.Params[key])
+	}
+	add("hints", run.Hints)
+	add("ignore", strings.Join(run.Ignored, "+"))
+	if withCosts {
+		add("costs", run.Costs)
+	}
+	add("collector", run.Collector)
+	add("heap", run.Heap)
+	return name
+}
+
+// benchmarkWord escapes blanks and slashes, which part the fields and the name.
+func benchmarkWord(text string) string { return url.PathEscape(text) }

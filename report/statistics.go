@@ -1,0 +1,178 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+// A measure is a figure that is read from each run.
+type measure struct {
+	sim.Metric
+	title string
+}
+
+func measureOf(name, title string) measure {
+	metric, ok := sim.LookupMetric(name)
+	if !ok {
+		panic("report: no metric is named " + name)
+	}
+	return measure{metric, title}
+}
+
+var (
+	throughput   = measureOf("throughput", "throughput")
+	longestPause = measureOf("pause_max_ns", "longest pause")
+	gcTime       = measureOf("gc_total_ns", "GC time")
+	elapsed      = measureOf("total_ns", "elapsed time")
+	peakHeap     = measureOf("heap_used_max", "peak heap")
+	freed        = measureOf("freed_bytes", "freed")
+)
+
+// An estimate is a mean over seeds.
+type estimate struct {
+	mean   float64
+	margin float64 // half of the 95% interval; 0 for one seed
+	seeds  int     // 0 if there is no figure
+}
+
+// quantiles remembers Student's t by degrees of freedom: finding one is a search.
+var quantiles sync.Map
+
+func estimateOf(values []float64) estimate {
+	switch {
+	case len(values) == 0:
+		return estimate{}
+	case slices.Min(values) == slices.Max(values):
+		return estimate{mean: values[0], seeds: len(values)}
+	}
+	freedom := len(values) - 1
+	t, ok := quantiles.Load(freedom)
+	if !ok {
+		t = distuv.StudentsT{Sigma: 1, Nu: float64(freedom)}.Quantile(0.975)
+		quantiles.Store(freedom, t)
+	}
+	mean, deviation := stat.MeanStdDev(values, nil)
+	return estimate{mean, t.(float64) * stat.StdErr(deviation, float64(len(values))), len(values)}
+}
+
+// sample reads one number from each of the cell's runs.
+func (c *cell) sample(read func(*experiment.Run) float64) []float64 {
+	values := make([]float64, len(c.runs))
+	for i, run := range c.runs {
+		values[i] = read(run)
+	}
+	return values
+}
+
+// values gives the measure for each seed, with 0 for null: no pause is the shortest pause.
+func (c *cell) values(m measure) []float64 {
+	return c.sample(func(run *experiment.Run) float64 { return run.Metrics[m.Name].Float() })
+}
+
+// estimate leaves out the seeds that lack the figure, except for pauses, where they count as 0.
+func (c *cell) estimate(m measure) estimate {
+	var values []float64
+	for _, run := range c.runs {
+		if v := run.Metrics[m.Name]; !v.IsNull() {
+			values = append(values, v.Float())
+		}
+	}
+	if len(values) > 0 && m.Group == longestPause.Group {
+		values = c.values(m)
+	}
+	return estimateOf(values)
+}
+
+// leastDifference is the share by which figures must differ to count as
+// different. No cost profile is known more closely.
+const leastDifference = 0.01
+
+// differ reports whether two samples of the same seeds differ beyond the noise.
+// One seed is one trace for both, so the test is on the paired differences.
+func differ(a, b []float64) bool {
+	gaps := make([]float64, len(a))
+	for i := range a {
+		gaps[i] = a[i] - b[i]
+	}
+	gap := estimateOf(gaps)
+	size := max(stat.Mean(a, nil), stat.Mean(b, nil))
+	return math.Abs(gap.mean) > max(gap.margin, leastDifference*size)
+}
+
+// A ranking orders a setting's ranked cells by one measure.
+type ranking struct {
+	cells []*cell // best first
+	// leaders are the best cell and all that cannot be told from it.
+	leaders []*cell
+}
+
+func (at *setting) rank(m measure) ranking {
+	r := ranking{cells: at.ranked()}
+	slices.SortStableFunc(r.cells, func(a, b *cell) int {
+		return int(m.Better) * cmp.Compare(b.estimate(m).mean, a.estimate(m).mean)
+	})
+	r.leaders = keep(r.cells, func(c *cell) bool { return !differ(r.cells[0].values(m), c.values(m)) })
+	return r
+}
+
+// winner returns the cell that clearly beats all the others, or nil.
+func (r ranking) winner() *cell {
+	if len(r.cells) > 1 && len(r.leaders) == 1 {
+		return r.leaders[0]
+	}
+	return nil
+}
+
+// format writes the mean for people.
+func (e estimate) format(unit sim.Unit) string {
+	switch {
+	case e.seeds == 0:
+		return unit.Format(sim.Value{})
+	case unit == sim.Ratio:
+		return unit.Format(sim.Fraction(e.mean))
+	case unit == sim.Count && e.mean < 100 && e.mean != math.Round(e.mean):
+		return strconv.FormatFloat(e.mean, 'f', 1, 64)
+	}
+	return unit.Format(sim.Whole(int64(math.Round(e.mean))))
+}
+
+// spread writes the interval as a share of the mean, or nothing if the seeds agree.
+func (e estimate) spread() string {
+	if e.margin == 0 || e.mean == 0 {
+		return ""
+	}
+	return "±" + percent(max(e.margin/e.mean, 0.001))
+}
+
+func percent(share float64) string {
+	decimals := 0
+	if share = math.Abs(share); share < 0.0995 || share > 0.99 && share < 1 {
+		decimals = 1
+	}
+	return strconv.FormatFloat(100*share, 'f', decimals, 64) + "%"
+}
+
+// relative says how a figure stands to a base: "12% more", "3.4 times as much".
+func relative(figure, base float64) string {
+	switch ratio := figure / base; {
+	case base == 0:
+		return "up from none"
+	case ratio >= 10:
+		return strconv.FormatFloat(ratio, 'f', 0, 64) + " times as much"
+	case ratio >= 2:
+		return strconv.FormatFloat(ratio, 'f', 1, 64) + " times as much"
+	case ratio >= 1:
+		return percent(ratio-1) + " more"
+	default:
+		return percent(1-ratio) + " less"
+	}
+}

@@ -1,0 +1,280 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+// A study arranges runs by what may be compared: variants hold settings, which
+// hold a cell for each collector, which holds a run for each seed.
+type study struct {
+	results    *experiment.Results
+	collectors []*collector
+	variants   []*variant
+	settings   []*setting
+}
+
+type collector struct {
+	name     string
+	baseline bool
+	index    int // in study.collectors
+}
+
+// A program is a workload with its parameters and hints file: a trace for each seed.
+type program struct{ workload, params, hints string }
+
+type variantKey struct {
+	program
+	ignored, costs string
+}
+
+// A variant is a program under one choice of ignored hints and costs.
+type variant struct {
+	variantKey
+	label    string
+	settings []*setting // smallest heap first
+	// traces is set in a program's first variant only, so that each is shown once.
+	traces []*experiment.Trace
+}
+
+// A setting is a variant at one heap size. Collectors are ranked only within one.
+type setting struct {
+	variant *variant
+	heap    string
+	bytes   map[int64]object.Bytes // of the heap, by seed
+	cells   []*cell                // in the order of study.collectors
+	// detailed marks the settings that get every table and figure.
+	detailed bool
+}
+
+// A cell is one collector's runs in one setting.
+type cell struct {
+	setting   *setting
+	collector *collector
+	runs      []*experiment.Run // by seed
+}
+
+const (
+	// smallStudy is the most settings that are all shown in detail.
+	smallStudy = 6
+	// usualHeap is the multiple of the live bytes that stands for a workload in a larger study.
+	usualHeap = 3
+)
+
+func newStudy(results *experiment.Results) *study {
+	s := &study{results: results}
+	collectors := map[string]*collector{}
+	variants := map[variantKey]*variant{}
+	for i := range results.Runs {
+		run := &results.Runs[i]
+		if collectors[run.Collector] == nil {
+			collectors[run.Collector] = &collector{run.Collector, run.Baseline, len(s.collectors)}
+			s.collectors = append(s.collectors, collectors[run.Collector])
+		}
+		key := variantKey{programOf(run.Subject), strings.Join(run.Ignored, ","), run.Costs}
+		if variants[key] == nil {
+			variants[key] = &variant{variantKey: key}
+			s.variants = append(s.variants, variants[key])
+		}
+		variants[key].settingFor(run).add(collectors[run.Collector], run)
+	}
+	traces := map[program][]*experiment.Trace{}
+	for i := range results.Traces {
+		p := programOf(results.Traces[i].Subject)
+		traces[p] = append(traces[p], &results.Traces[i])
+	}
+	for _, v := range s.variants {
+		v.label = v.describe(len(results.Costs) > 1)
+		v.traces = traces[v.program]
+		delete(traces, v.program)
+		slices.SortStableFunc(v.settings, func(a, b *setting) int { return cmp.Compare(a.heapBytes(), b.heapBytes()) })
+		s.settings = append(s.settings, v.settings...)
+	}
+	for _, v := range s.variants {
+		typical := mostTypical(v.settings)
+		for _, at := range v.settings {
+			at.detailed = at == typical || s.small()
+		}
+	}
+	return s
+}
+
+func (s *study) small() bool { return len(s.settings) <= smallStudy }
+
+func programOf(subject experiment.Subject) program {
+	var params []string
+	for _, name := range slices.Sorted(maps.Keys(subject.Params)) {
+		params = append(params, name+"="+subject.Params[name])
+	}
+	return program{subject.Workload, strings.Join(params, " "), subject.Hints}
+}
+
+func (k variantKey) describe(withCosts bool) string {
+	label := strings.TrimSpace(k.workload + " " + k.params)
+	if k.hints != "" {
+		label += ", with " + k.hints
+	}
+	if k.ignored != "" {
+		label += ", ignoring " + hintWords(k.ignored)
+	}
+	if withCosts {
+		label += ", costs " + k.costs
+	}
+	return label
+}
+
+func hintWords(ignored string) string {
+	if set, _ := object.ParseHints(strings.Split(ignored, ",")...); set == object.AllHints || ignored == "all" {
+		return "all hints"
+	}
+	return ignored
+}
+
+// settingFor keeps apart runs, from merged results, whose heaps have one name but two sizes.
+func (v *variant) settingFor(run *experiment.Run) *setting {
+	for _, at := range v.settings {
+		if size, known := at.bytes[run.Seed]; at.heap == run.Heap && (!known || size == run.HeapBytes) {
+			return at
+		}
+	}
+	at := &setting{variant: v, heap: run.Heap, bytes: map[int64]object.Bytes{}}
+	v.settings = append(v.settings, at)
+	return at
+}
+
+func (at *setting) add(by *collector, run *experiment.Run) {
+	at.bytes[run.Seed] = run.HeapBytes
+	i, found := at.find(by)
+	if !found {
+		at.cells = slices.Insert(at.cells, i, &cell{setting: at, collector: by})
+	}
+	c := at.cells[i]
+	// A run that is there twice is no second sample.
+	if i, found := slices.BinarySearchFunc(c.runs, run.Seed, func(r *experiment.Run, seed int64) int { return cmp.Compare(r.Seed, seed) }); !found {
+		c.runs = slices.Insert(c.runs, i, run)
+	}
+}
+
+func (at *setting) find(by *collector) (int, bool) {
+	return slices.BinarySearchFunc(at.cells, by, func(c *cell, by *collector) int { return c.collector.index - by.index })
+}
+
+// cell returns the collector's cell, or nil.
+func (at *setting) cell(by *collector) *cell {
+	if i, found := at.find(by); found {
+		return at.cells[i]
+	}
+	return nil
+}
+
+// heapBytes is the mean over seeds, as a multiple gives each trace its own size.
+func (at *setting) heapBytes() object.Bytes {
+	var whole, rest object.Bytes
+	n := object.Bytes(len(at.bytes))
+	for _, size := range at.bytes {
+		whole, rest = whole+size/n, rest+size%n
+	}
+	return whole + rest/n
+}
+
+// multiple returns the heap over the peak live bytes, if it was asked for in that way.
+func (at *setting) multiple() (float64, bool) {
+	number, ok := strings.CutSuffix(strings.ToLower(at.heap), "x")
+	times, err := strconv.ParseFloat(number, 64)
+	return times, ok && err == nil
+}
+
+func (at *setting) heapLabel() string {
+	if _, ok := at.multiple(); ok {
+		return at.heap
+	}
+	return at.heapBytes().String()
+}
+
+// name tells the setting from the others; title adds what a reader of its figures needs.
+func (at *setting) name() string { return at.variant.label + " at " + at.heapLabel() }
+
+func (at *setting) title() string {
+	title := at.variant.label + ", heap " + at.heapLabel()
+	if _, ok := at.multiple(); ok {
+		title += " (" + at.heapBytes().String() + ")"
+	}
+	return title
+}
+
+func (at *setting) seeds() string {
+	if seeds := slices.Collect(maps.Keys(at.bytes)); len(seeds) == 1 {
+		return fmt.Sprint("seed ", seeds[0])
+	}
+	return fmt.Sprintf("mean of %d seeds", len(at.bytes))
+}
+
+func (at *setting) ranked() []*cell { return keep(at.cells, (*cell).ranked) }
+
+// mostTypical picks a setting in which most collectors finish, nearest to the usual heap.
+func mostTypical(settings []*setting) *setting {
+	distance := func(at *setting) float64 {
+		live := 1.0
+		for _, c := range at.cells {
+			live = max(live, c.runs[0].Metrics["live_bytes_max"].Float())
+		}
+		times, ok := at.multiple()
+		if !ok {
+			times = float64(at.heapBytes()) / live
+		}
+		return math.Abs(math.Log(times / usualHeap))
+	}
+	finished := func(at *setting) int { return len(keep(at.cells, (*cell).finished)) }
+	return slices.MinFunc(settings, func(a, b *setting) int {
+		return cmp.Or(finished(b)-finished(a), cmp.Compare(distance(a), distance(b)))
+	})
+}
+
+// finished demands every seed: a mean of the seeds that survived would flatter the collector.
+func (c *cell) finished() bool { return !slices.ContainsFunc(c.runs, stopped) }
+
+func stopped(run *experiment.Run) bool { return run.Status != sim.OK }
+
+func (c *cell) ranked() bool { return !c.collector.baseline && c.comparable() }
+
+func (c *cell) comparable() bool {
+	word, _ := c.trouble()
+	return word == ""
+}
+
+// trouble gives a word for what keeps the cell out of comparisons, if anything does, and the reason in full.
+func (c *cell) trouble() (word, reason string) {
+	bad := keep(c.runs, stopped)
+	if len(bad) > 0 {
+		word, reason = string(bad[0].Status), bad[0].Detail
+	} else if bad = keep(c.runs, func(r *experiment.Run) bool { return r.Unsound }); len(bad) > 0 {
+		word, reason = "unsound", cmp.Or(bad[0].Detail, "it relied on a false keystone")
+	}
+	switch seeds := len(c.setting.bytes); {
+	case len(bad) > 0 && seeds > 1:
+		return word, fmt.Sprintf("%d of %d seeds; seed %d: %s", len(bad), seeds, bad[0].Seed, cmp.Or(reason, word))
+	case len(bad) == 0 && len(c.runs) < seeds:
+		return "incomplete", fmt.Sprintf("it has only %d of the %d seeds", len(c.runs), seeds)
+	}
+	return word, reason
+}
+
+// keep returns the elements that pass the test, in a new slice.
+func keep[T any](all []T, test func(T) bool) []T {
+	var kept []T
+	for _, each := range all {
+		if test(each) {
+			kept = append(kept, each)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,270 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+// A table is laid out once, then written for a terminal, the page or LaTeX.
+type table struct {
+	title   string
+	columns []column
+	rows    [][]entry
+	notes   []string
+}
+
+type column struct {
+	title, help string
+	numeric     bool
+	// extra columns are left out where room is short: in a terminal and in LaTeX.
+	extra bool
+}
+
+type entry struct {
+	text, spread string
+	order        float64 // what a numeric column sorts by
+	ordered      bool
+	best, bad    bool
+	collector    *collector
+}
+
+func figure(unit sim.Unit, e estimate) entry {
+	return entry{text: e.format(unit), spread: e.spread(), order: e.mean, ordered: e.seeds > 0}
+}
+
+func exactly[T ~int | ~int64 | ~float64](unit sim.Unit, n T) entry {
+	return figure(unit, estimate{mean: float64(n), seeds: 1})
+}
+
+func (c *collector) entry() entry { return entry{text: c.name, collector: c} }
+
+func (at *setting) heapEntry() entry {
+	return entry{text: at.heapLabel(), order: float64(at.heapBytes()), ordered: true}
+}
+
+// narrow returns the table without its extra columns.
+func (t table) narrow() table {
+	out := table{title: t.title, notes: t.notes, rows: make([][]entry, len(t.rows))}
+	for i, col := range t.columns {
+		if !col.extra {
+			out.columns = append(out.columns, col)
+			for r, row := range t.rows {
+				out.rows[r] = append(out.rows[r], row[i])
+			}
+		}
+	}
+	return out
+}
+
+// A layout names the metrics of a table with a row for each cell.
+type layout []struct {
+	measure
+	extra bool
+}
+
+var (
+	overview = layout{
+		{measureOf("collections", "collections"), true},
+		{measureOf("pauses", "pauses"), false},
+		{measureOf("pause_p50_ns", "median"), true},
+		{measureOf("pause_p99_ns", "p99"), false},
+		{measure{longestPause.Metric, "longest"}, false},
+		{gcTime, false}, {throughput, false}, {freed, false}, {peakHeap, false},
+	}
+	promptness = layout{
+		{measureOf("mmu_1ms", "MMU 1 ms"), true},
+		{measureOf("mmu_10ms", "MMU 10 ms"), false},
+		{measureOf("mmu_100ms", "MMU 100 ms"), true},
+		{measureOf("floating_bytes_max", "peak floating"), false},
+		{measureOf("floating_bytes_end", "floating at end"), false},
+		{measureOf("reclaim_delay_p50_ns", "reclaim p50"), true},
+		{measureOf("reclaim_delay_p99_ns", "reclaim p99"), false},
+		{measureOf("reclaim_delay_max_ns", "reclaim max"), true},
+	}
+	guarantees = layout{
+		{measureOf("finalizers_run", "finalizers"), true},
+		{measureOf("resource_stalls", "stalls"), false},
+		{measureOf("timely_lag_max_events", "timely lag"), false},
+		{measureOf("delay_violations", "no-delay"), false},
+		{measureOf("finalization_violations", "no-finalization"), false},
+		{measureOf("local_violations", "local"), false},
+		{measureOf("false_keystones", "false keystones"), true},
+	}
+	// contests are the measures on which winners are named.
+	contests = []measure{throughput, longestPause, gcTime, peakHeap}
+)
+
+// leading starts a table of cells, with a column for the heap if there are several.
+func leading(title string, settings []*setting) table {
+	t := table{title: title, columns: []column{{title: "collector"}}}
+	if len(settings) > 1 {
+		t.columns = append(t.columns, column{title: "heap", numeric: true})
+	}
+	return t
+}
+
+func (c *cell) leading(settings []*setting) []entry {
+	if len(settings) > 1 {
+		return []entry{c.collector.entry(), c.setting.heapEntry()}
+	}
+	return []entry{c.collector.entry()}
+}
+
+// entry shows no figure of a run that stopped early: it covers only part of the trace.
+func (c *cell) entry(m measure) entry {
+	if !c.finished() {
+		return figure(m.Unit, estimate{})
+	}
+	return figure(m.Unit, c.estimate(m))
+}
+
+// table has a row for each cell of the settings that passes the test.
+func (l layout) table(title string, settings []*setting, test func(*cell) bool) table {
+	t := leading(title, settings)
+	for _, m := range l {
+		t.columns = append(t.columns, column{m.title, m.Name + ": " + m.Help, true, m.extra})
+	}
+	for _, at := range settings {
+		winners := map[string]*cell{}
+		for _, m := range contests {
+			winners[m.Name] = at.rank(m).winner()
+		}
+		for _, c := range keep(at.cells, test) {
+			row := c.leading(settings)
+			for _, m := range l {
+				e := c.entry(m.measure)
+				e.best = winners[m.Name] == c
+				row = append(row, e)
+			}
+			t.rows = append(t.rows, row)
+		}
+	}
+	return t
+}
+
+// overviewTable shows every cell, and why some are not ranked.
+func overviewTable(title string, settings []*setting) table {
+	t := overview.table(title, settings, func(*cell) bool { return true })
+	t.columns = append(t.columns, column{title: "status", extra: true})
+	row := 0
+	for _, at := range settings {
+		for _, c := range at.cells {
+			status := entry{text: string(sim.OK)}
+			if word, reason := c.trouble(); word != "" {
+				status = entry{text: word, bad: true}
+				who := c.collector.name
+				if len(settings) > 1 {
+					who += " at " + at.heapLabel()
+				}
+				t.notes = append(t.notes, strings.TrimSuffix(fmt.Sprintf("%s is not ranked, %s: %s", who, word, reason), ": "))
+			} else if c.collector.baseline {
+				status.text = "baseline"
+			}
+			t.rows[row] = append(t.rows[row], status)
+			row++
+		}
+	}
+	return t
+}
+
+// detailTables gives the tables that follow the overview, for those settings that have something to show.
+func detailTables(settings []*setting) []table {
+	detailed := keep(settings, func(at *setting) bool { return at.detailed })
+	eventful := keep(settings, func(at *setting) bool { return at.detailed && at.usesHints() || at.breaksGuarantees() })
+	tables := []table{
+		promptness.table("Utilization, floating garbage and reclamation delay", detailed, (*cell).finished),
+		guarantees.table("Resource stalls, timely lag in events, and violations of each pragma", eventful, (*cell).finished),
+		scopeTable(detailed),
+	}
+	for i, shown := range [][]*setting{detailed, eventful, detailed} {
+		if len(shown) == 1 && len(settings) > 1 {
+			tables[i].title += ", at " + shown[0].heapLabel()
+		}
+	}
+	return keep(tables, func(t table) bool { return len(t.rows) > 0 })
+}
+
+func (at *setting) breaksGuarantees() bool {
+	for _, c := range at.cells {
+		for _, m := range guarantees {
+			if m.Better == sim.Lower && c.estimate(m.measure).mean > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// usesHints reports whether a row of zeros would tell the reader something.
+func (at *setting) usesHints() bool {
+	return len(at.scopes()) > 0 || slices.ContainsFunc(at.variant.traces, func(t *experiment.Trace) bool { return len(t.Audit) > 0 })
+}
+
+// scopes lists the scopes that have a latency, slowest first.
+func (at *setting) scopes() []string {
+	longest := map[string]float64{}
+	for _, c := range at.cells {
+		for metric, value := range c.runs[0].Metrics {
+			if rest, ok := strings.CutPrefix(metric, "scope."); ok {
+				if name, ok := strings.CutSuffix(rest, ".max_ns"); ok {
+					longest[name] = max(longest[name], value.Float())
+				}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Keys(longest), func(a, b string) int {
+		return cmp.Or(cmp.Compare(longest[b], longest[a]), cmp.Compare(a, b))
+	})
+}
+
+// mostScopes bounds a table that would otherwise grow with the trace.
+const mostScopes = 8
+
+func scopeTable(settings []*setting) table {
+	ranks := []string{"p50", "p99", "max"}
+	t := leading("Scope latency", settings)
+	t.columns = append(t.columns, column{title: "scope"})
+	for _, rank := range ranks {
+		t.columns = append(t.columns, column{title: rank, numeric: true})
+	}
+	for _, at := range settings {
+		scopes := at.scopes()
+		if len(scopes) > mostScopes {
+			t.notes = []string{fmt.Sprintf("These are the slowest %d of %d scopes; JSON and CSV have all.", mostScopes, len(scopes))}
+			scopes = scopes[:mostScopes]
+		}
+		for _, scope := range scopes {
+			for _, c := range keep(at.cells, (*cell).finished) {
+				row := append(c.leading(settings), entry{text: scope})
+				for _, rank := range ranks {
+					row = append(row, c.entry(measureOf("scope."+scope+"."+rank+"_ns", rank)))
+				}
+				t.rows = append(t.rows, row)
+			}
+		}
+	}
+	return t
+}
+
+// metricsTable has a row for every metric, and a column for each collector.
+func metricsTable(at *setting) table {
+	t := table{title: "Every metric at " + at.heapLabel(), columns: []column{{title: "metric"}}}
+	for _, c := range at.cells {
+		t.columns = append(t.columns, column{title: c.collector.name, numeric: true})
+	}
+	t.columns = append(t.columns, column{title: "meaning"})
+	for _, metric := range sim.AllMetrics() {
+		row := []entry{{text: metric.Name}}
+		for _, c := range at.cells {
+			row = append(row, c.entry(measure{Metric: metric}))
+		}
+		t.rows = append(t.rows, append(row, entry{text: metric.Help}))
+	}
+	return t
+}

@@ -1,0 +1,78 @@
+package report
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/internal/texttable"
+)
+
+const terminalAuditRows = 20
+
+// Table writes the results for a terminal: for each workload and heap size an
+// aligned table in human units, then the hint audit, and last the findings.
+func Table(w io.Writer, results *experiment.Results) error {
+	s := newStudy(results)
+	var blocks []string
+	for _, v := range s.variants {
+		for _, at := range v.settings {
+			blocks = append(blocks, overviewTable(at.title()+", "+at.seeds(), []*setting{at}).text())
+			for _, t := range detailTables([]*setting{at}) {
+				blocks = append(blocks, t.text())
+			}
+		}
+		if audit := v.auditTable(terminalAuditRows); len(audit.rows) > 0 {
+			blocks = append(blocks, audit.text())
+		}
+		if notes := v.notes(); len(notes) > 0 {
+			blocks = append(blocks, bullets("Notes on "+v.workload, notes))
+		}
+	}
+	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
+	return err
+}
+
+func bullets(title string, items []string) string {
+	text := texttable.Wrap(title, "  ")
+	for _, item := range items {
+		text += texttable.Wrap("- "+item, "  ")
+	}
+	return text
+}
+
+// text lays the table out for a terminal. Intervals go on a line under their
+// figures, and a status that has no column of its own goes in the figures' place.
+func (t table) text() string {
+	narrow := t.narrow()
+	var titles []string
+	for _, col := range narrow.columns {
+		if col.numeric {
+			col.title = ">" + col.title
+		}
+		titles = append(titles, col.title)
+	}
+	out := texttable.New(titles...)
+	for r, row := range narrow.rows {
+		var texts, spreads []string
+		for _, e := range row {
+			texts, spreads = append(texts, e.text), append(spreads, e.spread)
+		}
+		last := len(t.columns) - 1
+		status := t.rows[r][last]
+		hidden := status.bad && t.columns[last].extra
+		if hidden && !slices.ContainsFunc(row, func(e entry) bool { return e.ordered }) {
+			out.Add(texts[0], status.text)
+			continue
+		}
+		out.Add(texts...)
+		if strings.Join(spreads, "") != "" {
+			out.Add(spreads...)
+		}
+		if hidden {
+			out.Add("", "("+status.text+")")
+		}
+	}
+	return texttable.Wrap(t.title, "  ") + out.String() + strings.TrimPrefix(bullets("", t.notes), "\n")
+}
