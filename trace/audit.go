@@ -1,0 +1,149 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// An AuditRow says what one hint touched at one site, and whether it was true.
+type AuditRow struct {
+	Hint    string       `json:"hint"`
+	Class   string       `json:"class"`
+	Site    string       `json:"site"`
+	Objects int64        `json:"objects"`
+	Bytes   object.Bytes `json:"bytes"`
+	// Wrong counts false keystones, tardy objects that died young, or unreachable immortals.
+	Wrong int64 `json:"wrong_objects"`
+	// WrongBytes is their size; for immortals, all that only they keep at the end.
+	WrongBytes object.Bytes `json:"wrong_bytes"`
+	Detail     string       `json:"detail,omitempty"` // the first wrong case
+}
+
+type auditKey struct {
+	hint object.Hints
+	site uint32
+}
+
+// A tardyBirth is when an object became tardy.
+type tardyBirth struct {
+	event     int64
+	allocated object.Bytes
+}
+
+func (l *ledger) row(hint object.Hints, id ID) *AuditRow {
+	key := auditKey{hint, l.objects[id].site}
+	row := l.rows[key]
+	if row == nil {
+		if l.rows == nil {
+			l.rows = map[auditKey]*AuditRow{}
+		}
+		row = &AuditRow{}
+		l.rows[key] = row
+	}
+	return row
+}
+
+// blame counts a wrong case, and returns the row if it is the first.
+func (l *ledger) blame(hint object.Hints, id ID, bytes object.Bytes) (first *AuditRow) {
+	row := l.row(hint, id)
+	row.WrongBytes += bytes
+	if row.Wrong++; row.Wrong > 1 {
+		return nil
+	}
+	return row
+}
+
+func (l *ledger) hint(id ID, hints object.Hints) {
+	o := &l.objects[id]
+	gained := (o.hints | hints).Resolve() &^ o.hints
+	o.hints |= gained
+	l.Hints |= hints
+	for rest := gained; rest != 0; rest &= rest - 1 {
+		row := l.row(rest&-rest, id)
+		row.Objects++
+		row.Bytes += o.size
+	}
+	if gained&object.Tardy != 0 {
+		l.tardies = extend(l.tardies, int(id)+1)
+		l.tardies[id] = tardyBirth{l.Events, l.AllocatedBytes}
+	}
+	if gained&object.Immortal != 0 {
+		l.immortals = append(l.immortals, id)
+	}
+}
+
+// auditTardy judges a tardy object at its death. It died young if the program
+// has since allocated no more than half of its peak live bytes: even a tight
+// heap would hardly have been collected in that time.
+func (l *ledger) auditTardy(id ID) {
+	since := l.tardies[id]
+	if age := l.AllocatedBytes - since.allocated; age <= l.LiveBytesMax/2 {
+		if row := l.blame(object.Tardy, id, l.objects[id].size); row != nil {
+			row.Detail = fmt.Sprintf("tardy from event %d, and dead at event %d, after only %v more were allocated",
+				since.event, l.Events, age)
+		}
+	}
+}
+
+func (l *ledger) auditKeystone(e *Event, t *Tables) {
+	row := l.blame(object.Keystone, e.Object, l.objects[e.Object].size)
+	if row == nil {
+		return
+	}
+	class := func(id ID) string { return t.className(l.objects[id].site) }
+	why := map[int64]string{
+		secondReference: "its member of class %s gets a second reference, from slot %d of a %s",
+		sharedAlready:   "its member of class %s, in slot %d of the %s, has a second reference already",
+		outlived:        "it dies, and its member of class %s, in slot %d of the %s, lives on",
+	}[e.Amount]
+	row.Detail = fmt.Sprintf("%s is a false keystone at event %d: "+why,
+		class(e.Object), l.Events+1, class(ID(e.Index)), e.Place.Slot, class(e.Place.Holder))
+}
+
+// auditImmortals finds, in the final graph, the immortals that no root
+// reaches. What several of them keep is charged to the oldest.
+func (l *ledger) auditImmortals(g *graph) {
+	if len(l.immortals) == 0 {
+		return
+	}
+	var list []ID
+	for _, id := range l.immortals {
+		g.nodes[id].hints = 0 // so that the walk from the roots goes through them
+	}
+	for _, id := range g.roots {
+		if id != 0 && g.nodes[id].flags&visited == 0 {
+			list = g.reach(append(list[:0], id))
+		}
+	}
+	lost := slices.DeleteFunc(l.immortals, func(id ID) bool { return g.nodes[id].flags&visited != 0 })
+	for _, id := range lost {
+		g.nodes[id].flags |= visited
+	}
+	for _, id := range lost {
+		var bytes object.Bytes
+		list = g.reach(append(list[:0], id))
+		for _, kept := range list {
+			bytes += l.objects[kept].size
+		}
+		if row := l.blame(object.Immortal, id, bytes); row != nil {
+			row.Detail = fmt.Sprintf("no root reaches it at the end, yet it keeps %v", bytes)
+		}
+	}
+}
+
+func (l *ledger) audit(t *Tables) []AuditRow {
+	var rows []AuditRow
+	for _, key := range slices.SortedFunc(maps.Keys(l.rows), func(a, b auditKey) int {
+		return cmp.Or(cmp.Compare(a.hint, b.hint), cmp.Compare(t.className(a.site), t.className(b.site)),
+			cmp.Compare(t.Sites[a.site].Name, t.Sites[b.site].Name))
+	}) {
+		row := *l.rows[key]
+		row.Hint, row.Class, row.Site = key.hint.String(), t.className(key.site), t.Sites[key.site].Name
+		rows = append(rows, row)
+	}
+	return rows
+}

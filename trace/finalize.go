@@ -1,0 +1,47 @@
+package trace
+
+import "github.com/gcsim-project/gcsim/object"
+
+// Finalize finalizes a live object now, and sets every reference to it to
+// null. If recursive, it takes all that the object reaches too, short of
+// immortals. On an immortal it does nothing.
+func (b *Builder) Finalize(id ID, recursive bool) {
+	if !b.begin() || !b.use(id) {
+		return
+	}
+	e := b.event(OpFinalize)
+	if e.Object, e.Amount = id, 0; recursive {
+		e.Amount = 1
+	}
+	if b.nodes[id].hints&object.Immortal != 0 {
+		return
+	}
+	b.indexReferrers()
+	doomed := append(b.walk[:0], id)
+	if b.nodes[id].flags |= visited; recursive {
+		doomed = b.reach(doomed)
+	}
+	for _, id := range doomed {
+		b.sever(id)
+	}
+	for _, id := range doomed {
+		b.record(OpDoom).Object = id
+	}
+	for _, id := range doomed {
+		b.bury(id)
+	}
+	b.walk = doomed
+}
+
+// sever clears the references to a doomed object. Those from other doomed
+// objects need no record; those from dead cycles lose theirs in release.
+func (b *Builder) sever(id ID) {
+	for _, p := range b.referrers[id] {
+		if !b.holds(p, id) {
+			continue
+		}
+		if *b.cell(p) = 0; b.nodes[p.Holder].flags&visited == 0 {
+			b.record(OpSever).Place = p
+		}
+	}
+}

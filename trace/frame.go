@@ -1,0 +1,93 @@
+package trace
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// A frame is the unit of the spool and of the binary file: three little-endian
+// 32-bit numbers (records, length, checksum), and then that length of zstd.
+// The checksum goes on from that of the frame before, so order is checked too.
+const (
+	frameHeader = 12
+	// longestBlock bounds a block of records, packed or not.
+	longestBlock = 1 << 20
+	// longestTables bounds the frame that holds the tables.
+	longestTables = 1 << 30
+)
+
+var (
+	errCut      = errors.New("the binary trace is cut short")
+	errChecksum = errors.New("the binary trace is corrupted: a checksum does not match")
+	errNonsense = errors.New("the binary trace is corrupted")
+
+	castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+	// With valid options, neither constructor fails.
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
+			zstd.WithWindowSize(longestBlock), zstd.WithLowerEncoderMem(true))
+		return e
+	})
+	blockUnpacker  = unpacker(longestBlock)
+	tablesUnpacker = unpacker(longestTables)
+)
+
+func unpacker(limit uint64) func() *zstd.Decoder {
+	return sync.OnceValue(func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(limit))
+		return d
+	})
+}
+
+type framer struct {
+	sum uint32
+	buf []byte
+}
+
+func (f *framer) checksum(frame []byte) uint32 {
+	f.sum = crc32.Update(crc32.Update(f.sum, castagnoli, frame[:8]), castagnoli, frame[frameHeader:])
+	return f.sum
+}
+
+func (f *framer) write(w io.Writer, records int, content []byte) error {
+	f.buf = packer().EncodeAll(content, extend(f.buf[:0], frameHeader))
+	binary.LittleEndian.PutUint32(f.buf, uint32(records))
+	binary.LittleEndian.PutUint32(f.buf[4:], uint32(len(f.buf)-frameHeader))
+	binary.LittleEndian.PutUint32(f.buf[8:], f.checksum(f.buf))
+	_, err := w.Write(f.buf)
+	return err
+}
+
+// read leaves the next frame in f.buf, and returns io.EOF if there is none.
+func (f *framer) read(r io.Reader, limit int) (records int, packed []byte, err error) {
+	f.buf = extend(f.buf[:0], frameHeader)
+	if _, err := io.ReadFull(r, f.buf); errors.Is(err, io.ErrUnexpectedEOF) {
+		return 0, nil, errCut
+	} else if err != nil {
+		return 0, nil, err
+	}
+	length := int64(binary.LittleEndian.Uint32(f.buf[4:]))
+	if length > int64(limit) {
+		return 0, nil, errChecksum
+	}
+	// A step at a time, so that a wrong length takes no more memory than the file has bytes.
+	for left := int(length); left > 0; left -= longestBlock {
+		n := len(f.buf)
+		f.buf = extend(f.buf, n+min(left, longestBlock))
+		if _, err := io.ReadFull(r, f.buf[n:]); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return 0, nil, errCut
+		} else if err != nil {
+			return 0, nil, err
+		}
+	}
+	if f.checksum(f.buf) != binary.LittleEndian.Uint32(f.buf[8:]) {
+		return 0, nil, errChecksum
+	}
+	return int(binary.LittleEndian.Uint32(f.buf)), f.buf[frameHeader:], nil
+}

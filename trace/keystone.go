@@ -1,0 +1,156 @@
+package trace
+
+import "github.com/gcsim-project/gcsim/object"
+
+// keystones finds the event at which each keystone's claim becomes false.
+// That depends on who is dead, so it follows the Builder at a window's
+// distance, where deaths are exact, with a graph of its own.
+type keystones struct {
+	objects []keyed
+	out     []Event
+}
+
+type keyed struct {
+	slots     []ID
+	referrers uint32 // references from live objects
+	owner     ID     // the keystone that it was last stored in, while it is there
+	state     keyState
+	dying     bool
+}
+
+type keyState uint8
+
+const (
+	noClaim keyState = iota
+	claimed
+	withdrawn
+)
+
+// Why a claim is false. An OpWithdraw brings the ledger this in Amount, with
+// the member in Index and the reference at fault in Place. None of them is stored.
+const (
+	secondReference = iota
+	sharedAlready
+	outlived
+)
+
+// newKeystones starts from a graph that has no dead object.
+func newKeystones(g *graph) *keystones {
+	k := &keystones{objects: make([]keyed, len(g.nodes))}
+	for id := range k.objects {
+		k.objects[id].slots = append([]ID(nil), g.slotsOf(ID(id))...)
+		k.objects[id].referrers = g.nodes[id].count
+	}
+	return k
+}
+
+// judge returns the records with withdrawals put in.
+func (k *keystones) judge(records []Event, ids int) []Event {
+	k.objects, k.out = extend(k.objects, ids), k.out[:0]
+	for len(records) > 0 {
+		n := 1
+		for n < len(records) && !records[n].Op.IsEvent() {
+			n++
+		}
+		k.event(&records[0])
+		k.deaths(records[1:n])
+		k.out, records = append(k.out, records[:n]...), records[n:]
+	}
+	return k.out
+}
+
+func (k *keystones) event(e *Event) {
+	switch e.Op {
+	case OpNew:
+		o := &k.objects[e.Object]
+		*o = keyed{slots: extend(o.slots, int(e.Slots))}
+		if e.Hints&object.Keystone != 0 {
+			o.state = claimed
+		}
+		k.store(e.Place, e.Object)
+	case OpSet:
+		k.store(e.Place, e.Object)
+	case OpHint:
+		if e.Hints&object.Keystone != 0 && k.objects[e.Object].state == noClaim {
+			k.claimLate(e.Object)
+		}
+	}
+}
+
+func (k *keystones) claimLate(id ID) {
+	k.objects[id].state = claimed
+	for slot, member := range k.objects[id].slots {
+		if m := &k.objects[member]; member != 0 && m.referrers > 1 {
+			k.withdraw(id, member, id.Slot(uint32(slot)), sharedAlready)
+		} else {
+			m.owner = id
+		}
+	}
+}
+
+func (k *keystones) store(p Place, id ID) {
+	if p.Holder == 0 {
+		return
+	}
+	cell := &k.objects[p.Holder].slots[p.Slot]
+	if *cell == id {
+		return
+	}
+	k.unlink(p.Holder, cell)
+	if *cell = id; id == 0 {
+		return
+	}
+	o := &k.objects[id]
+	if o.referrers++; o.referrers > 1 {
+		k.withdraw(o.owner, id, p, secondReference)
+		k.withdraw(p.Holder, id, p, secondReference)
+	} else if k.objects[p.Holder].state == claimed {
+		o.owner = p.Holder
+	}
+}
+
+func (k *keystones) unlink(holder ID, cell *ID) {
+	o := &k.objects[*cell]
+	if o.referrers--; o.owner == holder {
+		o.owner = 0
+	}
+	*cell = 0
+}
+
+// deaths takes the records of one event.
+func (k *keystones) deaths(records []Event) {
+	for i := range records {
+		switch e := &records[i]; e.Op {
+		case OpSever:
+			k.store(e.Place, 0)
+		case OpDeath:
+			k.objects[e.Object].dying = true
+		}
+	}
+	for i := range records {
+		if records[i].Op != OpDeath {
+			continue
+		}
+		id := records[i].Object
+		o := &k.objects[id]
+		for slot, member := range o.slots {
+			if member == 0 {
+				continue
+			}
+			if !k.objects[member].dying {
+				k.withdraw(id, member, id.Slot(uint32(slot)), outlived)
+			}
+			k.unlink(id, &o.slots[slot])
+		}
+		if o.slots = o.slots[:0]; cap(o.slots) > smallSlots {
+			o.slots = nil
+		}
+	}
+}
+
+func (k *keystones) withdraw(id, member ID, at Place, why int64) {
+	if o := &k.objects[id]; o.state == claimed {
+		o.state = withdrawn
+		k.out = append(k.out, Event{Op: OpWithdraw, Object: id, Index: uint32(member), Place: at, Amount: why})
+	}
+}

@@ -1,0 +1,61 @@
+package trace
+
+import "github.com/gcsim-project/gcsim/object"
+
+// A ledger adds up the Summary and the audit from the exact stream.
+type ledger struct {
+	Summary
+	objects   []entry
+	rows      map[auditKey]*AuditRow
+	tardies   []tardyBirth // by ID
+	immortals []ID         // in order of becoming so
+}
+
+type entry struct {
+	size  object.Bytes
+	site  uint32
+	hints object.Hints
+}
+
+func (l *ledger) enter(records []Event, t *Tables, ids int) {
+	l.objects = extend(l.objects, ids)
+	for i := range records {
+		e := &records[i]
+		if e.Op.IsEvent() {
+			l.Events++
+		}
+		switch e.Op {
+		case OpSet:
+		case OpNew:
+			size := object.Bytes(e.Amount)
+			l.objects[e.Object] = entry{size: size, site: e.Index}
+			l.AllocatedObjects++
+			l.AllocatedBytes += size
+			l.AllocatedSlots += int64(e.Slots)
+			l.LiveObjectsEnd++
+			l.LiveBytesEnd += size
+			l.LiveObjectsMax = max(l.LiveObjectsMax, l.LiveObjectsEnd)
+			l.LiveBytesMax = max(l.LiveBytesMax, l.LiveBytesEnd)
+			if e.Hints != 0 {
+				l.hint(e.Object, e.Hints)
+			}
+		case OpDeath:
+			o := &l.objects[e.Object]
+			l.LiveObjectsEnd--
+			l.LiveBytesEnd -= o.size
+			if o.hints&object.Tardy != 0 {
+				l.auditTardy(e.Object)
+			}
+		case OpHint:
+			l.hint(e.Object, e.Hints)
+		case OpEnter:
+			l.Pragmas |= e.Pragmas.On
+		case OpWork:
+			l.Work += object.Nanos(e.Amount)
+		case OpFinalize:
+			l.Finalizes = true
+		case OpWithdraw:
+			l.auditKeystone(e, t)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package trace
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Rebuild runs the program of a trace through a new Builder, to apply Options
+// to it. The caller closes both traces.
+func Rebuild(t *Trace, opts Options) (*Trace, error) {
+	return (&rebuilder{b: NewBuilder(opts)}).run(t)
+}
+
+// demote takes immortal off the objects that a Builder's Options took it from.
+func demote(ctx context.Context, t *Trace, demotions []demotion) (*Trace, error) {
+	r := rebuilder{b: NewBuilder(Options{Context: ctx}), demotions: demotions}
+	if demoted, err := r.run(t); !errors.Is(err, ErrUnreachable) {
+		return demoted, err
+	}
+	r = rebuilder{b: NewBuilder(Options{Context: ctx}), demotions: demotions, keepDemoted: true}
+	return r.run(t)
+}
+
+type rebuilder struct {
+	b           *Builder
+	demotions   []demotion
+	keepDemoted bool
+	events      int64
+	now         []ID // by ID in the old trace
+	was         []ID // by ID in the new one
+	kept        []bool
+}
+
+func (r *rebuilder) run(t *Trace) (*Trace, error) {
+	defer r.b.Close()
+	r.b.Pos.File = t.file
+	r.b.redeclare(t)
+	r.now, r.kept = make([]ID, t.IDs), make([]bool, t.IDs)
+	err := t.each(r.b.ctx, func(batch []Event) error {
+		for i := range batch {
+			if batch[i].Op.IsEvent() {
+				r.events++
+				r.repeat(&t.Tables, &batch[i])
+			}
+		}
+		return r.b.err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.b.Finish()
+}
+
+func (r *rebuilder) id(old ID) ID {
+	id := r.now[old]
+	if old != 0 && r.b.err == nil && r.was[id] != old {
+		r.b.fail("an object %w", ErrUnreachable)
+	}
+	return id
+}
+
+func (r *rebuilder) place(p Place) Place { return Place{r.id(p.Holder), p.Slot} }
+
+func (r *rebuilder) repeat(t *Tables, e *Event) {
+	b, hints := r.b, e.Hints
+	demoted := len(r.demotions) > 0 && r.demotions[0].event == r.events
+	if demoted {
+		hints, r.demotions = r.demotions[0].hints, r.demotions[1:]
+	}
+	switch e.Op {
+	case OpNew:
+		id := b.Alloc(Object{SiteID(e.Index), object.Bytes(e.Amount), e.Slots, hints, ^hints}, r.place(e.Place))
+		r.was = extend(r.was, int(id)+1)
+		r.now[e.Object], r.was[id], r.kept[e.Object] = id, e.Object, false
+	case OpSet:
+		b.Set(r.place(e.Place), r.id(e.Object))
+	case OpGet:
+		b.Get(r.place(e.Place))
+	case OpHint:
+		b.Hint(r.id(e.Object), hints)
+	case OpEnter:
+		b.Enter(t.Names[e.Index], e.Pragmas)
+	case OpLeave:
+		b.Leave()
+	case OpWork:
+		b.Work(object.Nanos(e.Amount))
+	case OpCollect:
+		b.Collect(e.Amount)
+	case OpCollectGeneration:
+		b.CollectGeneration(e.Amount)
+	case OpFinalize:
+		if r.kept[e.Object] {
+			b.Work(0) // the program counts on this doing nothing
+		} else {
+			b.Finalize(r.id(e.Object), e.Amount == 1)
+		}
+	case OpRequest:
+		b.Request(t.Requests[e.Index].Collector, t.Requests[e.Index].Settings...)
+	case OpLabel:
+		b.Label(t.Names[e.Index])
+	}
+	if demoted && r.keepDemoted && !r.kept[e.Object] {
+		r.kept[e.Object] = true
+		b.Set(b.Root(""), r.id(e.Object))
+	}
+}

@@ -1,0 +1,52 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+)
+
+// indexReferrers starts to keep the reverse of every reference. Most programs
+// never need that, and do not pay for it.
+func (g *graph) indexReferrers() {
+	if g.referrers != nil {
+		return
+	}
+	g.referrers = make([][]Place, len(g.nodes))
+	for holder := range ID(len(g.nodes)) {
+		targets := g.roots
+		if holder != 0 {
+			targets = g.slotsOf(holder)
+		}
+		for slot, to := range targets {
+			if to != 0 {
+				g.referrers[to] = append(g.referrers[to], Place{holder, uint32(slot)})
+			}
+		}
+	}
+}
+
+// holds reports whether p, which may be out of date, is a place that holds id.
+func (g *graph) holds(p Place, id ID) bool {
+	return (p.Holder == 0 || p.Slot < g.nodes[p.Holder].slots) && *g.cell(p) == id
+}
+
+// addReferrer notes a store. Overwritten places stay listed until they are
+// the greater part of the list, so that a store costs constant time on average.
+func (g *graph) addReferrer(p Place, id ID) {
+	list, n := g.referrers[id], &g.nodes[id]
+	if len(list) > 2*int(n.count+n.pins) {
+		list = slices.DeleteFunc(list, func(p Place) bool { return !g.holds(p, id) })
+		slices.SortFunc(list, func(a, b Place) int {
+			return cmp.Or(cmp.Compare(a.Holder, b.Holder), cmp.Compare(a.Slot, b.Slot))
+		})
+		list = slices.Compact(list)
+	}
+	g.referrers[id] = append(list, p)
+}
+
+func (g *graph) forgetReferrers(id ID) {
+	const worthKeeping = 16
+	if g.referrers[id] = g.referrers[id][:0]; cap(g.referrers[id]) > worthKeeping {
+		g.referrers[id] = nil
+	}
+}

@@ -1,0 +1,277 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Reference counts settle most deaths as they happen. Dead cycles, and what
+// they hold, are found as in Merlin (Hertz et al., TOPLAS 2006):
+//
+//  1. An object that loses a reference, and is left with others but none from
+//     a root, is a suspect. It is stamped with the event.
+//  2. Events are held back in a window. When it is full, trial deletion from
+//     the suspects finds the dead, without looking at the rest of the heap.
+//  3. Each died at the latest stamp of any dead object that reaches it. Its
+//     death record goes in there, and the window is written out.
+//
+// The next window is as long as it takes to pay for the search of the live
+// objects in step 2, so time is linear, and memory follows the live heap.
+type window struct {
+	records  []Event
+	now      uint32 // where the latest event is in records
+	room     int    // events until the window closes
+	suspects []ID
+	stack    []ID
+	walk     []ID
+	piece    []Event
+	proofs
+}
+
+const (
+	shortestWindow = 1 << 13 // fits a core's cache
+	stepsPerEvent  = 3       // of searching live objects
+	pieceLength    = 1 << 10
+)
+
+// output takes the exact stream of events and records, in order.
+type output struct {
+	keystones *keystones // nil until there is one
+	ledger    ledger
+	encoder   encoder
+	spool     spool
+}
+
+// begin makes room for an event, and reports whether to go on.
+func (b *Builder) begin() bool {
+	if b.room <= 0 {
+		b.closeWindow()
+	}
+	return b.err == nil
+}
+
+// event adds an event, whose other fields are left over from an earlier one.
+func (b *Builder) event(op Op) *Event {
+	b.now = uint32(len(b.records))
+	b.events++
+	b.room--
+	return b.record(op)
+}
+
+func (w *window) record(op Op) *Event {
+	w.records = extend(w.records, len(w.records)+1)
+	e := &w.records[len(w.records)-1]
+	e.Op = op
+	return e
+}
+
+// store writes a place, and buries what that leaves without a reference.
+func (b *Builder) store(p Place, id ID) {
+	cell := b.cell(p)
+	old := *cell
+	if old == id {
+		return
+	}
+	*cell = id
+	// Null has counts too, which mean nothing.
+	if p.Holder == 0 {
+		b.nodes[id].pins++
+		b.nodes[old].pins--
+	} else {
+		b.nodes[id].count++
+		b.nodes[old].count--
+	}
+	if b.referrers != nil && id != 0 {
+		b.addReferrer(p, id)
+	}
+	if old != 0 && b.nodes[old].pins == 0 && b.orphaned(old) {
+		b.bury(old)
+	}
+}
+
+// orphaned looks at an object that no root holds and that has just lost a
+// reference, and reports whether that was its last.
+func (b *Builder) orphaned(id ID) bool {
+	n := &b.nodes[id]
+	if n.count == 0 {
+		return true
+	}
+	n.stamp = b.now
+	b.epoch++
+	if n.flags&suspect == 0 {
+		n.flags |= suspect
+		b.suspects = append(b.suspects, id)
+	}
+	return false
+}
+
+// bury records the death of an object, and of all that then has no reference.
+func (b *Builder) bury(id ID) {
+	stack := append(b.stack[:0], id)
+	for len(stack) > 0 {
+		id := pop(&stack)
+		slots := b.slotsOf(id)
+		for i, to := range slots {
+			if to == 0 {
+				continue
+			}
+			slots[i] = 0
+			n := &b.nodes[to]
+			if n.count--; n.pins == 0 && b.orphaned(to) {
+				stack = append(stack, to)
+			}
+		}
+		b.record(OpDeath).Object = id
+		b.free(id)
+	}
+	b.stack = stack
+}
+
+func (b *Builder) closeWindow() {
+	if b.err == nil {
+		b.err = b.ctx.Err()
+	}
+	if b.err != nil {
+		return
+	}
+	dead, steps := b.findDead()
+	dead = b.dateDeaths(dead)
+	if b.settleClaims(); b.err != nil {
+		return
+	}
+	b.release(dead)
+	for _, id := range dead {
+		clear(b.slotsOf(id))
+		b.free(id)
+	}
+	for _, id := range b.suspects {
+		b.nodes[id].flags &^= suspect
+		b.nodes[id].stamp = 0
+	}
+	b.suspects, b.records = b.suspects[:0], b.records[:0]
+	b.room = max(shortestWindow, steps/stepsPerEvent)
+}
+
+// findDead returns the unreachable objects, marked visited, and the steps
+// that it spent on live ones. Counts no longer include references from the dead.
+func (b *Builder) findDead() (dead []ID, steps int) {
+	nodes, walk := b.nodes, b.walk[:0]
+	for _, id := range b.suspects {
+		if n := &nodes[id]; n.flags&inUse != 0 && n.pins == 0 {
+			n.flags |= visited
+			walk = append(walk, id)
+		}
+	}
+	for i := 0; i < len(walk); i++ {
+		for _, to := range b.slotsOf(walk[i]) {
+			if to == 0 {
+				continue
+			}
+			n := &nodes[to]
+			if n.count--; n.pins == 0 && n.flags&visited == 0 {
+				n.flags |= visited
+				walk = append(walk, to)
+			}
+		}
+	}
+	// What still has a count is held from outside, and so is all that it reaches.
+	stack := b.stack[:0]
+	for _, id := range walk {
+		if n := &nodes[id]; n.count > 0 && n.flags&visited != 0 {
+			n.flags &^= visited
+			stack = append(stack, id)
+		}
+		for len(stack) > 0 {
+			slots := b.slotsOf(pop(&stack))
+			steps += 1 + len(slots)
+			for _, to := range slots {
+				if to == 0 {
+					continue
+				}
+				n := &nodes[to]
+				if n.count++; n.flags&visited != 0 {
+					n.flags &^= visited
+					stack = append(stack, to)
+				}
+			}
+		}
+	}
+	b.walk, b.stack = walk, stack
+	return slices.DeleteFunc(walk, func(id ID) bool { return nodes[id].flags&visited == 0 }), steps
+}
+
+// dateDeaths stamps each dead object with its event of death, and returns them latest first.
+func (b *Builder) dateDeaths(dead []ID) []ID {
+	stamped := b.stack[:0]
+	for _, id := range dead {
+		if b.nodes[id].flags&suspect != 0 {
+			stamped = append(stamped, id)
+		}
+	}
+	slices.SortFunc(stamped, func(x, y ID) int {
+		return cmp.Or(cmp.Compare(b.nodes[y].stamp, b.nodes[x].stamp), cmp.Compare(y, x))
+	})
+	dead = dead[:0]
+	date := func(id ID, stamp uint32) {
+		if n := &b.nodes[id]; n.flags&visited != 0 {
+			n.flags, n.stamp = n.flags&^visited|found, stamp
+			dead = append(dead, id)
+		}
+	}
+	for _, first := range stamped {
+		i, stamp := len(dead), b.nodes[first].stamp
+		for date(first, stamp); i < len(dead); i++ {
+			for _, to := range b.slotsOf(dead[i]) {
+				date(to, stamp)
+			}
+		}
+	}
+	b.stack = stamped
+	return dead
+}
+
+// diedBefore reports whether the search found id dead before the record at index i.
+func (b *Builder) diedBefore(id ID, i uint32) bool {
+	return b.nodes[id].flags&found != 0 && b.nodes[id].stamp < i
+}
+
+// release writes the window out, with the deaths of dead in their places.
+func (b *Builder) release(dead []ID) {
+	if len(dead) == 0 && b.keystones == nil {
+		b.write(b.records)
+		return
+	}
+	piece, event := b.piece[:0], uint32(0)
+	deathsBefore := func(i uint32) {
+		for len(dead) > 0 && b.diedBefore(dead[len(dead)-1], i) {
+			piece = append(piece, Event{Op: OpDeath, Object: pop(&dead)})
+		}
+	}
+	for i := range b.records {
+		e := &b.records[i]
+		if e.Op.IsEvent() {
+			event = uint32(i)
+			if deathsBefore(event); len(piece) >= pieceLength {
+				b.write(piece)
+				piece = piece[:0]
+			}
+		} else if e.Op == OpSever && b.diedBefore(e.Place.Holder, event) {
+			continue
+		}
+		piece = append(piece, *e)
+	}
+	deathsBefore(uint32(len(b.records)))
+	b.write(piece)
+	b.piece = piece
+}
+
+// write takes whole events, each with all of its records.
+func (b *Builder) write(records []Event) {
+	if b.keystones != nil {
+		records = b.keystones.judge(records, len(b.nodes))
+	}
+	b.ledger.enter(records, &b.tables, len(b.nodes))
+	if b.err == nil {
+		b.err = b.encoder.encode(records, &b.spool)
+	}
+}
