@@ -29,8 +29,8 @@ var errFinished = errors.New("the builder is finished")
 // A Builder turns a program's calls into a Trace, and works out the event at
 // which each object dies.
 //
-// The first mistake sticks: later calls do nothing and return zero, and Err
-// and Finish report it. An ID is good only while its object is reachable.
+// The first mistake sticks: later calls do nothing, and Err and Finish
+// report it. An ID is good only while its object is reachable.
 type Builder struct {
 	// Pos is the line of the user's file that the next calls come from.
 	// Errors, sites and requests carry it.
@@ -186,11 +186,18 @@ func (b *Builder) Get(from Place) ID {
 
 // Peek returns what a place holds, without an event.
 func (b *Builder) Peek(from Place) ID {
-	if b.err != nil || !b.usePlace(from) {
+	if from.Holder == 0 && int(from.Slot) < len(b.roots) {
+		return b.roots[from.Slot]
+	}
+	return b.peekSlot(from)
+}
+
+func (b *Builder) peekSlot(from Place) ID {
+	if b.err != nil || !b.useSlot(from) {
 		return 0
 	}
 	id := *b.cell(from)
-	if from.Holder != 0 && b.surelyLive(from.Holder) && id != 0 {
+	if b.surelyLive(from.Holder) && id != 0 {
 		b.nodes[id].known = b.epoch
 	}
 	return id
@@ -202,6 +209,14 @@ func (b *Builder) Slots(id ID) uint32 {
 		return 0
 	}
 	return b.nodes[id].slots
+}
+
+// SiteOf returns the site at which a live object was allocated.
+func (b *Builder) SiteOf(id ID) SiteID {
+	if !b.exists(id) {
+		return 0
+	}
+	return b.nodes[id].site
 }
 
 // Hints returns the adjectives that an object has been given.
@@ -305,7 +320,6 @@ func (b *Builder) Finish() (*Trace, error) {
 	b.ledger.auditImmortals(&b.graph)
 	t := &Trace{Tables: b.tables, Summary: b.ledger.Summary, Audit: b.ledger.audit(&b.tables), spool: b.spool}
 	t.IDs, t.Summary.Roots = uint32(len(b.nodes)), uint32(len(b.roots))
-	t.Notes, t.MadeUpRoots = b.notes, b.madeUpRoots
 	b.spool = spool{}
 	if len(b.demotions) > 0 {
 		defer t.Close()

@@ -27,8 +27,6 @@ type declarations struct {
 	rootIDs     map[string]uint32
 	nameIDs     map[string]uint32
 	requestIDs  map[string]uint32
-	notes       []string
-	madeUpRoots bool
 }
 
 type siteKey struct {
@@ -54,6 +52,8 @@ func newDeclarations() declarations {
 func (b *Builder) Resource(r object.Resource) {
 	if _, again := b.resourceIDs[r.Name]; again {
 		b.fail("resource %q is declared twice", r.Name)
+	} else if r.Name == "" || strings.Contains(r.Name, ",") {
+		b.fail("a resource's name must not be empty or have a comma: %q", r.Name)
 	} else if r.Units < 0 || r.Units > maxUnits {
 		b.fail("resource %q has %d units; the limits are 0 and %d", r.Name, r.Units, int64(maxUnits))
 	}
@@ -151,10 +151,18 @@ func (b *Builder) Root(name string) Place {
 }
 
 // Note adds a sentence to Summary.Notes.
-func (b *Builder) Note(sentence string) { b.notes = append(b.notes, sentence) }
+func (b *Builder) Note(sentence string) { b.ledger.Notes = append(b.ledger.Notes, sentence) }
 
 // MadeUpRoots says that the program did not record its roots, so scanning them should cost nothing.
-func (b *Builder) MadeUpRoots() { b.madeUpRoots = true }
+func (b *Builder) MadeUpRoots() { b.ledger.MadeUpRoots = true }
+
+// SetCode gives the size of the program's code, and the capacity of its code heap.
+func (b *Builder) SetCode(bytes, capacity object.Bytes) {
+	if bytes < 0 || capacity < 0 {
+		b.fail("a code size is negative")
+	}
+	b.ledger.CodeBytes, b.ledger.CodeCapacity = bytes, capacity
+}
 
 func (d *declarations) name(name string) uint32 {
 	if name == "" {
@@ -217,5 +225,6 @@ func (b *Builder) redeclare(t *Trace) {
 		}
 		b.request(r.Collector, r.Settings)
 	}
-	b.notes, b.madeUpRoots = slices.Clone(t.Notes), t.MadeUpRoots
+	b.ledger.Notes, b.ledger.MadeUpRoots = slices.Clone(t.Notes), t.MadeUpRoots
+	b.SetCode(t.CodeBytes, t.CodeCapacity)
 }

@@ -57,6 +57,9 @@ type Summary struct {
 	Pragmas   object.Pragma // the pragmas that some scope switches on
 	Finalizes bool          // there is an OpFinalize
 
+	// CodeBytes is the size of the program's code, and CodeCapacity that of the code heap, if it says.
+	CodeBytes, CodeCapacity object.Bytes
+
 	// Notes say, in plain sentences, what an import had to supply or leave out.
 	Notes []string
 }

@@ -1,0 +1,383 @@
+package trace
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace/internal/lines"
+)
+
+// TextMagic is the first word of a text trace.
+const TextMagic = "gcsim-trace"
+
+const textVersion = 1
+
+var errNoHeader = fmt.Errorf("a text trace must start with the line \"%s %d\"", TextMagic, textVersion)
+
+// A statement is one kind of line.
+type statement struct {
+	word        string
+	usage       string
+	least, most int // fields after the word
+	read        func(*textReader, [][]byte) error
+}
+
+const many = math.MaxInt
+
+// The commonest come first.
+var statements = []statement{
+	{"set", "PLACE ID|null", 2, 2, (*textReader).set},
+	{"new", "ID CLASS PLACE [size=BYTES] [slots=N] [hints=LIST] [site=NAME]", 3, many, (*textReader).new},
+	{"get", "PLACE", 1, 1, (*textReader).get},
+	{"work", "TIME", 1, 2, (*textReader).work},
+	{"enter", "NAME [PRAGMA...]", 1, many, (*textReader).enter},
+	{"leave", "", 0, 0, (*textReader).leave},
+	{"hint", "ID HINT...", 2, many, (*textReader).hint},
+	{"collect", "[DEPTH|generation=N]", 0, 1, (*textReader).collect},
+	{"finalize", "ID [recursive]", 1, 2, (*textReader).finalize},
+	{"request", "COLLECTOR KEY=VALUE...", 1, many, (*textReader).request},
+	{"label", "NAME", 1, 1, (*textReader).label},
+	{"class", "NAME size=BYTES [slots=N] [hints=LIST] [finalizer=TIME] [holds=RESOURCE[:UNITS]]", 1, many, (*textReader).class},
+	{"resource", "NAME UNITS [on-empty=collect|deadlock]", 2, 3, (*textReader).resource},
+}
+
+type textReader struct {
+	b       *Builder
+	objects *Directory
+	started bool
+	fields  [][]byte
+	sized   []bool // by class: it declares a size
+	// Most allocations are at the site of the one before.
+	lastClass, lastSite []byte
+	classID             ClassID
+	siteID              SiteID
+	times               map[string]object.Nanos
+}
+
+// ReadText builds a trace from the text format. Errors start with name and a line.
+func ReadText(ctx context.Context, r io.Reader, name string, opts Options) (*Trace, error) {
+	opts.Context = ctx
+	b := NewBuilder(opts)
+	defer b.Close()
+	b.Pos.File = name
+	t := &textReader{b: b, objects: NewDirectory(b), times: map[string]object.Nanos{}}
+	if err := lines.Each(ctx, r, &b.Pos, t.line); err != nil {
+		// An earlier line may have made a claim that is still open.
+		if b.closeWindow(); b.err != nil {
+			return nil, b.err
+		}
+		return nil, err
+	}
+	if !t.started {
+		return nil, input.Position{File: name, Line: 1}.Errorf("the trace is empty: %w", errNoHeader)
+	}
+	return b.Finish()
+}
+
+func (t *textReader) line(line []byte) (err error) {
+	known := statements
+	if t.started && bytes.HasPrefix(line, []byte(remarkPrefix)) {
+		known, line = remarks, line[len(remarkPrefix):]
+	}
+	if t.fields, err = splitFields(t.fields[:0], line); len(t.fields) == 0 {
+		return err
+	}
+	if !t.started {
+		return t.header(t.fields)
+	}
+	word, args := t.fields[0], t.fields[1:]
+	for i := range known {
+		s := &known[i]
+		if !is(word, s.word) {
+			continue
+		}
+		if len(args) < s.least || len(args) > s.most {
+			return fmt.Errorf("wrong number of fields (write: %s)", strings.TrimSpace(s.word+" "+s.usage))
+		}
+		if err = s.read(t, args); t.b.err != nil {
+			return t.b.err
+		}
+		return err
+	}
+	var names []string
+	for _, s := range known {
+		names = append(names, s.word)
+	}
+	return input.Unknown("keyword", string(word), names)
+}
+
+func (t *textReader) header(fields [][]byte) error {
+	if len(fields) != 2 || !is(fields[0], TextMagic) {
+		return errNoHeader
+	}
+	version, ok := decimal(fields[1])
+	if !ok {
+		return errNoHeader
+	}
+	if t.started = true; version != textVersion {
+		return versionError(int64(version), textVersion)
+	}
+	return nil
+}
+
+func (t *textReader) number(field []byte) (n uint64, err error) {
+	if n, ok := decimal(field); ok {
+		t.objects.format = "object %d"
+		return n, nil
+	}
+	if len(field) > 2 && is(field[:2], "0x") {
+		t.objects.format = "object %#x"
+		n, err = strconv.ParseUint(string(field), 0, 64)
+	} else {
+		n, err = strconv.ParseUint(strings.ReplaceAll(string(field), "_", ""), 10, 64)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("%.80q is not an object's ID (write a number below 2^64, in decimal or as 0x1f)", field)
+	}
+	return n, nil
+}
+
+func (t *textReader) object(field []byte) (ID, error) {
+	n, err := t.number(field)
+	if err != nil {
+		return 0, err
+	}
+	return t.objects.Find(n)
+}
+
+func isRootName(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsLetter(first) && !strings.EqualFold(name, "null")
+}
+
+func (t *textReader) place(field []byte) (Place, error) {
+	if len(field) > 0 && field[0]-'0' > 9 {
+		if n, ok := t.b.rootIDs[string(field)]; ok {
+			return Place{Slot: n}, nil
+		}
+		if isRootName(string(field)) {
+			return t.b.Root(string(field)), nil
+		}
+	} else if dot := bytes.IndexByte(field, '.'); dot > 0 {
+		holder, err := t.object(field[:dot])
+		if err != nil {
+			return Place{}, err
+		}
+		slot, err := slotCount(field[dot+1:])
+		return holder.Slot(slot), err
+	}
+	return Place{}, fmt.Errorf("%.80q is not a place (write ID.SLOT, or a root's name, which starts with a letter and is not null)", field)
+}
+
+func slotCount(field []byte) (uint32, error) {
+	n, err := quantity(field, object.ParseCount)
+	if err != nil {
+		return 0, err
+	}
+	return uint32(n), checkShape(0, n)
+}
+
+func (t *textReader) set(args [][]byte) error {
+	into, err := t.place(args[0])
+	var id ID
+	if err == nil && !is(args[1], "null") {
+		id, err = t.object(args[1])
+	}
+	if err == nil {
+		t.b.Set(into, id)
+	}
+	return err
+}
+
+var newKeys = []string{"size", "slots", "hints", "site"}
+
+func (t *textReader) new(args [][]byte) error {
+	number, err := t.number(args[0])
+	if err != nil {
+		return err
+	}
+	sameClass := len(t.lastClass) > 0 && bytes.Equal(args[1], t.lastClass)
+	if !sameClass {
+		class, ok := t.b.classIDs[string(args[1])]
+		if !ok {
+			return input.Unknown("class", string(args[1]), namesOf(t.b.classIDs))
+		}
+		t.classID, t.lastClass = class, append(t.lastClass[:0], args[1]...)
+	}
+	class, sized := &t.b.tables.Classes[t.classID], t.sized[t.classID]
+	o, site := Object{Size: class.Size, Slots: class.Slots}, []byte(nil)
+	err = eachOption(args[3:], newKeys, func(key string, value []byte) (err error) {
+		switch key {
+		case "size":
+			o.Size, err = quantity(value, object.ParseBytes)
+			sized = true
+		case "slots":
+			o.Slots, err = slotCount(value)
+		case "hints":
+			o.Hints, o.Without, err = parseHintChanges(words(value))
+		default:
+			site = value
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if !sized {
+		return fmt.Errorf("no size: write size=BYTES here, or where class %q is declared", class.Name)
+	}
+	if !sameClass || !bytes.Equal(site, t.lastSite) {
+		t.siteID, t.lastSite = t.b.Site(t.classID, string(site)), append(t.lastSite[:0], site...)
+	}
+	o.Site = t.siteID
+	into, err := t.place(args[2])
+	if err == nil {
+		t.objects.Alloc(number, o, into)
+	}
+	return err
+}
+
+// parseHints reads the adjectives of one declaration.
+func parseHints(names []string) (object.Hints, error) {
+	hints, err := object.ParseHints(names...)
+	if err != nil {
+		return 0, err
+	}
+	return hints, hints.Check()
+}
+
+// parseHintChanges also takes no-tardy and the like.
+func parseHintChanges(names []string) (add, without object.Hints, err error) {
+	p, err := object.ParsePragmas(names...)
+	if err != nil || p.On|p.Off > object.Pragma(object.AllHints) {
+		_, unknown := parseHints(names)
+		return 0, 0, cmp.Or(unknown, err)
+	}
+	return p.On.Hints(), p.Off.Hints(), nil
+}
+
+func (t *textReader) get(args [][]byte) error {
+	from, err := t.place(args[0])
+	if err == nil {
+		t.b.Get(from)
+	}
+	return err
+}
+
+func (t *textReader) work(args [][]byte) error {
+	// Exact arithmetic on units is slow, and a program has few different times, or prints nanoseconds.
+	const remembered = 1 << 12
+	if len(args) == 1 {
+		if digits, ok := bytes.CutSuffix(args[0], []byte("ns")); ok {
+			if n, ok := decimal(digits); ok {
+				t.b.Work(object.Nanos(n))
+				return nil
+			}
+		}
+	}
+	text := joined(args)
+	time, ok := t.times[text]
+	if !ok {
+		var err error
+		if time, err = object.ParseNanos(text); err != nil {
+			return err
+		}
+		if len(t.times) < remembered {
+			t.times[text] = time
+		}
+	}
+	t.b.Work(time)
+	return nil
+}
+
+func (t *textReader) enter(args [][]byte) error {
+	pragmas, err := object.ParsePragmas(words(args[1:]...)...)
+	if err == nil {
+		t.b.Enter(string(args[0]), pragmas)
+	}
+	return err
+}
+
+func (t *textReader) leave([][]byte) error {
+	t.b.Leave()
+	return nil
+}
+
+// noHints stands where an overlay has removed all of a hint event's adjectives.
+const noHints = "none"
+
+func (t *textReader) hint(args [][]byte) error {
+	id, err := t.object(args[0])
+	var hints object.Hints
+	if err == nil && (len(args) > 2 || !is(args[1], noHints)) {
+		hints, err = parseHints(words(args[1:]...))
+	}
+	if err == nil {
+		t.b.Hint(id, hints)
+	}
+	return err
+}
+
+func (t *textReader) collect(args [][]byte) error {
+	call := func(ask func(int64), field []byte) error {
+		n, err := quantity(field, object.ParseCount)
+		if err == nil {
+			ask(n)
+		}
+		return err
+	}
+	switch {
+	case len(args) == 0:
+		t.b.Collect(1)
+		return nil
+	case bytes.IndexByte(args[0], '=') < 0:
+		return call(t.b.Collect, args[0])
+	}
+	return eachOption(args, []string{"generation"}, func(_ string, value []byte) error {
+		return call(t.b.CollectGeneration, value)
+	})
+}
+
+func (t *textReader) finalize(args [][]byte) error {
+	if len(args) == 2 && !is(args[1], "recursive") {
+		return input.Unknown("word", string(args[1]), []string{"recursive"})
+	}
+	id, err := t.object(args[0])
+	if err == nil {
+		t.b.Finalize(id, len(args) == 2)
+	}
+	return err
+}
+
+func (t *textReader) request(args [][]byte) error {
+	if bytes.IndexByte(args[0], '=') >= 0 {
+		return errors.New("name the collector first (write: request COLLECTOR KEY=VALUE...)")
+	}
+	var settings []string
+	for _, field := range args[1:] {
+		if n := len(settings); n > 0 && bytes.IndexFunc(field, func(r rune) bool { return !unicode.IsLetter(r) }) < 0 &&
+			settings[n-1][len(settings[n-1])-1]-'0' <= 9 {
+			settings[n-1] += " " + string(field) // a unit
+		} else if len(field) > 0 {
+			settings = append(settings, string(field))
+		}
+	}
+	t.b.Request(string(args[0]), settings...)
+	return nil
+}
+
+func (t *textReader) label(args [][]byte) error {
+	t.b.Label(string(args[0]))
+	return nil
+}
