@@ -79,6 +79,9 @@ type Spec struct {
 	Options    Options
 }
 
+// Answers reports whether a request to the named collector is for this one.
+func (s Spec) Answers(name string) bool { return strings.EqualFold(name, s.Definition.Name) }
+
 // Request returns the Spec as a running program's request changes it.
 func (s Spec) Request(settings []string) (Spec, error) {
 	declared := s.Definition.AllOptions()

@@ -1,5 +1,7 @@
 package heap
 
+import "math"
+
 // A Work is a kind of counted work. A cost profile prices each kind.
 type Work uint8
 
@@ -71,6 +73,9 @@ type Counts [NumWorks]int64
 
 // Picos is simulated time in picoseconds, fine enough to price one byte.
 type Picos int64
+
+// Forever is longer than any run.
+const Forever Picos = math.MaxInt64
 
 // Prices holds the time that one unit of each kind of work takes.
 type Prices [NumWorks]Picos

@@ -29,6 +29,8 @@ type Config struct {
 	HeapMap bool
 	// Objects, if set, gets each object's history: when it is freed, or else at the end.
 	Objects func(History)
+	// Finalizer, if set, hears of each finalizer as it runs: the object's number, and the event's.
+	Finalizer func(object, event int64)
 }
 
 // A History is the life of one object. Event numbers are 0 for never.

@@ -53,7 +53,7 @@ var declared = []Metric{
 	{"heap_used_max", "freed", Bytes, Lower, "peak bytes in use, with headers and rounding but without copy reserve"},
 	{"metadata_bytes", "freed", Bytes, Lower, "peak size of side tables, which lie outside the heap limit"},
 	{"collections", "work", Count, Lower, "collections of any kind"},
-	{"full_collections", "work", Count, Lower, "collections that were not confined to young or local objects"},
+	{"full_collections", "work", Count, Lower, "collections of the whole heap"},
 	{"marked_objects", "work", Count, Lower, "objects marked or copied"},
 	{"traced_bytes", "work", Bytes, Lower, "bytes marked or copied"},
 	{"copied_bytes", "work", Bytes, Lower, "bytes moved"},
@@ -106,16 +106,16 @@ func AllMetrics() []Metric {
 	return all
 }
 
-// scopeRanks gives the metrics of a scope, and the rank of each in thousandths.
-var scopeRanks = []struct {
-	suffix string
-	rank   int
-}{{".p50_ns", 500}, {".p99_ns", 990}, {".max_ns", 1000}}
+// ranks gives the metrics of a distribution of times: of the pauses, or of a scope's visits.
+var ranks = []struct {
+	suffix  string
+	percent float64
+}{{"p50_ns", 50}, {"p99_ns", 99}, {"max_ns", 100}}
 
 // LookupMetric finds the declaration of a metric, a scope's too.
 func LookupMetric(name string) (Metric, bool) {
-	for _, r := range scopeRanks {
-		if strings.HasPrefix(name, "scope.") && strings.HasSuffix(name[len("scope."):], r.suffix) {
+	for _, r := range ranks {
+		if strings.HasPrefix(name, "scope.") && strings.HasSuffix(name[len("scope."):], "."+r.suffix) {
 			return Metric{name, "latency", Nanos, Lower, "time from entering the scope to leaving it"}, true
 		}
 	}

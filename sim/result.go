@@ -34,9 +34,9 @@ type Pause struct {
 	Duration object.Nanos `json:"duration_ns"`
 	// Kind is the collector's word for the widest thing that it did: young, full, inline, ...
 	Kind string `json:"kind"`
-	// Cause is allocation, collect, finalize, prepare, stall, sizing, timely, leave or store.
+	// Cause is allocation, collect, finalize, prepare, stall, sizing, timely, leave, store or work.
 	Cause string `json:"cause"`
-	// Freed counts up to the next collection, so that a lazy sweep is credited to its marking.
+	// Freed includes what a lazy or concurrent sweep frees before the next pause.
 	Freed    object.Bytes `json:"freed_bytes"`
 	Copied   object.Bytes `json:"copied_bytes"`
 	Promoted object.Bytes `json:"promoted_bytes"`

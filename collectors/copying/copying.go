@@ -1,0 +1,56 @@
+// Package copying is the semispace collector (Fenichel and Yochelson, 1969),
+// with Cheney's scan (1970).
+//
+// Invariant: every byte in use has a byte of copy reserve, so a collection always has room.
+//
+//  1. Flip the semispaces.
+//  2. Copy what the roots refer to, then scan the copies in order, copying what they refer to.
+//  3. What was not copied is free, at no cost.
+//
+// Large and tardy objects lie in spaces that do not move and need no reserve;
+// routine collections take the tardy ones as live. Immortals are never copied.
+// A keystone's members are copied together, with no forwarding test.
+package copying
+
+import (
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Definition describes the collector.
+func Definition() *collectors.Definition {
+	return &collectors.Definition{Name: "copying", About: "copies the live objects between two semispaces", New: create}
+}
+
+type collector struct {
+	*heap.Annex
+	halves *heap.Semispaces
+	tracer *heap.Tracer
+}
+
+func create(env *collectors.Env) (collectors.Collector, error) {
+	h := env.Heap
+	c := &collector{halves: heap.NewSemispaces(h, "semispace", 0), tracer: heap.NewTracer(h, heap.Marked)}
+	c.Annex = heap.NewAnnex(h, h.LargeSize())
+	c.tracer.Breadth = true
+	c.tracer.Move = func(r, _ heap.Ref) { c.halves.Place(r) }
+	return c, nil
+}
+
+func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
+	if c.Wants(r) {
+		return c.Place(r, c.halves.Bump, overflow)
+	}
+	return c.halves.Place(r)
+}
+
+func (c *collector) Room(bool) object.Bytes { return c.halves.Available() }
+
+func (c *collector) Collect(depth collectors.Depth) {
+	c.Begin(c.tracer, depth >= collectors.Complete)
+	from := c.halves.Flip()
+	c.Trace(c.tracer, from, heap.Evacuate)
+	from.Evacuated(c.tracer)
+	c.Sweep()
+}

@@ -1,0 +1,178 @@
+package collectors
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// locality knows which objects each enclosing local scope made, and through a
+// barrier which outer slots and roots refer to them. That is all that a local
+// collection reads, so its cost follows the local objects, not the heap.
+type locality struct {
+	heap *heap.Heap
+	// serials numbers the objects born inside any local scope. Others have 0.
+	serials heap.Table[int64]
+	last    int64
+	objects []birth // by serial; some are freed since
+	// purgeAt is the length at which objects is next rid of the freed.
+	purgeAt int
+	levels  []level
+	tracer  *heap.Tracer
+	// dueAt is the Allocated at which another local collection is worth its cost.
+	dueAt object.Bytes
+}
+
+type birth struct {
+	ref    heap.Ref
+	serial int64
+}
+
+type level struct {
+	first int64 // the least serial of its objects
+	slots []heap.Slot
+	known map[heap.Slot]bool
+}
+
+func newLocality(h *heap.Heap) *locality {
+	l := &locality{heap: h, tracer: heap.NewClearer(h, heap.Probed)}
+	h.OnWrite(l)
+	h.OnRootWrite(l)
+	h.OnFree(l.disown)
+	h.AddTable(func() object.Bytes { return 8 * object.Bytes(len(l.objects)) })
+	return l
+}
+
+func (l *locality) serial(r heap.Ref) int64 { return *l.serials.At(uint32(r)) }
+func (l *locality) disown(r heap.Ref)       { *l.serials.At(uint32(r)) = 0 }
+func (l *locality) inner() *level           { return &l.levels[len(l.levels)-1] }
+func (l *locality) due() bool               { return l.heap.Allocated() >= l.dueAt }
+
+// holds reports whether an object was born in the innermost local scope.
+func (l *locality) holds(r heap.Ref) bool { return l.serial(r) >= l.inner().first }
+
+func (l *locality) born(r heap.Ref) {
+	if len(l.levels) == 0 {
+		return
+	}
+	if len(l.objects) >= l.purgeAt {
+		l.purge(0)
+		l.purgeAt = 2*len(l.objects) + 1024
+	}
+	l.last++
+	*l.serials.At(uint32(r)) = l.last
+	l.objects = append(l.objects, birth{r, l.last})
+}
+
+// purge drops the freed objects from an index on, and returns those that are left there.
+func (l *locality) purge(from int) []birth {
+	left := slices.DeleteFunc(l.objects[from:], func(b birth) bool { return l.serial(b.ref) != b.serial })
+	l.objects = l.objects[:from+len(left)]
+	return left
+}
+
+func (l *locality) enter() {
+	l.levels = append(l.levels, level{first: l.last + 1})
+	l.dueAt = l.heap.Allocated() + l.heap.Limit()/64
+}
+
+// leave hands the level's objects, and the slots that still matter, to the level around it.
+func (l *locality) leave() {
+	slots := l.inner().slots
+	if l.levels = l.levels[:len(l.levels)-1]; len(l.levels) == 0 {
+		l.objects, l.purgeAt = l.objects[:0], 0
+		return
+	}
+	for _, s := range slots {
+		l.remember(s, l.heap.Load(s))
+	}
+}
+
+// Write implements heap.Barrier.
+func (l *locality) Write(s heap.Slot, _, value heap.Ref) {
+	if len(l.levels) > 0 {
+		l.heap.Count(heap.Barriers, 1)
+		l.remember(s, value)
+	}
+}
+
+// remember keeps a slot that may lead into this level, or into one around it, from outside.
+func (l *locality) remember(s heap.Slot, value heap.Ref) {
+	v := l.inner()
+	holder, target := l.serial(s.Holder), l.serial(value)
+	if holder >= v.first || target <= holder || target < l.levels[0].first || v.known[s] {
+		return
+	}
+	if v.known == nil {
+		v.known = map[heap.Slot]bool{}
+	}
+	v.known[s], v.slots = true, append(v.slots, s)
+	l.heap.Count(heap.RememberedStores, 1)
+}
+
+// findDead returns the innermost level's objects that no outer slot or root
+// reaches. They are left Probed.
+func (l *locality) findDead() (dead []heap.Ref) {
+	h, v, t := l.heap, l.inner(), l.tracer
+	own := l.purge(sort.Search(len(l.objects), func(i int) bool { return l.objects[i].serial >= v.first }))
+	t.Reset()
+	for _, b := range own {
+		h.Object(b.ref).Flags |= heap.Probed
+		t.Condemn(h.SpaceOf(b.ref), heap.Mark)
+	}
+	for _, s := range v.slots {
+		if !l.holds(s.Holder) {
+			t.Remembered(s)
+		}
+	}
+	t.Drain()
+	h.Count(heap.SweptCells, int64(len(own)))
+	live := h.Limit() / 64
+	for _, b := range own {
+		if o := h.Object(b.ref); o.Flags&heap.Probed != 0 {
+			dead = append(dead, b.ref)
+		} else {
+			live += h.Footprint(o)
+		}
+	}
+	l.dueAt = h.Allocated() + live
+	return dead
+}
+
+// collectLocally collects the innermost local scope's objects, in whatever spaces they lie.
+func (r *Runtime) collectLocally() {
+	h := r.Heap
+	h.Begin("local", false)
+	dead := slices.DeleteFunc(r.local.findDead(), func(ref heap.Ref) bool {
+		if !r.hold(ref) {
+			return false
+		}
+		h.Object(ref).Flags &^= heap.Probed
+		return true
+	})
+	// The collector's barriers must hear that the survivors lose these references.
+	for _, ref := range dead {
+		for i, target := range h.Slots(ref) {
+			if target != 0 && h.Object(target).Flags&heap.Probed == 0 {
+				h.Store(heap.Slot{Holder: ref, Index: uint32(i)}, 0)
+			}
+		}
+	}
+	r.flush()
+	var touched []heap.Space
+	for _, ref := range dead {
+		if s := h.SpaceOf(ref); len(touched) == 0 || touched[len(touched)-1] != s {
+			touched = append(touched, s)
+		}
+		h.Release(ref)
+	}
+	for _, s := range touched {
+		if tidier, ok := s.(heap.Tidier); ok {
+			tidier.Tidy(r.local.holds)
+		}
+	}
+	r.settled = h.Occupied()
+	r.program.Collected(false)
+}

@@ -1,0 +1,81 @@
+// Package marksweep is the mark-sweep collector (McCarthy, 1960), with size
+// classes and lazy sweeping (Hughes, 1982), or with a first-fit free list.
+//
+// Invariant: an object never moves, and no mark is set outside a collection
+// except in blocks that await sweeping.
+//
+//  1. Finish the last sweep.
+//  2. Mark all that the roots reach.
+//  3. Sweep: large objects at once, blocks as allocation needs them.
+//
+// Tardy objects are kept apart, and taken as live by routine collections.
+// Immortals are never marked or swept. A keystone's members need no mark test.
+package marksweep
+
+import (
+	"errors"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Definition describes the collector.
+func Definition() *collectors.Definition {
+	return &collectors.Definition{
+		Name: "marksweep", About: "marks the live objects, and sweeps the rest where they lie", New: create,
+		Options: []collectors.Option{
+			{Name: "allocator", Type: collectors.Choice, Default: "classes", Choices: []string{"classes", "first-fit"},
+				Help: "blocks of size classes, or one first-fit free list with coalescing", Try: []string{"classes", "first-fit"}},
+			{Name: "sweep", Type: collectors.Choice, Choices: []string{"lazy", "eager"},
+				Help: "sweep as allocation needs it, or within the pause (default: lazy; first-fit is always eager)"},
+		},
+	}
+}
+
+type sweptSpace interface {
+	heap.Space
+	Sweep()
+}
+
+type collector struct {
+	*heap.Annex
+	heap   *heap.Heap
+	main   sweptSpace
+	tracer *heap.Tracer
+	eager  bool
+}
+
+func create(env *collectors.Env) (collectors.Collector, error) {
+	h, sweep := env.Heap, env.Options.Choice("sweep")
+	c := &collector{heap: h, tracer: heap.NewTracer(h, heap.Marked), eager: sweep == "eager"}
+	if env.Options.Choice("allocator") == "first-fit" {
+		if sweep == "lazy" {
+			return nil, errors.New("allocator=first-fit cannot sweep lazily: it coalesces the whole list in one pass")
+		}
+		c.main, c.Annex = heap.NewFreeList(h, "small"), heap.NewAnnex(h, h.LargeSize())
+	} else {
+		blocks := heap.NewBlocks(h, "small")
+		c.main, c.Annex = blocks, heap.NewAnnex(h, blocks.Largest())
+	}
+	h.AddMarkBits()
+	return c, nil
+}
+
+func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
+	if c.Wants(r) {
+		return c.Place(r, c.main, overflow)
+	}
+	return c.main.Place(r)
+}
+
+func (c *collector) Room(bool) object.Bytes { return c.heap.Uncommitted() + c.main.Room() }
+
+func (c *collector) Collect(depth collectors.Depth) {
+	c.Begin(c.tracer, depth >= collectors.Complete)
+	c.Trace(c.tracer, c.main, heap.Mark)
+	c.Sweep()
+	if c.main.Sweep(); c.eager {
+		c.heap.FinishSweeping()
+	}
+}

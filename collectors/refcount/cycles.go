@@ -1,0 +1,135 @@
+package refcount
+
+import (
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// cycles is the state of trial deletion.
+type cycles struct {
+	candidates []heap.Ref
+	// listed stays set when a Ref is reused, so that none is listed twice.
+	listed heap.Table[bool]
+	// skipTardy says that the search under way stops at tardy objects.
+	skipTardy    bool
+	region, work []heap.Ref
+}
+
+// suspect makes an object a candidate, unless it has no slots to be in a cycle by.
+func (c *collector) suspect(r heap.Ref, o *heap.Object) {
+	if len(c.heap.Slots(r)) == 0 {
+		return
+	}
+	o.Flags |= candidate
+	c.heap.Count(heap.RememberedStores, 1)
+	if listed := c.listed.At(uint32(r)); !*listed {
+		*listed, c.candidates = true, append(c.candidates, r)
+	}
+}
+
+// outside reports whether the search leaves an object, and its count, alone.
+func (c *collector) outside(o *heap.Object) bool {
+	return o.Hints&object.Immortal != 0 || c.skipTardy && o.Hints&object.Tardy != 0
+}
+
+// collectCycles subtracts the references within all that the candidates reach.
+// What still has a count is held from outside, and gets its references back. The rest is garbage.
+func (c *collector) collectCycles(complete bool) {
+	h := c.heap
+	c.skipTardy, c.region = !complete, c.region[:0]
+	kept := c.candidates[:0]
+	for _, r := range c.candidates {
+		o := h.Object(r)
+		if o.Flags&candidate != 0 && o.Hints&object.Immortal == 0 && c.outside(o) {
+			kept = append(kept, r)
+			continue
+		}
+		if o.Flags&candidate != 0 && !c.outside(o) {
+			c.enter(r, o)
+		}
+		o.Flags &^= candidate
+		*c.listed.At(uint32(r)) = false
+	}
+	c.candidates = kept
+	for len(c.work) > 0 {
+		c.subtract(c.pop())
+	}
+	h.Count(heap.CycleSteps, int64(len(c.region)))
+	for _, r := range c.region {
+		if o := h.Object(r); o.Flags&grey != 0 && !c.unreferenced(r, o) {
+			c.restoreFrom(r, o)
+		}
+	}
+	c.freeGrey()
+	c.releaseZeros(heap.Forever)
+}
+
+func (c *collector) pop() heap.Ref {
+	r := c.work[len(c.work)-1]
+	c.work = c.work[:len(c.work)-1]
+	return r
+}
+
+func (c *collector) enter(r heap.Ref, o *heap.Object) {
+	o.Flags |= grey
+	c.region, c.work = append(c.region, r), append(c.work, r)
+	c.heap.Count(heap.MarkedObjects, 1)
+	c.heap.TracedBytes += o.Size
+}
+
+// inside visits the targets of an object that are within the search.
+func (c *collector) inside(r heap.Ref, visit func(target heap.Ref, o *heap.Object, byKeystone bool)) {
+	h, keystone := c.heap, c.isKeystone(r)
+	h.Count(heap.ScannedSlots, int64(len(h.Slots(r))))
+	for _, target := range h.Slots(r) {
+		if target == 0 {
+			continue
+		}
+		if o := h.Object(target); !c.outside(o) {
+			if h.Touch(o); !keystone {
+				h.Count(heap.VisitedTests, 1)
+			}
+			visit(target, o, keystone)
+		} else if o.Hints&object.Immortal == 0 && o.Flags&candidate == 0 {
+			// A dead cycle may run through this tardy object: a complete search must look.
+			c.suspect(target, o)
+		}
+	}
+}
+
+func (c *collector) subtract(r heap.Ref) {
+	c.inside(r, func(target heap.Ref, o *heap.Object, byKeystone bool) {
+		if c.lower(target, o, byKeystone); o.Flags&grey == 0 {
+			c.enter(target, o)
+		}
+	})
+}
+
+func (c *collector) restoreFrom(r heap.Ref, o *heap.Object) {
+	o.Flags &^= grey
+	for c.work = append(c.work, r); len(c.work) > 0; {
+		c.inside(c.pop(), func(target heap.Ref, o *heap.Object, byKeystone bool) {
+			if c.raise(target, byKeystone); o.Flags&grey != 0 {
+				o.Flags &^= grey
+				c.work = append(c.work, target)
+			}
+		})
+	}
+}
+
+// freeGrey frees the garbage. Only its references to objects outside the search are still counted.
+func (c *collector) freeGrey() {
+	h := c.heap
+	for _, r := range c.region {
+		if h.Object(r).Flags&grey == 0 {
+			continue
+		}
+		for _, target := range h.Slots(r) {
+			if o := h.Object(target); o.Space != 0 && c.outside(o) {
+				c.drop(target, c.isKeystone(r))
+			}
+		}
+		h.Count(heap.ReleasedObjects, 1)
+		h.Release(r)
+	}
+}

@@ -1,0 +1,220 @@
+// Package refcount is the reference-counting collector (Collins, 1960), with
+// cycles found by trial deletion (Bacon and Rajan, 2001). As an option it defers
+// the counting of roots (Deutsch and Bobrow, 1976) and coalesces that of slots
+// (Levanoni and Petrank, 2001).
+//
+// Invariant: an object's count is the number of references to it from roots
+// and unfreed objects; when deferred, that is so only during a collection.
+// Every dead cycle can be reached from a candidate.
+//
+//  1. A store raises one count and lowers another.
+//  2. At the end of the event, objects whose count is zero are freed, which lowers others.
+//  3. An object whose count falls, but not to zero, is a candidate. When memory
+//     runs out, a cycle search starts from the candidates.
+//
+// Routine cycle searches stop at tardy objects. Immortals are never counted. A
+// keystone's reference to a member is one bit, not a count.
+package refcount
+
+import (
+	"errors"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Definition describes the collector.
+func Definition() *collectors.Definition {
+	return &collectors.Definition{
+		Name: "refcount", About: "frees an object when its count of references is zero, and searches for cycles", New: create,
+		Options: []collectors.Option{
+			{Name: "counting", Type: collectors.Choice, Default: "immediate", Choices: []string{"immediate", "deferred"}, Try: []string{"immediate", "deferred"},
+				Help: "count at each store, or leave roots out and coalesce the other stores until a pause"},
+			{Name: "epoch", Type: collectors.Size, Min: 1, Live: true,
+				Help: "allocation between the pauses of deferred counting (default: 1/8 of the heap)"},
+		},
+	}
+}
+
+// The collector's header bits. The first two also tell a list's entry from one whose Ref was reused.
+const (
+	zero      = heap.FirstOwnFlag << iota // in the list of zero counts
+	candidate                             // may be part of a dead cycle
+	owned                                 // a keystone holds it, which stands for one reference
+	grey                                  // in the cycle search under way
+)
+
+type collector struct {
+	env    *collectors.Env
+	heap   *heap.Heap
+	small  *heap.Blocks
+	large  *heap.FreeList
+	counts heap.Table[uint32]
+	// zeros holds objects whose count has reached zero, and waiting those that a pragma protects.
+	zeros, waiting []heap.Ref
+	// waitedAt is the Env.Widenings at which waiting was last tried.
+	waitedAt int64
+	// resume is where the release of a large object stopped, to keep under a pause.
+	resume heap.Slot
+	cycles
+}
+
+func create(env *collectors.Env) (collectors.Collector, error) {
+	h := env.Heap
+	c := &collector{env: env, heap: h, small: heap.NewBlocks(h, "small"), large: heap.NewLarge(h, "large")}
+	// A count of 32 bits for each object, and a word for each candidate.
+	h.AddTable(func() object.Bytes { return object.Bytes(4*c.counts.Len() + 8*len(c.candidates)) })
+	if env.Options.Choice("counting") == "deferred" {
+		return newDeferred(c), nil
+	}
+	if env.Options.Given("epoch") {
+		return nil, errors.New("epoch needs counting=deferred")
+	}
+	h.OnWrite(c)
+	h.OnRootWrite(c)
+	return c, nil
+}
+
+func (c *collector) Allocate(r heap.Ref, _ bool) bool {
+	*c.counts.At(uint32(r)) = 0
+	if c.heap.Object(r).Size > c.small.Largest() {
+		return c.large.Place(r)
+	}
+	return c.small.Place(r)
+}
+
+func (c *collector) Room(bool) object.Bytes { return c.heap.Uncommitted() + c.small.Room() }
+
+// Write implements heap.Barrier.
+func (c *collector) Write(s heap.Slot, old, value heap.Ref) {
+	c.heap.Count(heap.Barriers, 1)
+	if old == value {
+		return
+	}
+	keystone := c.isKeystone(s.Holder)
+	if value != 0 {
+		c.raise(value, keystone)
+	}
+	if old != 0 {
+		c.drop(old, keystone)
+	}
+}
+
+func (c *collector) isKeystone(r heap.Ref) bool { return c.heap.Object(r).Hints&object.Keystone != 0 }
+
+func (c *collector) raise(r heap.Ref, byKeystone bool) {
+	switch o := c.heap.Object(r); {
+	case o.Hints&object.Immortal != 0:
+	case byKeystone && o.Flags&owned == 0:
+		o.Flags |= owned
+	default:
+		c.heap.Count(heap.CountUpdates, 1)
+		*c.counts.At(uint32(r))++
+	}
+}
+
+// lower takes one reference from a mortal object. The bit and the count stand
+// in for each other, so a holder may gain or lose the hint at any time.
+func (c *collector) lower(r heap.Ref, o *heap.Object, byKeystone bool) {
+	if count := c.counts.At(uint32(r)); *count == 0 || byKeystone && o.Flags&owned != 0 {
+		o.Flags &^= owned
+	} else {
+		c.heap.Count(heap.CountUpdates, 1)
+		*count--
+	}
+}
+
+func (c *collector) unreferenced(r heap.Ref, o *heap.Object) bool {
+	return o.Flags&owned == 0 && o.Hints&object.Immortal == 0 && *c.counts.At(uint32(r)) == 0
+}
+
+// drop lowers an object's count, and notes what may follow from that.
+func (c *collector) drop(r heap.Ref, byKeystone bool) {
+	if o := c.heap.Object(r); o.Hints&object.Immortal == 0 {
+		c.lower(r, o, byKeystone)
+		c.review(r, o)
+	}
+}
+
+func (c *collector) review(r heap.Ref, o *heap.Object) {
+	switch {
+	case !c.unreferenced(r, o):
+		if o.Flags&candidate == 0 {
+			c.suspect(r, o)
+		}
+	case o.Flags&zero == 0:
+		o.Flags |= zero
+		c.zeros = append(c.zeros, r)
+		c.heap.Alert = true
+	}
+}
+
+// Step frees the objects whose count is zero.
+func (c *collector) Step() {
+	h, end := c.heap, heap.Forever
+	if c.env.Pragmas&object.NoFinalization != 0 {
+		return
+	}
+	if c.env.Pragmas&object.NoDelay != 0 {
+		end = h.Spent() + c.env.PauseThreshold/4
+	}
+	if c.waitedAt != c.env.Widenings {
+		c.recall()
+	}
+	if c.releaseZeros(end); len(c.zeros) > 0 {
+		h.Alert = true
+	}
+}
+
+func (c *collector) recall() {
+	c.zeros, c.waiting, c.waitedAt = append(c.zeros, c.waiting...), c.waiting[:0], c.env.Widenings
+}
+
+// releaseZeros frees objects until none is left, or the time is up.
+func (c *collector) releaseZeros(end heap.Picos) {
+	h := c.heap
+	for len(c.zeros) > 0 && h.Spent() < end {
+		r := c.zeros[len(c.zeros)-1]
+		c.zeros = c.zeros[:len(c.zeros)-1]
+		switch o := h.Object(r); {
+		case o.Flags&zero == 0:
+		case !c.unreferenced(r, o):
+			o.Flags &^= zero
+		case !c.env.MayFree(r):
+			c.waiting = append(c.waiting, r)
+		default:
+			c.release(r, o, end)
+		}
+	}
+}
+
+func (c *collector) release(r heap.Ref, o *heap.Object, end heap.Picos) {
+	h, keystone, slots, i := c.heap, o.Hints&object.Keystone != 0, c.heap.Slots(r), 0
+	if c.resume.Holder == r && o.Flags&grey != 0 {
+		i = int(c.resume.Index)
+	}
+	for ; i < len(slots); i++ {
+		if h.Spent() >= end {
+			// Outside a cycle search, grey tells this object from a later one with its Ref.
+			o.Flags |= grey
+			c.resume, c.zeros = heap.Slot{Holder: r, Index: uint32(i)}, append(c.zeros, r)
+			return
+		}
+		h.Count(heap.ScannedSlots, 1)
+		if target := slots[i]; target != 0 {
+			slots[i] = 0
+			h.Touch(h.Object(target))
+			c.drop(target, keystone)
+		}
+	}
+	h.Count(heap.ReleasedObjects, 1)
+	h.Release(r)
+}
+
+func (c *collector) Collect(depth collectors.Depth) {
+	c.heap.Begin("cycles", depth >= collectors.Complete || !c.heap.Uses(object.Tardy))
+	c.recall()
+	c.releaseZeros(heap.Forever)
+	c.collectCycles(depth >= collectors.Complete)
+}

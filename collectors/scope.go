@@ -1,0 +1,86 @@
+package collectors
+
+import "github.com/gcsim-project/gcsim/object"
+
+type scope struct {
+	name       uint32
+	outer      object.Pragma // in force outside it
+	allocated  object.Bytes  // by the whole program, at entry
+	local      bool          // it opened a level of locality
+	restrained bool          // Env.Restrained outside it
+}
+
+// honoured drops the pragmas that this run ignores.
+func (r *Runtime) honoured(p object.Pragmas) object.Pragmas {
+	p.On &= r.program.Pragmas
+	return p
+}
+
+// Prepare does the work of entering a scope, which belongs to the scope around it. Enter must follow.
+func (r *Runtime) Prepare(name uint32, p object.Pragmas) {
+	inner := r.honoured(p).Within(r.Pragmas)
+	if inner&restraints == 0 {
+		return
+	}
+	r.Cause = "prepare"
+	if inner&object.NoDelay != 0 && r.Pragmas&(object.NoDelay|object.NoFinalization) == 0 {
+		r.makeRoom(*r.needs.At(name))
+	}
+	r.Heap.FinishSweeping()
+}
+
+func (r *Runtime) makeRoom(need object.Bytes) {
+	// Room is an estimate, as size classes and blocks waste a little.
+	need += need / 8
+	r.Heap.FinishSweeping()
+	switch {
+	case r.collector.Room(false) >= need:
+	case r.Pragmas&object.Local != 0:
+		r.collectLocally()
+	case !r.collect(Usual) && r.collector.Room(true)+r.Heap.Unswept() < need:
+		r.collect(Complete)
+	}
+}
+
+// Enter puts a scope's pragmas in force.
+func (r *Runtime) Enter(name uint32, p object.Pragmas) {
+	p = r.honoured(p)
+	s := scope{name: name, outer: r.Pragmas, allocated: r.Heap.Allocated(), local: p.On&object.Local != 0}
+	r.setPragmas(p.Within(r.Pragmas))
+	s.restrained, r.Restrained = r.Restrained, r.Restrained || r.Pragmas&restraints != 0
+	r.scopes = append(r.scopes, s)
+	if s.local {
+		r.local.enter()
+	}
+	r.lift(s.outer)
+}
+
+// Leave ends the innermost scope.
+func (r *Runtime) Leave() {
+	s, inner := r.scopes[len(r.scopes)-1], r.Pragmas
+	r.scopes = r.scopes[:len(r.scopes)-1]
+	need := r.needs.At(s.name)
+	*need = max(*need, r.Heap.Allocated()-s.allocated)
+	if s.local {
+		r.local.leave()
+		r.Widenings++
+	}
+	r.setPragmas(s.outer)
+	r.Restrained = s.restrained
+	r.Cause = "leave"
+	if r.watched != nil {
+		r.traceForTimely(inner.Hints()&object.Timely != 0)
+	}
+	r.lift(inner)
+}
+
+func (r *Runtime) setPragmas(p object.Pragma) {
+	if r.Pragmas&^p&object.Local != 0 {
+		r.Widenings++
+		r.Heap.Alert = true
+	}
+	r.Pragmas = p
+	if r.witness != nil {
+		r.witness.everything = r.watched == nil && p.Hints()&object.Timely != 0
+	}
+}

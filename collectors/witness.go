@@ -1,0 +1,287 @@
+package collectors
+
+import (
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// witness finds the death of a timely object at the very store that causes it,
+// under any collector, by means that a real runtime could build.
+//
+// A barrier keeps, for each object, a list of the slots that refer to it. Each
+// watched object has a witness: a path from a root. The paths form a forest, in
+// which a parent's rank is below its children's. A store that cuts no edge of
+// the forest costs only the barrier. One that does starts a search backwards
+// from the object that it cut off, which ends at the first root or other
+// witness that it meets. If it meets none, all that it visited is dead.
+type witness struct {
+	heap  *heap.Heap
+	nodes heap.Table[node]
+	links heap.Table[link] // by slot number, plus 1
+	// everything watches any object that loses a reference: the pragma timely.
+	everything bool
+	died       func(heap.Ref)
+
+	lost     []heap.Ref
+	visited  []heap.Ref
+	search   uint64 // numbers the searches
+	lastRank int64
+	linked   object.Bytes
+}
+
+type node struct {
+	first      uint32 // link of a slot that refers to it
+	roots      uint32
+	parent     uint32 // link of the slot that witnesses it, if held
+	dependents uint32
+	rank       int64
+	// toward is the link by which search number seen came from it towards the lost object.
+	seen, below uint64
+	toward      uint32
+	state       state
+	wanted      bool // its death must be reported
+}
+
+type state uint8
+
+const (
+	unwatched state = iota
+	rooted          // a root is its witness
+	held            // a slot is
+	lost            // its witness was cut in this event
+	dead
+)
+
+type link struct {
+	previous, next uint32
+	holder, target heap.Ref
+}
+
+// rankGap leaves room to put objects into the middle of a path without renumbering it.
+const rankGap = 1 << 16
+
+func newWitness(h *heap.Heap, died func(heap.Ref)) *witness {
+	w := &witness{heap: h, died: died}
+	h.OnWrite(w)
+	h.OnRootWrite(w)
+	h.OnFree(w.freed)
+	// Two words link each reference, and three describe each object that has one.
+	h.AddTable(func() object.Bytes { return 16*w.linked + 24*object.Bytes(w.nodes.Len()) })
+	return w
+}
+
+func (w *witness) node(r heap.Ref) *node { return w.nodes.At(uint32(r)) }
+
+// watch asks for an object's death to be reported.
+func (w *witness) watch(r heap.Ref) {
+	n := w.node(r)
+	if n.wanted = true; n.state == unwatched {
+		w.lose(r)
+	}
+}
+
+// anchor makes an immortal a root.
+func (w *witness) anchor(r heap.Ref) { w.node(r).roots++ }
+
+func (w *witness) unreferenced(r heap.Ref) bool { return w.node(r).first == 0 }
+
+// Write implements heap.Barrier.
+func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
+	if old == value {
+		return
+	}
+	if old != 0 {
+		w.heap.Count(heap.WitnessUpdates, 1)
+		n, cut := w.node(old), false
+		if s.Holder == 0 {
+			n.roots--
+			cut = n.roots == 0 && n.state == rooted
+		} else {
+			l := w.heap.SlotNumber(s) + 1
+			cut = n.state == held && n.parent == l
+			w.unlink(l)
+		}
+		if cut || w.everything && n.state == unwatched && n.roots == 0 {
+			w.lose(old)
+		}
+	}
+	if value != 0 {
+		w.heap.Count(heap.WitnessUpdates, 1)
+		if n := w.node(value); s.Holder == 0 {
+			n.roots++
+		} else {
+			l := w.heap.SlotNumber(s) + 1
+			*w.links.At(l) = link{next: n.first, holder: s.Holder, target: value}
+			w.links.At(n.first).previous, n.first = l, l
+			w.linked++
+		}
+	}
+}
+
+func (w *witness) unlink(l uint32) {
+	k := w.links.At(l)
+	if k.target == 0 {
+		return
+	}
+	if k.previous == 0 {
+		w.node(k.target).first = k.next
+	} else {
+		w.links.At(k.previous).next = k.next
+	}
+	w.links.At(k.next).previous, k.target = k.previous, 0
+	w.linked--
+}
+
+func (w *witness) freed(r heap.Ref) {
+	h := w.heap
+	first := h.SlotNumber(heap.Slot{Holder: r}) + 1
+	for i := range h.Slots(r) {
+		w.unlink(first + uint32(i))
+	}
+	// What still refers to it is garbage, which a later search must not find dangling.
+	for n := w.node(r); n.first != 0; {
+		holder := w.links.At(n.first).holder
+		h.Slots(holder)[n.first-1-h.SlotNumber(heap.Slot{Holder: holder})] = 0
+		w.unlink(n.first)
+	}
+	w.become(r, unwatched)
+	*w.node(r) = node{}
+}
+
+// become takes an object from under its parent.
+func (w *witness) become(r heap.Ref, s state) {
+	n := w.node(r)
+	if n.state == held {
+		w.node(w.parentOf(n)).dependents--
+	}
+	n.state = s
+}
+
+func (w *witness) parentOf(n *node) heap.Ref { return w.links.At(n.parent).holder }
+
+func (w *witness) lose(r heap.Ref) {
+	w.become(r, lost)
+	w.lost = append(w.lost, r)
+	w.heap.Alert = true
+}
+
+// mend finds a new witness for each object that lost one, or reports its
+// death. It returns whether there were any.
+func (w *witness) mend() bool {
+	some := len(w.lost) > 0
+	for len(w.lost) > 0 {
+		r := w.lost[len(w.lost)-1]
+		w.lost = w.lost[:len(w.lost)-1]
+		switch n := w.node(r); {
+		case n.state != lost:
+		case !n.wanted && n.dependents == 0 && !w.everything:
+			n.state = unwatched
+		default:
+			if anchor := w.findAnchor(r); anchor != 0 {
+				w.attach(anchor, r)
+			} else {
+				w.bury()
+			}
+		}
+	}
+	return some
+}
+
+// findAnchor searches backwards from x, breadth first, for an object that is rooted, or witnessed apart from x.
+func (w *witness) findAnchor(x heap.Ref) heap.Ref {
+	w.search++
+	w.heap.Count(heap.WitnessSteps, 1)
+	w.visited, w.node(x).seen = append(w.visited[:0], x), w.search
+	if w.node(x).roots > 0 {
+		return x
+	}
+	for i := 0; i < len(w.visited); i++ {
+		for l := w.node(w.visited[i]).first; l != 0; l = w.links.At(l).next {
+			w.heap.Count(heap.WitnessSteps, 1)
+			y := w.links.At(l).holder
+			n := w.node(y)
+			if n.seen == w.search {
+				continue
+			}
+			n.seen, n.toward = w.search, l
+			if n.roots > 0 || n.state != unwatched && n.state != dead && !w.descends(y, x) {
+				return y
+			}
+			w.visited = append(w.visited, y)
+		}
+	}
+	return 0
+}
+
+// descends reports whether y's witness runs through x.
+func (w *witness) descends(y, x heap.Ref) bool {
+	top := w.node(x)
+	if top.dependents == 0 {
+		return false
+	}
+	at := w.node(y)
+	for at != top && at.below != w.search {
+		if at.state != held || at.rank <= top.rank {
+			return false
+		}
+		w.heap.Count(heap.WitnessSteps, 1)
+		at = w.node(w.parentOf(at))
+	}
+	// Noting the answer along the path keeps the whole search linear.
+	for at = w.node(y); at != top && at.below != w.search; at = w.node(w.parentOf(at)) {
+		at.below = w.search
+	}
+	return true
+}
+
+// attach makes the path that the search found, from anchor to x, their witness.
+func (w *witness) attach(anchor, x heap.Ref) {
+	if n := w.node(anchor); n.roots > 0 {
+		w.rankAfresh(n)
+		w.become(anchor, rooted)
+	}
+	for at := anchor; at != x; {
+		l := w.node(at).toward
+		child := w.links.At(l).target
+		w.become(child, held)
+		n := w.node(child)
+		w.rankAfresh(n)
+		n.parent = l
+		w.node(at).dependents++
+		at = child
+	}
+	// Only lowering a rank is safe for an object with dependents. Growing steps leave room for next time.
+	step := int64(1)
+	for n := w.node(x); n.state == held; step = min(2*step, rankGap/2) {
+		parent := w.node(w.parentOf(n))
+		if parent.rank >= n.rank {
+			parent.rank = n.rank - step
+		} else if n.seen != w.search {
+			break
+		}
+		w.heap.Count(heap.WitnessSteps, 1)
+		n = parent
+	}
+}
+
+// rankAfresh ranks an object above all others, if nothing depends on its rank.
+func (w *witness) rankAfresh(n *node) {
+	if n.dependents == 0 {
+		w.lastRank += rankGap
+		n.rank = w.lastRank
+	}
+}
+
+// bury handles a search that found no anchor. Clearing the dead objects' slots
+// cuts off their dependents, and leaves nothing that refers to them.
+func (w *witness) bury() {
+	for _, r := range w.visited {
+		w.become(r, dead)
+	}
+	for _, r := range w.visited {
+		clearSlots(w.heap, r)
+		if w.everything || w.node(r).wanted {
+			w.died(r)
+		}
+	}
+}

@@ -1,0 +1,267 @@
+package heap
+
+import (
+	"math/bits"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Blocks is a space of size classes: each block is cut into equal cells. It
+// never moves an object, and sweeps lazily, a block at a time.
+type Blocks struct {
+	Ledger
+	size    object.Bytes
+	shift   uint
+	classOf []uint8 // by footprint in words
+	classes []sizeClass
+	blocks  []block
+	empty   []int32 // blocks that belong to no class, and commit nothing
+	unswept int     // blocks that await sweeping
+	turn    int     // the class that SweepSome tries first
+	room    object.Bytes
+}
+
+type sizeClass struct {
+	cell    uint32
+	open    []int32 // blocks that have a free cell, or had one
+	unswept []int32
+}
+
+// A free cell holds freeCell plus the number of the next free one.
+const (
+	freeCell Ref = 1 << 31
+	noCell       = 1<<31 - 1
+)
+
+type block struct {
+	cells   []Ref
+	free    int32 // the first free cell, or noCell
+	live    int32
+	cell    uint32
+	listed  int32 // its index in its class's open list, plus 1
+	class   uint8
+	unswept bool
+}
+
+// NewBlocks makes the space. Classes are a word apart up to 128 bytes, and an eighth apart above.
+func NewBlocks(h *Heap, name string) *Blocks {
+	b := &Blocks{size: h.BlockSize()}
+	b.Exact, b.shift = true, uint(bits.TrailingZeros64(uint64(b.size)))
+	for cell := uint32(align); object.Bytes(cell) <= b.size/4; cell += max(align, uint32(1)<<(bits.Len32(cell)-4)) {
+		for len(b.classOf) <= int(cell/align) {
+			b.classOf = append(b.classOf, uint8(len(b.classes)))
+		}
+		b.classes = append(b.classes, sizeClass{cell: cell})
+	}
+	h.Open(b, name, Unbounded, ListAllocations)
+	return b
+}
+
+// Largest returns the size of the largest object that a cell can take.
+func (b *Blocks) Largest() object.Bytes { return b.size/4 - b.heap.header }
+
+// Cell implements Space.
+func (b *Blocks) Cell(o *Object) object.Bytes {
+	return object.Bytes(b.classes[b.classOf[b.heap.Footprint(o)/align]].cell)
+}
+
+// Room implements Space.
+func (b *Blocks) Room() object.Bytes { return b.room }
+
+// Place implements Space, for objects up to Largest.
+func (b *Blocks) Place(r Ref) bool {
+	o := &b.heap.objects[r]
+	class := b.classOf[b.heap.Footprint(o)/align]
+	c := &b.classes[class]
+	if len(c.open) == 0 && !b.refill(class) {
+		return false
+	}
+	n := c.open[len(c.open)-1]
+	k := &b.blocks[n]
+	i := k.free
+	k.free, k.cells[i] = int32(k.cells[i]&^freeCell), r
+	k.live++
+	if k.free == noCell {
+		c.open, k.listed = c.open[:len(c.open)-1], 0
+	}
+	cell := object.Bytes(k.cell)
+	b.room -= cell
+	b.Put(o, object.Bytes(n)<<(b.shift&63)+object.Bytes(i)*cell, cell)
+	return true
+}
+
+// refill finds the class a block with a free cell: by sweeping its own, or else a new one.
+func (b *Blocks) refill(class uint8) bool {
+	c := &b.classes[class]
+	for len(c.unswept) > 0 {
+		if b.sweepNext(c); len(c.open) > 0 {
+			return true
+		}
+		if b.heap.Uncommitted() >= b.size {
+			break
+		}
+	}
+	if !b.Commit(b.size) {
+		return len(c.open) > 0
+	}
+	n := int32(len(b.blocks))
+	if last := len(b.empty) - 1; last >= 0 {
+		n, b.empty = b.empty[last], b.empty[:last]
+	} else {
+		b.blocks = append(b.blocks, block{})
+	}
+	k := &b.blocks[n]
+	cells := append(k.cells[:0], make([]Ref, b.size/object.Bytes(c.cell))...)
+	for i := range cells {
+		cells[i] = freeCell | Ref(i+1)
+	}
+	cells[len(cells)-1] = freeCell | noCell
+	*k = block{cells: cells, cell: c.cell, class: class}
+	b.room += k.bytes(len(cells))
+	b.list(n)
+	return true
+}
+
+func (k *block) bytes(cells int) object.Bytes { return object.Bytes(cells) * object.Bytes(k.cell) }
+
+func (b *Blocks) list(n int32) {
+	k := &b.blocks[n]
+	c := &b.classes[k.class]
+	c.open = append(c.open, n)
+	k.listed = int32(len(c.open))
+}
+
+// retire gives an empty block back to the heap.
+func (b *Blocks) retire(n int32) {
+	k := &b.blocks[n]
+	if c := &b.classes[k.class]; k.listed != 0 {
+		last := c.open[len(c.open)-1]
+		c.open[k.listed-1], b.blocks[last].listed = last, k.listed
+		c.open = c.open[:len(c.open)-1]
+	}
+	b.room -= k.bytes(len(k.cells))
+	*k = block{cells: k.cells[:0]}
+	b.empty = append(b.empty, n)
+	b.Uncommit(b.size)
+}
+
+// Remove implements Space.
+func (b *Blocks) Remove(r Ref) {
+	offset := b.offset(&b.heap.objects[r])
+	n := int32(offset >> (b.shift & 63))
+	k := &b.blocks[n]
+	i := uint32(offset&(b.size-1)) / k.cell
+	k.cells[i], k.free = freeCell|Ref(k.free), int32(i)
+	k.live--
+	b.room += k.bytes(1)
+	b.Drop(k.bytes(1))
+	switch {
+	case k.unswept:
+	case k.listed == 0:
+		b.list(n)
+	case k.live == 0 && len(b.classes[k.class].open) > 1:
+		// A class keeps its last block, or one object coming and going would cut a block each time.
+		b.retire(n)
+	}
+}
+
+// Sweep starts to sweep what marking left unmarked. Allocation, SweepSome or FinishSweeping does the work.
+func (b *Blocks) Sweep() {
+	for i := range b.classes {
+		b.classes[i].open = b.classes[i].open[:0]
+	}
+	// The lists are stacks, so that low addresses are swept, and filled, first.
+	for n := len(b.blocks) - 1; n >= 0; n-- {
+		if k := &b.blocks[n]; len(k.cells) > 0 {
+			k.listed, k.unswept = 0, true
+			b.classes[k.class].unswept = append(b.classes[k.class].unswept, int32(n))
+			b.unswept++
+		}
+	}
+	b.garbage = max(b.Used-b.heap.traits[b.ID].marked, 0)
+}
+
+// SweepSome implements Sweeper. With nothing to sweep, it gives back the empty blocks that classes kept.
+func (b *Blocks) SweepSome() bool {
+	if b.unswept == 0 {
+		return b.retireKept()
+	}
+	for len(b.classes[b.turn].unswept) == 0 {
+		b.turn = (b.turn + 1) % len(b.classes)
+	}
+	b.sweepNext(&b.classes[b.turn])
+	return true
+}
+
+func (b *Blocks) retireKept() bool {
+	for i := range b.classes {
+		if open := b.classes[i].open; len(open) > 0 && b.blocks[open[0]].live == 0 {
+			b.retire(open[0])
+			return true
+		}
+	}
+	return false
+}
+
+func (b *Blocks) sweepNext(c *sizeClass) {
+	h, n := b.heap, c.unswept[len(c.unswept)-1]
+	c.unswept = c.unswept[:len(c.unswept)-1]
+	k := &b.blocks[n]
+	free, dead := Ref(noCell), 0
+	for i := len(k.cells) - 1; i >= 0; i-- {
+		if r := k.cells[i]; r&freeCell == 0 {
+			o := &h.objects[r]
+			if o.Flags&Marked != 0 {
+				o.Flags &^= Marked
+				continue
+			}
+			h.Free(r)
+			h.SweptBytes += o.Size
+			dead++
+		}
+		k.cells[i], free = freeCell|free, Ref(i)
+	}
+	k.free, k.live, k.unswept = int32(free), k.live-int32(dead), false
+	b.room += k.bytes(dead)
+	b.Drop(k.bytes(dead))
+	b.garbage = max(b.garbage-k.bytes(dead), 0)
+	if b.unswept--; b.unswept == 0 {
+		b.garbage = 0
+	}
+	if k.free == noCell {
+		h.Count(SweptCells, 1) // the mark bits show at a glance that the block is full
+		return
+	}
+	h.Count(SweptCells, int64(len(k.cells)))
+	if k.live == 0 {
+		b.retire(n)
+	} else {
+		b.list(n)
+	}
+}
+
+// Each implements Space.
+func (b *Blocks) Each(visit func(Ref)) {
+	for n := range b.blocks {
+		visitCells(b.blocks[n].cells, visit)
+	}
+}
+
+func visitCells(cells []Ref, visit func(Ref)) {
+	for _, r := range cells {
+		if r&freeCell == 0 {
+			visit(r)
+		}
+	}
+}
+
+func (b *Blocks) overlapping(from, to Address, visit func(Ref)) {
+	low, high := object.Bytes(max(from-b.Base, 0)), object.Bytes(to-b.Base)
+	for n := low >> b.shift; n < object.Bytes(len(b.blocks)) && n<<b.shift < high; n++ {
+		if k := &b.blocks[n]; len(k.cells) > 0 {
+			start, cell := n<<b.shift, k.bytes(1)
+			last := min((high-start+cell-1)/cell, object.Bytes(len(k.cells)))
+			visitCells(k.cells[min(max(low-start, 0)/cell, last):last], visit)
+		}
+	}
+}

@@ -1,0 +1,240 @@
+package heap
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// A Bump space allocates by moving a pointer, and gets memory back by
+// evacuation or by sliding.
+type Bump struct {
+	Ledger
+	top, capacity object.Bytes
+	// weight is what each byte commits as the space grows: 0 if it committed all
+	// at the start, 2 if it needs a copy reserve.
+	weight  object.Bytes
+	members []Ref // in address order; 0 is a hole
+	indexed int   // members below this are in Heap.positions
+	holes   bool
+}
+
+// NewBump makes a space that commits memory as it fills.
+func NewBump(h *Heap, name string) *Bump {
+	b := &Bump{capacity: Unbounded, weight: 1}
+	h.Open(b, name, Unbounded, BumpAllocations)
+	return b
+}
+
+// NewZone makes a space of a fixed capacity. It holds nothing until Claim.
+func NewZone(h *Heap, name string, capacity object.Bytes) *Bump {
+	b := &Bump{capacity: capacity}
+	h.Open(b, name, capacity, BumpAllocations)
+	return b
+}
+
+// Claim commits a zone's whole capacity, if the heap has it.
+func (b *Bump) Claim() bool { return b.Commit(b.capacity - b.Committed) }
+
+// Resize gives an empty zone another capacity, at new addresses, if the heap has it.
+func (b *Bump) Resize(capacity object.Bytes) bool {
+	if b.top > 0 || !b.Commit(capacity-b.Committed) {
+		return false
+	}
+	h := b.heap
+	if capacity > b.capacity {
+		b.Base, b.Extent = h.nextBase, 0
+		h.nextBase += Address(capacity+align-1) &^ (align - 1)
+	}
+	b.capacity = capacity
+	return true
+}
+
+// Capacity returns a zone's size.
+func (b *Bump) Capacity() object.Bytes { return b.capacity }
+
+// Top returns how far the space is filled, holes included.
+func (b *Bump) Top() object.Bytes { return b.top }
+
+// Place implements Space.
+func (b *Bump) Place(r Ref) bool {
+	o := &b.heap.objects[r]
+	n := b.heap.Footprint(o)
+	if b.weight == 0 {
+		if n > b.Committed-b.top {
+			return false
+		}
+	} else if !b.Commit(n * b.weight) {
+		return false
+	}
+	b.Put(o, b.top, n)
+	b.top += n
+	b.members = append(b.members, r)
+	return true
+}
+
+// Cell implements Space.
+func (b *Bump) Cell(o *Object) object.Bytes { return b.heap.Footprint(o) }
+
+// Room implements Space.
+func (b *Bump) Room() object.Bytes {
+	if b.weight == 0 {
+		return b.Committed - b.top
+	}
+	return 0
+}
+
+// Available returns what the space could still take, from its own memory or the heap's.
+func (b *Bump) Available() object.Bytes {
+	if b.weight == 0 {
+		return b.Room()
+	}
+	return b.heap.Uncommitted() / b.weight
+}
+
+// Each implements Space, in address order.
+func (b *Bump) Each(visit func(Ref)) {
+	for _, r := range b.members {
+		if r != 0 {
+			visit(r)
+		}
+	}
+}
+
+// Remove implements Space.
+func (b *Bump) Remove(r Ref) {
+	h := b.heap
+	for ; b.indexed < len(b.members); b.indexed++ {
+		*h.positions.At(uint32(b.members[b.indexed])) = uint32(b.indexed)
+	}
+	b.members[*h.positions.At(uint32(r))] = 0
+	b.holes = true
+	b.Drop(b.Cell(&h.objects[r]))
+}
+
+// truncate keeps the first n members, and lowers the top to their end.
+func (b *Bump) truncate(n int) {
+	var top object.Bytes
+	if n > 0 {
+		last := &b.heap.objects[b.members[n-1]]
+		top = b.offset(last) + b.Cell(last)
+	}
+	b.Uncommit((b.top - top) * b.weight)
+	b.top, b.members, b.indexed = top, b.members[:n], min(b.indexed, n)
+}
+
+// Tidy implements Tidier: it slides down the movable objects at the top.
+func (b *Bump) Tidy(movable func(Ref) bool) {
+	if !b.holes {
+		return
+	}
+	h, n := b.heap, len(b.members)
+	for n > 0 && (b.members[n-1] == 0 || movable(b.members[n-1])) {
+		n--
+	}
+	tail := b.members[n:]
+	b.truncate(n)
+	b.holes = false
+	for _, r := range tail {
+		if r == 0 {
+			continue
+		}
+		b.Drop(b.Cell(&h.objects[r]))
+		h.slide(r, b.Place, b)
+		for _, slid := range h.slid {
+			slid(r)
+		}
+	}
+}
+
+// Evacuated ends t's evacuation: it frees the objects that were not reached, and
+// reports whether the space is now empty, as it is unless some had to stay.
+func (b *Bump) Evacuated(t *Tracer) bool {
+	h, kept := b.heap, b.members[:0]
+	var used object.Bytes
+	for _, r := range b.members {
+		switch o := &h.objects[r]; {
+		case o.Space != b.ID:
+		case o.Flags&t.bit != 0:
+			o.Flags &^= t.bit
+			kept, used = append(kept, r), used+b.Cell(o)
+		default:
+			h.Free(r)
+		}
+	}
+	b.Drop(b.Used - used)
+	b.members, b.indexed = kept, 0
+	b.truncate(len(kept))
+	return len(kept) == 0
+}
+
+// Scrub frees the objects that are not Marked, where they lie, and clears the others' marks.
+func (b *Bump) Scrub() {
+	h := b.heap
+	h.Count(SweptCells, int64(len(b.members)))
+	b.members = slices.DeleteFunc(b.members, func(r Ref) bool {
+		o := &h.objects[r]
+		if r == 0 || o.Flags&Marked != 0 {
+			o.Flags &^= Marked
+			return r == 0
+		}
+		b.Drop(b.Cell(o))
+		h.Free(r)
+		h.SweptBytes += o.Size
+		return true
+	})
+	b.indexed = 0
+	b.truncate(len(b.members))
+}
+
+func (b *Bump) overlapping(from, to Address, visit func(Ref)) {
+	h := b.heap
+	first := sort.Search(len(b.members), func(i int) bool {
+		for i < len(b.members) && b.members[i] == 0 {
+			i++
+		}
+		return i == len(b.members) || h.end(b.members[i]) > from
+	})
+	for _, r := range b.members[first:] {
+		if r == 0 {
+			continue
+		}
+		if h.objects[r].Address >= to {
+			return
+		}
+		visit(r)
+	}
+}
+
+func (h *Heap) end(r Ref) Address {
+	o := &h.objects[r]
+	return o.Address + Address(h.Footprint(o))
+}
+
+// Semispaces is a pair of bump spaces, of which one is in use. Each byte in use
+// commits a second as copy reserve, so a flip always has room.
+type Semispaces struct {
+	// Bump is the half in use.
+	*Bump
+	other *Bump
+}
+
+// NewSemispaces makes the pair.
+func NewSemispaces(h *Heap, name string, g Generation) *Semispaces {
+	s := &Semispaces{NewBump(h, name), NewBump(h, name)}
+	for _, half := range []*Bump{s.Bump, s.other} {
+		half.weight, half.Reserve = 2, true
+		half.SetGeneration(g)
+	}
+	return s
+}
+
+// Flip swaps the halves, and returns the one to evacuate. Its reserve passes to the other.
+func (s *Semispaces) Flip() (from *Bump) {
+	s.Bump, s.other = s.other, s.Bump
+	from = s.other
+	from.Uncommit(from.Committed)
+	from.top = 0
+	return from
+}

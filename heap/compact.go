@@ -1,0 +1,65 @@
+package heap
+
+import "github.com/gcsim-project/gcsim/object"
+
+// Compact is sliding compaction, as in Lisp 2. After marking, it frees the
+// unmarked objects of the spaces and empties them. Then, in address order, it
+// offers each survivor to place. One that place refuses slides down in its own space.
+func (h *Heap) Compact(spaces []*Bump, place func(Ref) bool) {
+	survivors := make([][]Ref, len(spaces))
+	for i, b := range spaces {
+		survivors[i] = b.takeMarked()
+	}
+	for i, from := range spaces {
+		for _, r := range survivors[i] {
+			h.slide(r, place, from)
+		}
+	}
+}
+
+// takeMarked empties the space, and returns its marked objects. They share
+// memory with its list, which is safe while objects only slide down.
+func (b *Bump) takeMarked() []Ref {
+	h, live := b.heap, b.members[:0]
+	var dead, slots int64
+	for _, r := range b.members {
+		switch o := &h.objects[r]; {
+		case r == 0:
+		case o.Flags&Marked == 0:
+			dead++
+			h.Free(r)
+		default:
+			o.Flags &^= Marked
+			live = append(live, r)
+			slots += int64(o.slots)
+			// Adjusting a slot reads its target's new address from the target's header.
+			for _, target := range h.slots[o.first : o.first+o.slots] {
+				if target != 0 {
+					h.Touch(&h.objects[target])
+				}
+			}
+		}
+	}
+	h.Count(SkippedObjects, dead)
+	h.Count(ScannedSlots, slots)
+	b.Drop(b.Used)
+	b.truncate(0)
+	return live
+}
+
+func (h *Heap) slide(r Ref, place func(Ref) bool, from *Bump) {
+	o := &h.objects[r]
+	was := o.Address
+	if !place(r) && !from.Place(r) {
+		panic(Faultf("compaction left no room for an object of the space %q", from.Name))
+	}
+	h.Count(CompactedObjects, 1)
+	if o.Address != was {
+		h.Count(CopiedBytes, int64(o.Size))
+	}
+}
+
+// AddMarkBits registers the side table of a collector that marks: a bit per word in use.
+func (h *Heap) AddMarkBits() {
+	h.AddTable(func() object.Bytes { return h.committed / (8 * align) })
+}

@@ -1,0 +1,280 @@
+// Package heap is the simulated heap: the object graph and its roots, the work
+// counters, and the parts that collectors are built from (spaces, barriers and
+// the tracer). The parts count what they do, so a collector cannot forget to.
+//
+// An object is named by a Ref, which stays the same when the object moves; only
+// its simulated Address changes. Payload bytes are not stored.
+//
+// A Ref is reused once its object is freed, and the shared hint machinery may
+// free a dead object between any two calls on a collector. So a list of Refs or
+// Slots that outlives a collection must check each entry when it uses it.
+package heap
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// A Ref names an unfreed object. 0 is null.
+type Ref uint32
+
+// An Address is a simulated address.
+type Address int64
+
+// A Slot holds a reference: slot Index of Holder or, if Holder is 0, root number Index.
+type Slot struct {
+	Holder Ref
+	Index  uint32
+}
+
+// Flags are the bits of an object's header.
+type Flags uint16
+
+// The header bits.
+const (
+	Marked      Flags = 1 << iota // reached by a collector's marking
+	Stayed                        // reached by an evacuation that could not move it
+	Probed                        // reached by a trace of the hint machinery
+	Finalizable                   // has a finalizer, or holds a resource
+	Due                           // queued for finalization
+	Finalized
+	Withdrawn // its keystone claim proved false
+	// FirstOwnFlag and the bits above it are each collector's to use.
+	FirstOwnFlag
+)
+
+// An Object is the header of one object.
+type Object struct {
+	Address Address
+	Size    object.Bytes // as the program asked for it
+	first   uint32
+	slots   uint32
+	Space   SpaceID // 0 once freed
+	Flags   Flags
+	Hints   object.Hints // those that the collector is told of
+	Age     uint8
+	shape   uint8 // index of its slot capacity in Heap.spare
+}
+
+// Limits of one heap.
+const (
+	MaxLimit = 16 * object.TiB
+	// maxCells bounds unfreed objects, and their slots, to a few tens of GiB of host memory.
+	maxCells = 1 << 30
+	align    = 8
+)
+
+// ErrTooMany is the panic of a heap that has more unfreed objects or slots than a host could hold.
+var ErrTooMany = fmt.Errorf("more than %d unfreed objects or slots: use a smaller heap", maxCells)
+
+// ErrFault is wrapped by the panic of a heap whose rules a collector broke.
+var ErrFault = errors.New("the collector broke the rules")
+
+// Faultf makes the value to panic with when a collector breaks the rules.
+func Faultf(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrFault, fmt.Sprintf(format, args...))
+}
+
+// A Config describes a heap.
+type Config struct {
+	Limit  object.Bytes
+	Header object.Bytes // extra bytes per object
+	Prices Prices
+	Roots  int
+	// FreeRoots makes scanning roots cost nothing, for roots that an import made up.
+	FreeRoots bool
+	// Hints are the adjectives that the program uses. Only their barriers are compiled in.
+	Hints object.Hints
+	// Objects and Slots guess how many will be unfreed at once, to size the host's tables.
+	Objects, Slots int
+	// Freed is told of each object just before it goes.
+	Freed func(Ref, *Object)
+}
+
+// A Heap is the object graph of one run, and the memory budget that its spaces share.
+type Heap struct {
+	Meter
+	objects []Object
+	slots   []Ref
+	roots   []Ref
+	// spare heads a list of freed Refs per slot capacity, linked through
+	// Address. A Ref keeps its slot storage for good, so one pop gives both.
+	spare [64]Ref
+
+	barriers     []Barrier
+	rootBarriers []Barrier
+	freed        func(Ref, *Object)
+	slid         []func(Ref)
+
+	limit, header   object.Bytes
+	committed, used object.Bytes
+	spaces          []Space
+	traits          []traits
+	nextBase        Address
+	sweepers        []Sweeper
+	tables          []func() object.Bytes
+	positions       Table[uint32] // each object's index in its space's list, where that space keeps it
+
+	hints     object.Hints
+	freeRoots bool
+	immortal  *immortals
+	cache     cache
+}
+
+// New makes an empty heap.
+func New(c Config) *Heap {
+	h := &Heap{
+		Meter:   Meter{prices: c.Prices, Threads: 1},
+		objects: make([]Object, 1, c.Objects+1), slots: make([]Ref, 0, c.Slots), roots: make([]Ref, c.Roots),
+		limit: c.Limit, header: c.Header, hints: c.Hints, freeRoots: c.FreeRoots, freed: c.Freed,
+		// Null is in space 0. As the oldest of all, no barrier remembers it.
+		spaces: []Space{nil}, traits: []traits{{generation: Eternal}}, nextBase: firstAddress,
+	}
+	if h.Uses(object.Immortal) {
+		h.immortal = newImmortals(h)
+	}
+	return h
+}
+
+// Uses reports whether the program gives any object one of these hints.
+func (h *Heap) Uses(hints object.Hints) bool { return h.hints&hints != 0 }
+
+// Object returns a header. The pointer is good until the next Create.
+func (h *Heap) Object(r Ref) *Object { return &h.objects[r] }
+
+// Slots returns an object's slots. Writing to them bypasses the barriers.
+func (h *Heap) Slots(r Ref) []Ref {
+	o := &h.objects[r]
+	return h.slots[o.first : o.first+o.slots]
+}
+
+// Roots returns the roots, for reading.
+func (h *Heap) Roots() []Ref { return h.roots }
+
+// ChargeRoots counts one scan of the roots. The Tracer does this itself.
+func (h *Heap) ChargeRoots() {
+	if !h.freeRoots {
+		h.Count(ScannedRoots, int64(len(h.roots)))
+	}
+}
+
+// Load returns what a slot holds, or null if its holder has been freed since.
+func (h *Heap) Load(s Slot) Ref {
+	if s.Holder == 0 {
+		return h.roots[s.Index]
+	}
+	if o := &h.objects[s.Holder]; o.Space != 0 && s.Index < o.slots {
+		return h.slots[o.first+s.Index]
+	}
+	return 0
+}
+
+// SlotNumber numbers the slots of all objects densely, for side tables.
+func (h *Heap) SlotNumber(s Slot) uint32 { return h.objects[s.Holder].first + s.Index }
+
+// Footprint returns the heap that an object needs: its size and header, aligned, and never 0.
+func (h *Heap) Footprint(o *Object) object.Bytes {
+	return (max(o.Size+h.header, 1) + align - 1) &^ (align - 1)
+}
+
+// Each visits every unfreed object.
+func (h *Heap) Each(visit func(Ref)) {
+	for r := range h.objects {
+		if h.objects[r].Space != 0 {
+			visit(Ref(r))
+		}
+	}
+}
+
+// shapeOf rounds a slot count up to 0, 1, 2, 3, 4, 6, 8, 12, 16, ...
+func shapeOf(slots uint32) (shape uint8, capacity uint32) {
+	if slots <= 4 {
+		return uint8(slots), slots
+	}
+	shift := bits.Len32(slots-1) - 2
+	halves := (slots-1)>>shift + 1 // 3 or 4
+	return uint8(2*shift) + uint8(halves), halves << shift
+}
+
+// Create makes an object with null slots. It has no place in memory until a space gives it one.
+func (h *Heap) Create(size object.Bytes, slots uint32, hints object.Hints, flags Flags) Ref {
+	shape, capacity := shapeOf(slots)
+	r := h.spare[shape&63]
+	if r == 0 {
+		r = h.grow(shape, capacity)
+	}
+	o := &h.objects[r]
+	h.spare[shape&63] = Ref(o.Address)
+	o.Size, o.slots, o.Flags, o.Hints, o.Age = size, slots, flags, hints, 0
+	if own := h.slots[o.first : o.first+slots]; len(own) == 2 {
+		own[0], own[1] = 0, 0 // the commonest case, without a call
+	} else {
+		clear(own)
+	}
+	return r
+}
+
+func (h *Heap) grow(shape uint8, capacity uint32) Ref {
+	if len(h.objects) >= maxCells || len(h.slots)+int(capacity) > maxCells {
+		panic(ErrTooMany)
+	}
+	h.objects = append(h.objects, Object{first: uint32(len(h.slots)), shape: shape})
+	h.slots = append(h.slots, make([]Ref, capacity)...)
+	return Ref(len(h.objects) - 1)
+}
+
+// Born charges for the allocation of an object that a space has just placed.
+func (h *Heap) Born(r Ref) {
+	o := &h.objects[r]
+	if o.Space == 0 {
+		panic(Faultf("it accepted an allocation, but put the object in no space"))
+	}
+	h.Count(h.traits[o.Space].allocation, 1)
+	h.counts[ZeroedBytes] += int64(h.Footprint(o))
+}
+
+// Free ends an object that its space has already dropped. Spaces call it; collectors call Release.
+func (h *Heap) Free(r Ref) {
+	o := &h.objects[r]
+	h.freed(r, o)
+	o.Space, o.Flags = 0, 0
+	o.Address, h.spare[o.shape&63] = Address(h.spare[o.shape&63]), r
+}
+
+// Release takes one object from its space and frees it.
+func (h *Heap) Release(r Ref) {
+	if s := h.objects[r].Space; s != 0 { // else Free reports it as freed twice
+		h.spaces[s].Remove(r)
+	}
+	h.Free(r)
+}
+
+// OnFree adds a listener that hears of each object just before it goes.
+func (h *Heap) OnFree(listen func(Ref)) {
+	first := h.freed
+	h.freed = func(r Ref, o *Object) {
+		first(r, o)
+		listen(r)
+	}
+}
+
+// A Table is a side table with an entry per Ref, or per slot number. It grows on demand.
+type Table[T any] struct{ entries []T }
+
+// At returns an entry. The pointer is good until the table next grows.
+func (t *Table[T]) At(i uint32) *T {
+	if int(i) >= len(t.entries) {
+		t.grow(i)
+	}
+	return &t.entries[i]
+}
+
+func (t *Table[T]) grow(i uint32) {
+	t.entries = append(t.entries, make([]T, int(i)+64-len(t.entries))...)
+}
+
+// Len returns the number of entries so far.
+func (t *Table[T]) Len() int { return len(t.entries) }

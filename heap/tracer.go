@@ -1,0 +1,312 @@
+package heap
+
+import (
+	"math"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// A Fate says what a trace does to the objects of a space.
+type Fate uint8
+
+// The fates.
+const (
+	Spare    Fate = iota // stop at its objects, as in any space that was not condemned
+	Mark                 // set the tracer's bit
+	Evacuate             // call Move, and set the bit if the object stays in its space
+)
+
+// A Tracer finds what is reachable. It serves marking, copying, and marking a
+// little at a time: condemn some spaces, give it roots, and drain it.
+//
+// The slots of a keystone need no visited test: no other object refers to its members.
+type Tracer struct {
+	heap *Heap
+	// Move evacuates an object that holder refers to (0 for a root), by placing
+	// it in another space. It may leave the object where it is.
+	Move func(r, holder Ref)
+	// Scanned, if set, hears of each non-null slot of a reached object, once its target has moved.
+	Scanned func(s Slot, target Ref)
+	// Breadth selects Cheney's order: copies in generation 0 and older ones are scanned in turn, each as a queue.
+	Breadth bool
+
+	bit, unseen Flags // an object is new to the trace if Flags&bit == unseen
+	fates       *[math.MaxUint16 + 1]Fate
+	condemned   []SpaceID
+	grey        [2][]Ref
+	batch       []Ref
+	partial     Slot // where Step stopped, inside an object
+	// What it has done, but not yet charged for.
+	objects, slots, tests, misses, copies int64
+	bytes, copied                         object.Bytes
+}
+
+// NewTracer makes a tracer that sets bit on the objects that it reaches and does not move.
+func NewTracer(h *Heap, bit Flags) *Tracer {
+	return &Tracer{heap: h, bit: bit, fates: new([math.MaxUint16 + 1]Fate)}
+}
+
+// NewClearer makes a tracer that follows only objects that have bit, and clears it.
+func NewClearer(h *Heap, bit Flags) *Tracer {
+	t := NewTracer(h, bit)
+	t.unseen = bit
+	return t
+}
+
+// Reset spares every space again, and forgets what was left to scan.
+func (t *Tracer) Reset() {
+	for _, id := range t.condemned {
+		t.fates[id] = Spare
+	}
+	t.condemned, t.partial = t.condemned[:0], Slot{}
+	t.grey[0], t.grey[1] = t.grey[0][:0], t.grey[1][:0]
+}
+
+// Condemn makes the trace enter a space.
+func (t *Tracer) Condemn(s Space, f Fate) {
+	id := s.Books().ID
+	if t.fates[id] == Spare {
+		t.condemned = append(t.condemned, id)
+	}
+	t.fates[id] = f
+	if t.bit == Marked {
+		t.heap.traits[id].marked = 0
+	}
+}
+
+// CondemnAll makes the trace mark in every space but the immortal one.
+func (t *Tracer) CondemnAll() {
+	for _, s := range t.heap.Spaces() {
+		if s.Books().Generation() != Eternal {
+			t.Condemn(s, Mark)
+		}
+	}
+}
+
+// Condemned reports whether the trace enters the space that holds an object.
+func (t *Tracer) Condemned(r Ref) bool { return t.fates[t.heap.objects[r].Space] != Spare }
+
+// Roots traces the roots.
+func (t *Tracer) Roots() {
+	h := t.heap
+	for _, r := range h.roots {
+		if r != 0 {
+			t.reach(r, 0)
+		}
+	}
+	h.ChargeRoots()
+	t.charge()
+}
+
+// AllRoots traces the roots, and the slots in which immortals hold mortals. A
+// trace that has no Boundary to scan needs both.
+func (t *Tracer) AllRoots() {
+	h := t.heap
+	if m := h.immortal; m != nil {
+		for _, s := range m.slots.Take() {
+			if h.GenerationOf(t.Remembered(s)) != Eternal {
+				m.slots.Add(s)
+			}
+		}
+	}
+	t.Roots()
+}
+
+// Remembered traces one slot from outside the condemned spaces, and returns its target.
+func (t *Tracer) Remembered(s Slot) Ref {
+	t.heap.Count(RememberedSlots, 1)
+	target := t.heap.Load(s)
+	if target != 0 {
+		t.reach(target, s.Holder)
+	}
+	return target
+}
+
+// Shade traces one reference, and reports whether its target was new to the trace.
+func (t *Tracer) Shade(r Ref) bool { return t.reach(r, 0) }
+
+// Blacken counts an object as reached and scanned, as one born during concurrent marking is.
+func (t *Tracer) Blacken(r Ref) {
+	if o := &t.heap.objects[r]; t.fates[o.Space] != Spare {
+		o.Flags |= t.bit
+		t.heap.traits[o.Space].marked += t.heap.Footprint(o)
+	}
+}
+
+func (t *Tracer) reach(r, holder Ref) bool {
+	h := t.heap
+	o := &h.objects[r]
+	space := o.Space
+	fate := t.fates[space]
+	if fate == Spare {
+		return false
+	}
+	if h.cache.misses(o.Address) {
+		t.misses++
+	}
+	if o.Flags&t.bit != t.unseen {
+		return false
+	}
+	t.objects++
+	t.bytes += o.Size
+	lane := 0
+	if fate == Evacuate {
+		was := o.Address
+		if t.Move(r, holder); o.Address != was {
+			t.copies++
+			t.copied += o.Size
+		}
+		if t.Breadth && h.traits[o.Space].generation != 0 {
+			lane = 1
+		}
+	}
+	if o.Space == space {
+		o.Flags ^= t.bit
+		if t.bit == Marked {
+			h.traits[space].marked += h.Footprint(o)
+		}
+	}
+	if o.slots != 0 || h.Threads > 1 { // a leaf is work that a thread can take, though it has nothing to scan
+		t.grey[lane&1] = append(t.grey[lane&1], r)
+	}
+	return true
+}
+
+// scan traces some of an object's slots.
+func (t *Tracer) scan(holder Ref, from, to uint32) {
+	h := t.heap
+	o := &h.objects[holder]
+	keystone := o.Hints&object.Keystone != 0
+	t.slots += int64(to - from)
+	for i, r := range h.slots[o.first+from : o.first+to] {
+		if r == 0 {
+			continue
+		}
+		// A member that a variable reached first is the one case that a keystone must test for.
+		if fresh := t.reach(r, holder); !keystone || !fresh {
+			t.tests++
+		}
+		if t.Scanned != nil {
+			t.Scanned(Slot{holder, from + uint32(i)}, r)
+		}
+	}
+}
+
+// Drain traces all that the roots given so far reach.
+func (t *Tracer) Drain() {
+	t.finishPartial(math.MaxUint32)
+	switch {
+	case t.Breadth:
+		for len(t.grey[0])+len(t.grey[1]) > 0 {
+			t.drainQueue(0)
+			t.drainQueue(1)
+		}
+	case t.heap.Threads > 1:
+		for n := len(t.grey[0]); n > 0; n = len(t.grey[0]) {
+			n -= min(n, t.heap.Threads)
+			t.batch, t.grey[0] = append(t.batch[:0], t.grey[0][n:]...), t.grey[0][:n]
+			t.scanBatch()
+		}
+	default:
+		for len(t.grey[0]) > 0 {
+			r := t.pop()
+			t.scan(r, 0, t.slotsOf(r))
+		}
+	}
+	t.charge()
+}
+
+func (t *Tracer) drainQueue(lane int) {
+	for len(t.grey[lane]) > 0 {
+		t.batch, t.grey[lane] = t.grey[lane], t.batch[:0]
+		t.scanBatch()
+	}
+}
+
+// scanBatch scans objects that were all ready at once, so that threads can share them.
+func (t *Tracer) scanBatch() {
+	h := t.heap
+	for _, r := range t.batch {
+		t.scan(r, 0, t.slotsOf(r))
+	}
+	h.items += int64(len(t.batch))
+	h.rounds += int64((len(t.batch) + h.Threads - 1) / h.Threads)
+}
+
+func (t *Tracer) pop() Ref {
+	n := len(t.grey[0]) - 1
+	r := t.grey[0][n]
+	t.grey[0] = t.grey[0][:n]
+	return r
+}
+
+// slotsOf returns an object's slot count, or 0 if it was freed while it waited.
+func (t *Tracer) slotsOf(r Ref) uint32 {
+	if o := &t.heap.objects[r]; o.Space != 0 {
+		return o.slots
+	}
+	return 0
+}
+
+// finishPartial scans up to limit more slots of the object that Step is in.
+func (t *Tracer) finishPartial(limit uint32) {
+	r, from := t.partial.Holder, t.partial.Index
+	t.partial = Slot{}
+	if slots := t.slotsOf(r); from < slots {
+		to := from + min(slots-from, limit)
+		if t.scan(r, from, to); to < slots {
+			t.partial = Slot{r, to}
+		}
+	}
+}
+
+// Step marks for about the given time, and reports whether anything is left to scan.
+func (t *Tracer) Step(budget Picos) (more bool) {
+	// A slice this short overruns little, even if every slot misses the cache.
+	const slice = 16
+	h := t.heap
+	for end := h.spent + budget; h.spent < end && t.Pending(); t.charge() {
+		for until := t.slots + slice; t.slots < until && t.Pending(); {
+			if t.partial.Holder == 0 {
+				t.partial = Slot{t.pop(), 0}
+			}
+			t.finishPartial(slice)
+		}
+	}
+	return t.Pending()
+}
+
+// Unmark clears the bit on all that the trace has reached from the roots, by walking it again. It charges nothing.
+func (t *Tracer) Unmark() {
+	h := t.heap
+	work := append(t.batch[:0], h.roots...)
+	if h.immortal != nil {
+		for _, s := range h.immortal.slots.slots {
+			work = append(work, h.Load(s))
+		}
+	}
+	for len(work) > 0 {
+		r := work[len(work)-1]
+		work = work[:len(work)-1]
+		if o := &h.objects[r]; o.Flags&t.bit != 0 {
+			o.Flags &^= t.bit
+			work = append(work, h.Slots(r)...)
+		}
+	}
+	t.batch = work
+}
+
+// Pending reports whether anything is left to scan.
+func (t *Tracer) Pending() bool { return len(t.grey[0]) > 0 || t.partial.Holder != 0 }
+
+func (t *Tracer) charge() {
+	h := t.heap
+	h.Count(MarkedObjects, t.objects)
+	h.Count(ScannedSlots, t.slots)
+	h.Count(VisitedTests, t.tests)
+	h.Count(CacheMisses, t.misses)
+	h.Count(CopiedObjects, t.copies)
+	h.Count(CopiedBytes, int64(t.copied))
+	h.TracedBytes += t.bytes
+	t.objects, t.slots, t.tests, t.misses, t.copies, t.bytes, t.copied = 0, 0, 0, 0, 0, 0, 0
+}

@@ -1,0 +1,70 @@
+package heap
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Verify makes the costly checks: each object is in exactly one space, no two
+// overlap, and the spaces add up. It charges nothing.
+func (h *Heap) Verify() error {
+	var listed []Ref
+	var committed, used object.Bytes
+	for _, s := range h.Spaces() {
+		l, first := s.Books(), len(listed)
+		s.Each(func(r Ref) { listed = append(listed, r) })
+		var cells object.Bytes
+		for _, r := range listed[first:] {
+			o := &h.objects[r]
+			if o.Space != l.ID || l.offset(o) < 0 || l.offset(o)+s.Cell(o) > l.Extent {
+				return Faultf("the space %q lists an object at %#x that is not in it", l.Name, o.Address)
+			}
+			cells += s.Cell(o)
+		}
+		if cells != l.Used || l.Used > l.Committed {
+			return Faultf("the space %q holds %d bytes, but counts %d used of %d committed", l.Name, cells, l.Used, l.Committed)
+		}
+		committed, used = committed+l.Committed, used+l.Used
+	}
+	if committed != h.committed || used != h.used || committed > h.limit {
+		return Faultf("the spaces use %d bytes and commit %d, but the heap counts %d and %d, of %d", used, committed, h.used, h.committed, h.limit)
+	}
+	unfreed := 0
+	h.Each(func(Ref) { unfreed++ })
+	if unfreed != len(listed) {
+		return Faultf("%d objects are unfreed, but the spaces list %d", unfreed, len(listed))
+	}
+	slices.SortFunc(listed, func(a, b Ref) int { return cmp.Compare(h.objects[a].Address, h.objects[b].Address) })
+	var end Address
+	for _, r := range listed {
+		o := &h.objects[r]
+		if cell := h.spaces[o.Space].Cell(o); cell > 0 {
+			if o.Address < end {
+				return Faultf("two objects overlap at %#x", o.Address)
+			}
+			end = o.Address + Address(cell)
+		}
+	}
+	return nil
+}
+
+// Reachable reports, by Ref, which objects the roots and the immortals reach.
+// It charges nothing and changes nothing.
+func (h *Heap) Reachable() []bool {
+	seen := make([]bool, len(h.objects))
+	work := slices.Clone(h.roots)
+	if h.immortal != nil {
+		h.immortal.space.Each(func(r Ref) { work = append(work, r) })
+	}
+	for len(work) > 0 {
+		r := work[len(work)-1]
+		work = work[:len(work)-1]
+		if r != 0 && !seen[r] {
+			seen[r] = true
+			work = append(work, h.Slots(r)...)
+		}
+	}
+	return seen
+}

@@ -1,0 +1,268 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// A Replay is a run under way.
+type Replay struct {
+	trace   *trace.Trace
+	config  Config
+	heap    *heap.Heap
+	runtime *collectors.Runtime
+	ideal   bool
+
+	reader *trace.Reader
+	batch  []trace.Event // read, but not yet replayed
+	byID   []heap.Ref
+	stop   Stop
+	// breakAt is the event after which the loop next looks up: to stop, or to take a sample.
+	breakAt int64
+
+	event int64
+	ended int64    // the latest event whose due work is done
+	op    trace.Op // of the current event
+	// start is what the collector had spent when the current event began.
+	start, threshold heap.Picos
+	status           Status
+	detail           string
+
+	truths []truth // by Ref
+	sites  []site
+	// rooted marks the immortals that have a root of their own, as that hint is ignored.
+	rooted heap.Table[bool]
+	scopes []scope
+	// pragmas are those of the trace, whether or not the collector is told of them.
+	pragmas object.Pragma
+
+	books
+	finalizers
+}
+
+type scope struct {
+	name    uint32
+	outer   object.Pragma
+	entered object.Nanos
+}
+
+func (s *Replay) replay(ctx context.Context) error {
+	s.breakAt = min(s.stop.Event, s.nextSample)
+	for !s.replayBatch() {
+		var err error
+		if s.batch, err = s.reader.Next(); errors.Is(err, io.EOF) {
+			s.endEvent()
+			s.finish()
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replayBatch reports whether it reached the stop. An event's work is finished
+// only when the next one comes, since its death records lie in between.
+func (s *Replay) replayBatch() (stopped bool) {
+	h, byID, batch := s.heap, s.byID, s.batch
+	for i := range batch {
+		e := &batch[i]
+		if e.Op == trace.OpDeath {
+			s.die(byID[e.Object])
+			continue
+		}
+		if e.Op > trace.OpDeath {
+			s.record(e)
+			continue
+		}
+		if h.Alert || h.Spent()-s.start > s.threshold {
+			s.endEvent()
+		}
+		if s.event >= s.breakAt && s.lookUp() {
+			s.batch = batch[i:]
+			return true
+		}
+		s.event++
+		s.op, s.start = e.Op, h.Spent()
+		var value heap.Ref
+		switch e.Op {
+		case trace.OpNew:
+			value = s.allocate(e)
+			byID[e.Object] = value
+		case trace.OpSet:
+			value = byID[e.Object]
+		case trace.OpGet:
+			continue
+		default:
+			s.call(e)
+			continue
+		}
+		if e.Place.Holder == 0 {
+			h.StoreRoot(e.Place.Slot, value)
+		} else {
+			h.Store(heap.Slot{Holder: byID[e.Place.Holder], Index: e.Place.Slot}, value)
+		}
+	}
+	s.batch = nil
+	return false
+}
+
+// lookUp takes a sample if one is due, and reports whether to stop.
+func (s *Replay) lookUp() bool {
+	if s.event >= s.nextSample {
+		s.sampleOnSchedule()
+	}
+	s.breakAt = min(s.stop.Event, s.nextSample)
+	return s.event >= s.stop.Event
+}
+
+func (s *Replay) stopHere() { s.stop.Event, s.breakAt = s.event, s.event }
+
+func (s *Replay) allocate(e *trace.Event) heap.Ref {
+	h, size, site := s.heap, object.Bytes(e.Amount), &s.sites[e.Index]
+	if len(site.holds) > 0 {
+		s.acquire(site)
+	}
+	hints := e.Hints &^ s.config.Ignore
+	r := h.Create(size, e.Slots, hints, site.flags)
+	if int(r) == len(s.truths) {
+		s.truths = append(s.truths, truth{})
+	}
+	s.truths[r] = truth{birth: uint64(s.allocatedObjects+1)<<siteBits | uint64(e.Index)}
+	if !s.runtime.Allocate(r, hints) {
+		s.end(OutOfMemory, "no room for an object of class %s, of %d bytes, with %d bytes live in a heap of %d",
+			site.class.Name, size, s.liveBytes, h.Limit())
+	}
+	s.allocatedObjects++
+	s.allocatedBytes += size
+	s.liveBytes += size
+	s.liveMax, s.usedMax = max(s.liveMax, s.liveBytes), max(s.usedMax, h.Used())
+	if s.detailed {
+		*s.lives.At(uint32(r)) = life{born: s.event}
+	}
+	if e.Hints != 0 {
+		s.noteHints(r, e.Hints)
+	}
+	return r
+}
+
+// noteHints does what the trace's hints need whether or not they are ignored.
+func (s *Replay) noteHints(r heap.Ref, hints object.Hints) {
+	if hints&object.Timely != 0 {
+		s.lives.At(uint32(r)).timely = true
+	}
+	if hints&s.config.Ignore&object.Immortal != 0 && !*s.rooted.At(uint32(r)) {
+		*s.rooted.At(uint32(r)) = true
+		s.heap.AddRoot(r)
+	}
+}
+
+// call replays the rarer events.
+func (s *Replay) call(e *trace.Event) {
+	rt := s.runtime
+	switch e.Op {
+	case trace.OpHint:
+		s.noteHints(s.byID[e.Object], e.Hints)
+		rt.Hint(s.byID[e.Object], e.Hints&^s.config.Ignore)
+		s.usedMax = max(s.usedMax, s.heap.Used())
+	case trace.OpEnter:
+		s.enter(e)
+		return
+	case trace.OpLeave:
+		s.leave()
+	case trace.OpWork:
+		s.work += object.Nanos(e.Amount)
+	case trace.OpCollect:
+		rt.Collect(collectors.Depth(min(e.Amount, int64(collectors.Compact))))
+	case trace.OpCollectGeneration:
+		rt.CollectThrough(e.Amount)
+	case trace.OpFinalize:
+		s.finalizedByCall = 0
+	case trace.OpRequest:
+		request := &s.trace.Requests[e.Index]
+		if err := rt.Request(request.Collector, request.Settings); err != nil {
+			panic(ending{err: request.Origin.Errorf("%w", err)})
+		}
+	case trace.OpLabel:
+		if s.stop.Label != nil && s.stop.Label(s.trace.Names[e.Index]) {
+			s.stopHere()
+		}
+	default:
+	}
+	s.heap.Alert = true
+}
+
+// record applies one of the Builder's records other than a death.
+func (s *Replay) record(e *trace.Event) {
+	switch {
+	case e.Op == trace.OpSever && e.Place.Holder == 0:
+		s.heap.StoreRoot(e.Place.Slot, 0)
+	case e.Op == trace.OpSever:
+		s.heap.Store(heap.Slot{Holder: s.byID[e.Place.Holder], Index: e.Place.Slot}, 0)
+	case e.Op == trace.OpDoom:
+		r := s.byID[e.Object]
+		if s.finalizedByCall += s.heap.Object(r).Size; !s.ideal {
+			s.runtime.Doom(r)
+		}
+	case s.config.Ignore&object.Keystone == 0:
+		s.falseKeystones++
+		s.runtime.Withdraw(s.byID[e.Object])
+	}
+}
+
+// enter finishes its own event, whose work belongs to the enclosing scope.
+func (s *Replay) enter(e *trace.Event) {
+	rt, outer := s.runtime, s.runtime.Pragmas
+	rt.Prepare(e.Index, e.Pragmas)
+	rt.Enter(e.Index, e.Pragmas)
+	s.account(outer)
+	s.scopes = append(s.scopes, scope{e.Index, s.pragmas, s.Now()})
+	s.setPragmas(e.Pragmas.Within(s.pragmas))
+	// Whatever the collector has still to do waits for the first event inside.
+	s.ended = s.event
+}
+
+func (s *Replay) leave() {
+	top := s.scopes[len(s.scopes)-1]
+	s.scopes = s.scopes[:len(s.scopes)-1]
+	if s.trace.Names[top.name] != trace.Unnamed {
+		visits := s.latencies.At(top.name)
+		*visits = append(*visits, s.Now()-object.Nanos(s.config.Costs.Event.Time/1000)-top.entered)
+	}
+	s.setPragmas(top.outer)
+	s.runtime.Leave()
+}
+
+// endEvent does the work that the current event left due, and accounts for it.
+func (s *Replay) endEvent() {
+	if s.ended != s.event {
+		s.ended = s.event
+		s.runtime.EndEvent()
+		s.account(s.runtime.Pragmas)
+	}
+}
+
+// Do runs work on the stopped heap as if the program had asked for it, and returns the bytes that it freed.
+func (s *Replay) Do(work func(*collectors.Runtime)) (freed object.Bytes, err error) {
+	if s.status != "" && s.status != OK {
+		return 0, errors.New("the run has stopped: " + string(s.status))
+	}
+	before := s.freedBytes
+	s.op, s.start, s.freeing.event = trace.OpCollect, s.heap.Spent(), -1
+	err = s.guard(func() error {
+		work(s.runtime)
+		s.runtime.EndEvent()
+		s.account(s.runtime.Pragmas)
+		return nil
+	})
+	return s.freedBytes - before, err
+}
