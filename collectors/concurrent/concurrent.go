@@ -1,0 +1,173 @@
+// Package concurrent is a snapshot-at-the-beginning mark-sweep collector
+// (Yuasa, 1990), whose marking interleaves with the program's events.
+//
+// Invariant: while marking, an object that was reachable when it began is
+// marked, or reachable from one that awaits scanning. New objects are born marked.
+//
+//  1. When the pacer says so, stop the program to scan the roots.
+//  2. Mark on background threads, or in slices on the program's own. If marking
+//     falls behind, allocation assists; if memory runs out, the program stops until it is done.
+//  3. Stop the program briefly to end marking.
+//  4. Sweep in the background, and as allocation needs it.
+//
+// Tardy objects are kept apart, and taken as live by routine cycles. Immortals
+// are never marked or swept. A keystone's members need no mark test.
+package concurrent
+
+import (
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Definition describes the collector.
+func Definition() *collectors.Definition {
+	return &collectors.Definition{
+		Name: "concurrent", About: "marks and sweeps while the program runs", New: create,
+		Options: []collectors.Option{
+			{Name: "background", Type: collectors.Whole, Default: "1", Max: 64, Live: true, Try: []string{"0", "1", "2"},
+				Help: "threads that mark and sweep beside the program; 0 marks in slices on the program's own thread"},
+		},
+	}
+}
+
+type collector struct {
+	*heap.Annex
+	env    *collectors.Env
+	heap   *heap.Heap
+	blocks *heap.Blocks
+	marker *heap.Snapshot
+	pacer  pacer
+	// stepAt is the Allocated at which the collector next looks at its progress, and quantum how far apart those are.
+	stepAt, quantum object.Bytes
+	sweeping        bool
+
+	// The cycle under way.
+	began           object.Nanos
+	allocated, room object.Bytes // at its start
+	done, worst     heap.Picos   // marking so far, and if all were alive
+	traced          object.Bytes // at its start
+	// rate is the marking time per byte traced, as last seen.
+	rate float64
+}
+
+func create(env *collectors.Env) (collectors.Collector, error) {
+	h := env.Heap
+	c := &collector{env: env, heap: h, blocks: heap.NewBlocks(h, "small"), marker: heap.NewSnapshot(h), quantum: h.BlockSize() / 16}
+	c.Annex = heap.NewAnnex(h, c.blocks.Largest())
+	// Until it is measured, guess objects of 32 bytes with two references.
+	c.rate = float64(h.Price(heap.MarkedObjects)+2*h.Price(heap.ScannedSlots)+2*h.Price(heap.VisitedTests)) / 32
+	return c, nil
+}
+
+// Paces implements collectors.Pacer.
+func (c *collector) Paces() {}
+
+func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
+	if wanted := c.Wants(r); wanted && !c.Place(r, c.blocks, overflow) || !wanted && !c.blocks.Place(r) {
+		return false
+	}
+	if c.marker.Active {
+		c.marker.Blacken(r)
+	}
+	if c.heap.Allocated()+c.heap.Object(r).Size >= c.stepAt {
+		c.heap.Alert = true
+	}
+	return true
+}
+
+func (c *collector) Hinted(r heap.Ref, gained object.Hints) {
+	if c.Annex.Hinted(r, gained); c.marker.Active && gained&object.Tardy != 0 {
+		c.marker.Shade(r)
+	}
+}
+
+func (c *collector) Room(bool) object.Bytes { return c.heap.Uncommitted() + c.blocks.Room() }
+
+// goal is Sizing's, less what size classes waste.
+func (c *collector) goal() object.Bytes {
+	return min(c.env.Sizing.Goal(), c.heap.Used()+c.heap.Uncommitted()+c.blocks.Room()/2)
+}
+
+func (c *collector) Step() {
+	h, now, threads := c.heap, c.env.Now(), c.env.Options.Whole("background")
+	c.stepAt = h.Allocated() + c.quantum
+	switch {
+	case c.env.Pragmas&(object.NoFinalization|object.Local) != 0:
+		c.marker.Idle(now)
+	case c.marker.Active:
+		if c.marker.Run(now, threads, c.mark) && c.env.Pragmas&object.NoDelay == 0 {
+			c.assist()
+		}
+		if !c.marker.Pending() && !c.env.Restrained {
+			h.Stop("remark")
+			c.finish()
+		}
+	case c.sweeping && threads > 0:
+		c.sweeping = c.marker.Run(now, threads, func(heap.Picos) bool { return h.SweepSome() })
+	case c.sweeping:
+		c.sweeping = h.SweepSome()
+	case !c.env.Restrained && h.Used() >= c.pacer.trigger(c.goal()):
+		c.start(false)
+		h.Stop("roots")
+	}
+}
+
+func (c *collector) mark(budget heap.Picos) bool {
+	before := c.heap.Spent()
+	more := c.marker.Step(budget)
+	c.done += c.heap.Spent() - before
+	return more
+}
+
+// assist makes the program do the marking that is overdue.
+func (c *collector) assist() {
+	share := float64(c.heap.Allocated()-c.allocated) / float64(c.room)
+	// Work falls due evenly, so a change of plan is not one long pause.
+	limit := heap.Picos(4 * float64(c.worst) * float64(c.quantum) / float64(c.room))
+	c.mark(min(c.pacer.owed(share, c.done, c.worst)-c.done, max(limit, c.env.PauseThreshold/2)))
+}
+
+func (c *collector) start(complete bool) {
+	h, t := c.heap, c.marker.Tracer
+	c.Begin(t, complete)
+	c.began, c.allocated, c.traced = c.env.Now(), h.Allocated(), h.TracedBytes
+	c.room, c.done, c.worst = max(c.goal()-h.Used(), 1), 0, heap.Picos(c.rate*float64(h.Used()))
+	t.Condemn(c.blocks, heap.Mark)
+	c.Roots(t)
+	c.marker.Active, c.sweeping = true, false
+	c.marker.Idle(c.env.Now())
+}
+
+// finish ends marking within a pause, and starts the sweep.
+func (c *collector) finish() {
+	h, before := c.heap, c.heap.Spent()
+	c.marker.Drain()
+	c.done += h.Spent() - before
+	c.marker.Active, c.sweeping = false, true
+	c.Sweep()
+	c.blocks.Sweep()
+
+	born := h.Allocated() - c.allocated
+	c.pacer = pacer{live: max(h.Occupied()-born, 0), work: max(c.done, 1), runway: c.room}
+	if threads, elapsed := c.env.Options.Whole("background"), c.env.Now()-c.began; threads > 0 && born > 0 {
+		c.pacer.runway = object.Bytes(min(float64(born)*float64(c.done)/float64(threads)/float64(1000*max(elapsed, 1)), float64(h.Limit())))
+	}
+	if traced := h.TracedBytes - c.traced; traced > 0 {
+		c.rate = float64(c.done) / float64(traced)
+	}
+	c.env.Sizing.Update(c.pacer.live)
+	c.marker.Idle(c.env.Now())
+}
+
+// Collect is the full stop: it finishes the cycle under way, or does a whole one.
+func (c *collector) Collect(depth collectors.Depth) {
+	if depth >= collectors.Complete {
+		c.marker.Abandon()
+	}
+	if !c.marker.Active {
+		c.start(depth >= collectors.Complete)
+	}
+	c.heap.Stop("full")
+	c.finish()
+}

@@ -1,0 +1,291 @@
+// Package regional is a collector in the manner of G1 (Detlefs et al., 2004).
+//
+// Invariant: every slot by which an old object refers into another region is in
+// that region's remembered set, so any set of regions that includes the young
+// ones can be evacuated alone.
+//
+//  1. Young: evacuate eden and the survivor regions, before that would take longer than the pause target.
+//  2. When old regions fill the heap, a young collection promotes everything and starts concurrent marking.
+//  3. Remark, then free the dead old objects. Empty regions are free at once.
+//  4. Mixed: each young collection also evacuates the emptiest old regions, as many as the target allows.
+//  5. If memory runs out, or an evacuation fails, compact the whole heap.
+//
+// A humongous object has pages of its own, and never moves. Tardy objects are
+// born old. Immortals are never traced. A keystone's members need no forwarding
+// test, and are promoted with it.
+package regional
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Definition describes the collector.
+func Definition() *collectors.Definition {
+	return &collectors.Definition{
+		Name: "regional", About: "evacuates as many regions as fit a pause target, and marks concurrently", New: create,
+		Options: []collectors.Option{
+			{Name: "pause", Type: collectors.Time, Default: "10ms", Min: 1, Max: 1e12, Live: true, Try: []string{"500us", "1ms", "2ms", "5ms", "10ms", "50ms"},
+				Help: "the pause target"},
+			{Name: "region", Type: collectors.Size, Min: 256,
+				Help: "the size of a region (default: 1/512 of the heap, and small enough to evacuate well within the target)"},
+			{Name: "occupancy", Type: collectors.Number, Default: "0.45", Min: 0.01, Max: 1, Live: true, Try: []string{"0.3", "0.45", "0.6"},
+				Help: "the share of the heap that old objects may fill before marking starts"},
+			{Name: "tenure", Type: collectors.Whole, Default: "1", Max: 15, Live: true, Try: []string{"0", "1", "3"},
+				Help: "the greatest age in a survivor region"},
+		},
+	}
+}
+
+const maxRegions = 1 << 15
+
+type collector struct {
+	regions
+	env                  *collectors.Env
+	eden, survivors, old role
+	humongous            *heap.FreeList
+	intoYoung            *heap.SlotSet
+	scratch              []heap.Slot
+	evacuator            *heap.Tracer
+	predictor            predictor
+
+	// edenLimit is the most regions that eden may have, which grows by steps.
+	edenLimit int
+	// slotLimit is the number of remembered slots at which a young collection is due, however small eden is.
+	slotLimit int
+	// survivorLimit is the most bytes that the evacuation under way may leave young.
+	survivorLimit object.Bytes
+	tenure        int
+	// candidates are the old regions worth evacuating, best last.
+	candidates []*region
+	marking
+}
+
+func create(env *collectors.Env) (collectors.Collector, error) {
+	h := env.Heap
+	// At a few nanoseconds a byte, such a region takes a small part of the target.
+	quick := max(object.Bytes(env.Options.Time("pause")/32), 4*object.KiB)
+	size := cmp.Or(env.Options.Size("region")&^7, max(h.Scaled(512, 256, quick), h.Scaled(maxRegions/2, 256, heap.MaxLimit)))
+	if size > h.Limit() {
+		return nil, fmt.Errorf("%w: a region of %s does not fit in %s", collectors.ErrHeapTooSmall, size, h.Limit())
+	}
+	if h.Limit()/size > maxRegions {
+		return nil, fmt.Errorf("regions of %s are too small: a heap may have at most %d", size, maxRegions)
+	}
+	c := &collector{
+		regions: regions{heap: h, size: size}, env: env, edenLimit: 1, predictor: predictor{survival: 1},
+		eden: role{name: "eden"}, survivors: role{name: "survivor"}, old: role{name: "old", generation: 1},
+		humongous: heap.NewLarge(h, "humongous"), intoYoung: heap.NewSlotSet(h), evacuator: heap.NewTracer(h, heap.Stayed),
+	}
+	c.humongous.SetGeneration(1)
+	c.evacuator.Breadth, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.keep
+	c.marker, c.slotLimit = heap.NewSnapshot(h), int(c.budget()/2/c.slotPrice())
+	h.OnWrite(c)
+	h.AddTable(c.rememberedBytes)
+	return c, nil
+}
+
+// Paces implements collectors.Pacer.
+func (c *collector) Paces()           {}
+func (c *collector) Generations() int { return 2 }
+
+func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
+	h := c.heap
+	switch o := h.Object(r); {
+	case h.Footprint(o) > c.size/2:
+		if !overflow && c.markingIsDue() || !c.humongous.Place(r) {
+			return false
+		}
+		if c.marker.Active {
+			c.marker.Blacken(r)
+		}
+		h.Alert = true
+		return true
+	case o.Hints&object.Tardy != 0:
+		return c.old.fill(r) || (overflow || !c.markingIsDue()) && c.place(r, &c.old)
+	case (overflow || c.intoYoung.Len() < c.slotLimit) && c.eden.fill(r):
+		return true
+	}
+	h.Alert = true
+	if overflow {
+		return c.place(r, &c.eden) || c.survivors.fill(r) || c.old.fill(r)
+	}
+	return c.edenRoom() > 0 && c.place(r, &c.eden)
+}
+
+// budget returns the time that a pause has for work. It keeps a margin for what the predictor cannot foresee.
+func (c *collector) budget() heap.Picos {
+	return heap.Picos(c.env.Options.Time("pause"))*900 - c.heap.Price(heap.Pauses)
+}
+
+// youngTime predicts the time of a young collection with so many regions of eden.
+func (c *collector) youngTime(eden int) heap.Picos {
+	return c.predictor.young(object.Bytes(eden)*c.size, c.survivors.bytes()) + heap.Picos(c.intoYoung.Len())*c.slotPrice()
+}
+
+// slotPrice is the most that a remembered slot costs: its target may miss the cache.
+func (c *collector) slotPrice() heap.Picos {
+	return max(c.heap.Price(heap.RememberedSlots)+c.heap.Price(heap.CacheMisses)+c.heap.Price(heap.RememberedStores), 1)
+}
+
+// edenRoom returns how many more regions eden may take before a collection is due.
+func (c *collector) edenRoom() int {
+	h, n := c.heap, len(c.eden.regions)
+	if n == 0 {
+		return 1
+	}
+	budget := c.budget()
+	if len(c.candidates) > 0 {
+		budget /= 2 // the rest is for old regions
+	}
+	// Each region of eden needs room for its survivors too, and old regions are to be evacuated.
+	free := min(h.Uncommitted(), c.env.Sizing.Goal()-h.Used()) - c.survivors.bytes() - h.Limit()/20
+	bySpace := (float64(free/c.size) - c.predictor.survival*float64(n) - 2) / (1 + c.predictor.survival)
+	byTime := float64(budget-c.youngTime(n)) / max(float64(c.predictor.young(c.size, 0)), 1)
+	c.slotLimit = c.intoYoung.Len() + int((budget-c.youngTime(n+1))/c.slotPrice())
+	return int(min(bySpace, byTime, float64(c.edenLimit-n)))
+}
+
+func (c *collector) Room(overflow bool) object.Bytes {
+	room := c.heap.Uncommitted()
+	if !overflow {
+		room = object.Bytes(max(c.edenRoom(), 0)) * c.size
+	}
+	if n := len(c.eden.regions); n > 0 {
+		room += c.eden.regions[n-1].Room()
+	}
+	return room
+}
+
+func (c *collector) Collect(depth collectors.Depth) {
+	if depth > collectors.Usual {
+		c.collectFull()
+		return
+	}
+	mark := c.markingIsDue()
+	c.evacuateRegions(c.chooseOld(), mark)
+}
+
+// CollectThrough is a young collection.
+func (c *collector) CollectThrough(heap.Generation) { c.evacuateRegions(nil, false) }
+
+// chooseOld takes as many candidates as the pause target and the free memory allow.
+func (c *collector) chooseOld() (chosen []*region) {
+	time := c.budget() - c.youngTime(len(c.eden.regions))
+	space := c.heap.Uncommitted() - c.survivors.bytes() - object.Bytes(c.predictor.survival*float64(c.eden.bytes())) - 2*c.size
+	for len(c.candidates) > 0 {
+		g := c.candidates[len(c.candidates)-1]
+		if time, space = time-c.oldTime(g), space-g.Used; time < 0 || space < 0 {
+			if len(chosen) == 0 { // it would block the others for good
+				c.candidates = c.candidates[:len(c.candidates)-1]
+			}
+			break
+		}
+		chosen, c.candidates = append(chosen, g), c.candidates[:len(c.candidates)-1]
+	}
+	return chosen
+}
+
+func (c *collector) oldTime(g *region) heap.Picos {
+	return c.predictor.copying(g.Used) + heap.Picos(len(g.incoming))*c.slotPrice()
+}
+
+// evacuateRegions evacuates the young regions and these old ones. To mark, it leaves nothing young.
+func (c *collector) evacuateRegions(old []*region, mark bool) {
+	h, t := c.heap, c.evacuator
+	kind := "young"
+	if len(old) > 0 {
+		kind = "mixed"
+	}
+	h.Begin(kind, false)
+	spent, traced, slots, young := h.Spent(), h.TracedBytes, h.Counts()[heap.RememberedSlots], c.eden.bytes()+c.survivors.bytes()
+	if c.tenure = c.env.Options.Whole("tenure"); mark {
+		c.tenure = 0
+	}
+	// Survivors are copied again, so they may take only a part of the next pause.
+	c.survivorLimit = object.Bytes(min(float64(c.budget()/4)/max(c.predictor.perByte, 1), float64(h.Limit()/16)))
+	condemned := slices.Concat(c.eden.regions, c.survivors.regions, old)
+	c.edenLimit = max(c.edenLimit, len(c.eden.regions)+len(c.eden.regions)/2+1)
+	c.eden.regions, c.survivors.regions = c.eden.regions[:0], c.survivors.regions[:0]
+	t.Reset()
+	for _, g := range condemned {
+		t.Condemn(g, heap.Evacuate)
+		if g.Generation() > 0 {
+			young += g.Used
+			c.old.closed = c.old.closed || g == c.old.regions[len(c.old.regions)-1]
+			c.old.regions = slices.DeleteFunc(c.old.regions, func(other *region) bool { return other == g })
+		}
+	}
+	c.scanRemembered(old)
+	t.Roots()
+	t.Drain()
+	remembered := heap.Picos(h.Counts()[heap.RememberedSlots]-slots) * h.Price(heap.RememberedSlots)
+	c.predictor.learn(h.Elapsed(h.Spent()-spent-remembered), h.TracedBytes-traced, young)
+
+	failed := false
+	for _, g := range condemned {
+		if g.Evacuated(t) {
+			c.release(g)
+		} else {
+			failed = true
+			c.old.adopt(g)
+		}
+	}
+	c.slotLimit = int(c.budget() / 2 / c.slotPrice())
+	if failed {
+		c.collectFull()
+	} else if mark {
+		c.startMarking()
+	}
+}
+
+func (c *collector) evacuate(r, holder heap.Ref) {
+	h := c.heap
+	o, k := h.Object(r), h.Object(holder)
+	wasYoung := h.GenerationOf(r) == 0
+	young := wasYoung && int(o.Age) < c.tenure && o.Hints&object.Tardy == 0 && o.Size <= c.survivorLimit
+	if k.Hints&object.Keystone != 0 && h.GenerationOf(holder) > 0 {
+		young = false
+	}
+	if young && c.place(r, &c.survivors) {
+		o.Age++
+		c.survivorLimit -= h.Footprint(o)
+	} else if c.place(r, &c.old) && wasYoung {
+		h.PromotedBytes += o.Size
+	}
+}
+
+// collectFull is the last resort: it marks the whole heap, and slides it into as few regions as it can.
+func (c *collector) collectFull() {
+	h, t := c.heap, c.marker.Tracer
+	c.abandonMarking()
+	h.Begin("full", true)
+	t.Reset()
+	t.CondemnAll()
+	t.AllRoots()
+	t.Drain()
+	c.humongous.Sweep()
+	for _, g := range slices.Concat(c.survivors.regions, c.eden.regions) {
+		c.old.adopt(g)
+	}
+	c.eden.regions, c.survivors.regions, c.candidates, c.old.closed = nil, nil, nil, false
+	zones := make([]*heap.Bump, len(c.old.regions))
+	for i, g := range c.old.regions {
+		zones[i] = g.Bump
+	}
+	into := zones
+	h.Compact(zones, func(r heap.Ref) bool {
+		for !into[0].Place(r) {
+			into = into[1:]
+		}
+		return true
+	})
+	c.releaseEmpty(&c.old)
+	c.rebuildRemembered()
+	c.marked = c.oldBytes()
+}

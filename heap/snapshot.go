@@ -1,0 +1,62 @@
+package heap
+
+import "github.com/gcsim-project/gcsim/object"
+
+// A Snapshot marks while the program runs. Its deletion barrier (Yuasa, 1990)
+// shades each reference that is overwritten, so it reaches all that was
+// reachable when it began.
+type Snapshot struct {
+	*Tracer
+	// Active says that marking is under way.
+	Active bool
+	// credit is how long background threads could have worked by the time at, and have not.
+	credit Picos
+	at     object.Nanos
+}
+
+// NewSnapshot installs the barrier.
+func NewSnapshot(h *Heap) *Snapshot {
+	s := &Snapshot{Tracer: NewTracer(h, Marked)}
+	h.OnWrite(s)
+	h.AddMarkBits()
+	return s
+}
+
+// Write implements Barrier. The marker, not the program, pays for tracing what it shades.
+func (s *Snapshot) Write(_ Slot, old, _ Ref) {
+	if s.heap.Count(Barriers, 1); s.Active && old != 0 && s.Shade(old) {
+		s.heap.Count(RememberedStores, 1)
+	}
+}
+
+// Abandon gives marking up, and clears the marks that it set.
+func (s *Snapshot) Abandon() {
+	if h := s.heap; s.Active {
+		h.Background(s.charge)
+		h.Each(func(r Ref) { h.objects[r].Flags &^= Marked })
+		s.Active = false
+	}
+}
+
+// Idle tells the background threads that they had nothing to do until now.
+func (s *Snapshot) Idle(now object.Nanos) { s.credit, s.at = min(s.credit, 0), now }
+
+// Run lets background threads catch up with the time now. It calls work with
+// what they have left, until that is used up or work has no more to do.
+func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget Picos) (more bool)) (more bool) {
+	const longest = 1000 * object.Second // no work takes as long, and the product cannot overflow
+	s.credit += Picos(min(now-s.at, longest)) * 1000 * Picos(threads)
+	for s.at, more = now, true; more && s.credit > 0; {
+		s.credit -= s.heap.Background(func() { more = work(s.credit) })
+	}
+	if !more {
+		s.Idle(now)
+	}
+	return more
+}
+
+// Step marks for about the given time, the barrier's shading included.
+func (s *Snapshot) Step(budget Picos) (more bool) {
+	s.heap.Background(s.charge)
+	return s.Tracer.Step(budget)
+}
