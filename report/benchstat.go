@@ -68,6 +68,9 @@ func benchmarkName(run *experiment.Run, withCosts bool) string {
 		add("param."+key, run.Params[key])
 	}
 	add("hints", run.Hints)
+	if run.Flipped != 0 {
+		add("flipped", sim.Fraction(run.Flipped).String())
+	}
 	add("ignore", strings.Join(run.Ignored, "+"))
 	if withCosts {
 		add("costs", run.Costs)

@@ -20,7 +20,7 @@ func CSV(w io.Writer, results *experiment.Results) error {
 		maps.Copy(used, run.Params)
 	}
 	params, metrics := slices.Sorted(maps.Keys(used)), metricNames(results)
-	row := []string{"workload", "collector", "heap", "heap_bytes", "seed", "status", "unsound", "hints", "ignored_hints", "costs"}
+	row := []string{"workload", "collector", "heap", "heap_bytes", "seed", "status", "unsound", "hints", "flipped_hints", "ignored_hints", "costs"}
 	for _, name := range params {
 		row = append(row, "param."+name)
 	}
@@ -28,7 +28,7 @@ func CSV(w io.Writer, results *experiment.Results) error {
 	out.Row(append(append(row, metrics...), "detail")...)
 	for _, run := range results.Runs {
 		row = append(row[:0], run.Workload, run.Collector, run.Heap, sim.Whole(run.HeapBytes).String(), sim.Whole(run.Seed).String(),
-			string(run.Status), strconv.FormatBool(run.Unsound), run.Hints, strings.Join(run.Ignored, ","), run.Costs)
+			string(run.Status), strconv.FormatBool(run.Unsound), run.Hints, sim.Fraction(run.Flipped).String(), strings.Join(run.Ignored, ","), run.Costs)
 		for _, name := range params {
 			row = append(row, run.Params[name])
 		}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/report/internal/chart"
 )
 
 // Options say what Write puts in its folder. The zero value gives report.html and SVG plots.
@@ -17,7 +18,8 @@ type Options struct {
 	// Formats lists the formats of the files in plots/, from Formats.
 	Formats []string
 	// Width is the width of those figures, such as 8.5cm, 85mm, 3.3in or 240pt.
-	// Their text keeps its size, so that they go into a paper unscaled.
+	// Their text keeps its size, so that they go into a paper unscaled. By default
+	// a figure is one or both columns of a two-column paper wide: 3.5in or 7in.
 	Width string
 	// Exports lists further files to write, from Exports.
 	Exports []string
@@ -25,15 +27,13 @@ type Options struct {
 	Jobs int
 }
 
-// The default is the text width of a two-column paper.
 const (
-	defaultWidth = 7 * vg.Inch
-	leastWidth   = 2 * vg.Inch
-	mostWidth    = 20 * vg.Inch
+	leastWidth = 2 * vg.Inch
+	mostWidth  = 20 * vg.Inch
 )
 
 // Formats lists the formats that figures are drawn in.
-func Formats() []string { return []string{"svg", "png", "pdf"} }
+func Formats() []string { return chart.Formats() }
 
 // Exports lists the names of the files that Write can add.
 func Exports() []string {
@@ -52,12 +52,12 @@ func (o Options) Check() error {
 
 type choices struct {
 	formats, exports []string
-	width            vg.Length
+	width            vg.Length // 0 leaves it to each figure
 	jobs             int
 }
 
 func (o Options) parse() (c choices, err error) {
-	c = choices{width: defaultWidth, jobs: runtime.GOMAXPROCS(0)}
+	c = choices{jobs: runtime.GOMAXPROCS(0)}
 	if o.Jobs > 0 {
 		c.jobs = o.Jobs
 	}

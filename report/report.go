@@ -9,9 +9,12 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gcsim-project/gcsim/experiment"
 )
@@ -21,25 +24,64 @@ var exports = []struct {
 	write      func(io.Writer, *experiment.Results) error
 }{
 	{"csv", "results.csv", CSV},
-	{"benchstat", "results.bench", Benchstat},
+	{"latex", "tables.tex", LaTeX},
+	{"benchstat", "benchstat.txt", Benchstat},
+	{"perfetto", "timeline.perfetto.json", Perfetto},
 }
 
 // Write makes the folder dir, and puts report.html, plots/ and the chosen exports
 // in it. It removes what only an earlier report wrote there, and nothing else.
-func Write(_ context.Context, dir string, results *experiment.Results, options Options) error {
+// If ctx ends while the figures are drawn, dir stays as it was.
+func Write(ctx context.Context, dir string, results *experiment.Results, options Options) error {
 	chosen, err := options.parse()
 	if err != nil {
 		return err
 	}
-	var files []file
+	s := newStudy(results)
+	drawings := s.drawings()
+	files, err := render(ctx, drawings, chosen)
+	if err != nil {
+		return err
+	}
+	var b bytes.Buffer
 	for _, e := range exports {
 		if slices.Contains(chosen.exports, e.name) {
-			var b bytes.Buffer
 			if err := e.write(&b, results); err != nil {
 				return err
 			}
-			files = append(files, file{e.file, b.Bytes()})
+			files, b = append(files, file{e.file, b.Bytes()}), bytes.Buffer{}
 		}
 	}
-	return replace(dir, files)
+	if err := s.writePage(&b, drawings); err != nil {
+		return err
+	}
+	return replace(dir, append(files, file{"report.html", b.Bytes()}))
+}
+
+// render gives each drawing its SVG for the page, and returns the files of plots/.
+func render(ctx context.Context, drawings []*drawing, chosen choices) ([]file, error) {
+	files := make([]file, len(drawings)*len(chosen.formats))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(chosen.jobs)
+	for i, d := range drawings {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err != nil {
+				return err
+			}
+			if d.svg, err = d.figure.Render("svg", d.width); err != nil {
+				return err
+			}
+			for j, format := range chosen.formats {
+				data := d.svg
+				if format != "svg" || chosen.width != 0 {
+					if data, err = d.figure.Render(format, cmp.Or(chosen.width, d.width)); err != nil {
+						return err
+					}
+				}
+				files[i*len(chosen.formats)+j] = file{"plots/" + d.name + "." + format, data}
+			}
+			return nil
+		})
+	}
+	return files, group.Wait()
 }

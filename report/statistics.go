@@ -75,7 +75,7 @@ func (c *cell) sample(read func(*experiment.Run) float64) []float64 {
 
 // values gives the measure for each seed, with 0 for null: no pause is the shortest pause.
 func (c *cell) values(m measure) []float64 {
-	return c.sample(func(run *experiment.Run) float64 { return run.Metrics[m.Name].Float() })
+	return c.sample(m.read)
 }
 
 // estimate leaves out the seeds that lack the figure, except for pauses, where they count as 0.

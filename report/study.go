@@ -11,6 +11,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/report/internal/chart"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -20,6 +21,7 @@ type study struct {
 	results    *experiment.Results
 	collectors []*collector
 	variants   []*variant
+	byKey      map[variantKey]*variant
 	settings   []*setting
 }
 
@@ -27,10 +29,14 @@ type collector struct {
 	name     string
 	baseline bool
 	index    int // in study.collectors
+	style    chart.Style
 }
 
 // A program is a workload with its parameters and hints file: a trace for each seed.
-type program struct{ workload, params, hints string }
+type program struct {
+	workload, params, hints string
+	flipped                 float64
+}
 
 type variantKey struct {
 	program
@@ -41,6 +47,7 @@ type variantKey struct {
 type variant struct {
 	variantKey
 	label    string
+	profile  experiment.Costs
 	settings []*setting // smallest heap first
 	// traces is set in a program's first variant only, so that each is shown once.
 	traces []*experiment.Trace
@@ -71,13 +78,13 @@ const (
 )
 
 func newStudy(results *experiment.Results) *study {
-	s := &study{results: results}
+	s := &study{results: results, byKey: map[variantKey]*variant{}}
 	collectors := map[string]*collector{}
-	variants := map[variantKey]*variant{}
+	variants := s.byKey
 	for i := range results.Runs {
 		run := &results.Runs[i]
 		if collectors[run.Collector] == nil {
-			collectors[run.Collector] = &collector{run.Collector, run.Baseline, len(s.collectors)}
+			collectors[run.Collector] = &collector{name: run.Collector, baseline: run.Baseline, index: len(s.collectors)}
 			s.collectors = append(s.collectors, collectors[run.Collector])
 		}
 		key := variantKey{programOf(run.Subject), strings.Join(run.Ignored, ","), run.Costs}
@@ -87,6 +94,7 @@ func newStudy(results *experiment.Results) *study {
 		}
 		variants[key].settingFor(run).add(collectors[run.Collector], run)
 	}
+	assignStyles(s.collectors)
 	traces := map[program][]*experiment.Trace{}
 	for i := range results.Traces {
 		p := programOf(results.Traces[i].Subject)
@@ -94,6 +102,9 @@ func newStudy(results *experiment.Results) *study {
 	}
 	for _, v := range s.variants {
 		v.label = v.describe(len(results.Costs) > 1)
+		if i := slices.IndexFunc(results.Costs, func(c experiment.Costs) bool { return c.Name == v.costs }); i >= 0 {
+			v.profile = results.Costs[i]
+		}
 		v.traces = traces[v.program]
 		delete(traces, v.program)
 		slices.SortStableFunc(v.settings, func(a, b *setting) int { return cmp.Compare(a.heapBytes(), b.heapBytes()) })
@@ -115,13 +126,16 @@ func programOf(subject experiment.Subject) program {
 	for _, name := range slices.Sorted(maps.Keys(subject.Params)) {
 		params = append(params, name+"="+subject.Params[name])
 	}
-	return program{subject.Workload, strings.Join(params, " "), subject.Hints}
+	return program{subject.Workload, strings.Join(params, " "), subject.Hints, subject.Flipped}
 }
 
 func (k variantKey) describe(withCosts bool) string {
 	label := strings.TrimSpace(k.workload + " " + k.params)
 	if k.hints != "" {
 		label += ", with " + k.hints
+	}
+	if k.flipped != 0 {
+		label += fmt.Sprintf(", with %.10g%% wrong hints", 100*k.flipped)
 	}
 	if k.ignored != "" {
 		label += ", ignoring " + hintWords(k.ignored)

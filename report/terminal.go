@@ -30,6 +30,10 @@ func Table(w io.Writer, results *experiment.Results) error {
 			blocks = append(blocks, bullets("Notes on "+v.workload, notes))
 		}
 	}
+	for _, t := range s.trials() {
+		blocks = append(blocks, t.table().text())
+	}
+	blocks = append(blocks, bullets("Findings", s.findings(s.flips())))
 	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
 	return err
 }

@@ -1,0 +1,221 @@
+package report
+
+// The figures in this file draw the curves of one seed of a setting.
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	gonumplot "gonum.org/v1/plot"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/report/internal/chart"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+var timeAxis = chart.Axis{Label: "time", Unit: chart.Nanos}
+
+// A recording is a run that has curves.
+type recording struct {
+	*cell
+	run *experiment.Run
+}
+
+// recordings takes the lowest seed that has curves, the same for all collectors.
+func (at *setting) recordings() []recording {
+	var all []recording
+	for _, c := range firstFew(at.cells) {
+		i := slices.IndexFunc(c.runs, func(r *experiment.Run) bool { return r.Series != nil })
+		switch {
+		case i < 0:
+		case len(all) == 0 || c.runs[i].Seed == all[0].run.Seed:
+			all = append(all, recording{c, c.runs[i]})
+		case c.runs[i].Seed < all[0].run.Seed:
+			all = []recording{{c, c.runs[i]}}
+		}
+	}
+	return all
+}
+
+func oneSeed(recordings []recording) *chart.Figure {
+	return &chart.Figure{Subtitle: fmt.Sprint("seed ", recordings[0].run.Seed)}
+}
+
+// panelEach draws a panel for each collector, on shared axes. A run that stopped early is drawn up to there.
+func panelEach(recordings []recording, panel func(recording) chart.Panel) *chart.Figure {
+	if len(recordings) == 0 {
+		return nil
+	}
+	f := oneSeed(recordings)
+	if f.Shared, f.Columns = true, 3; len(recordings) == 4 {
+		f.Columns = 2
+	}
+	f.Height = 80
+	for _, r := range recordings {
+		p := panel(r)
+		p.Title, p.X = r.label(), timeAxis
+		f.Panels = append(f.Panels, p)
+	}
+	for i := range f.Panels {
+		for _, r := range recordings {
+			f.Panels[i].X.Include = append(f.Panels[i].X.Include, elapsed.read(r.run))
+		}
+	}
+	return f
+}
+
+// An overlay is a panel with a line for each collector that finished.
+type overlay struct {
+	chart.Panel
+	points func(*experiment.Series) []chart.Point
+}
+
+func overlays(at *setting, none string, panels ...overlay) *chart.Figure {
+	recordings := at.recordings()
+	if len(recordings) == 0 || len(panels) == 0 {
+		return nil
+	}
+	f := oneSeed(recordings)
+	f.Columns = 2
+	for i := range panels {
+		panels[i].Empty = "no run finished"
+	}
+	for _, r := range recordings {
+		if stopped(r.run) {
+			f.Legend = append(f.Legend, r.absentKey())
+			continue
+		}
+		key := chart.Key{Label: r.label() + " (" + none + ")", Style: r.collector.style, Line: true}
+		for i := range panels {
+			panels[i].Empty = none
+			if points := panels[i].points(r.run.Series); len(points) > 0 {
+				key.Label = r.label()
+				panels[i].Layers = append(panels[i].Layers, chart.Line{Style: r.collector.style, Points: points})
+			}
+		}
+		f.Legend = append(f.Legend, key)
+	}
+	for _, p := range panels {
+		f.Panels = append(f.Panels, p.Panel)
+	}
+	return f
+}
+
+func points[T any, X, Y ~int64 | ~float64](all []T, place func(T) (X, Y)) []chart.Point {
+	out := make([]chart.Point, len(all))
+	for i, each := range all {
+		x, y := place(each)
+		out[i] = chart.Point{X: float64(x), Y: float64(y)}
+	}
+	return out
+}
+
+func stems[Y ~int64](at *setting, y chart.Axis, height func(sim.Pause) Y) *chart.Figure {
+	return panelEach(at.recordings(), func(r recording) chart.Panel {
+		tips := points(r.run.Series.Pauses, func(p sim.Pause) (object.Nanos, Y) { return p.Start, height(p) })
+		return chart.Panel{Y: y, Empty: "no pauses", Layers: []chart.Layer{chart.Stems{Style: r.collector.style, Points: tips}}}
+	})
+}
+
+func pauseTimeline(at *setting) *chart.Figure {
+	return stems(at, axisOf(sim.Nanos, "pause", chart.Auto), func(p sim.Pause) object.Nanos { return p.Duration })
+}
+
+func freedPerPause(at *setting) *chart.Figure {
+	f := stems(at, axisOf(sim.Bytes, "freed", chart.FromZero), func(p sim.Pause) object.Bytes { return p.Freed })
+	if slices.ContainsFunc(at.recordings(), func(r recording) bool { return int64(len(r.run.Series.Pauses)) < r.run.Metrics["pauses"].Int() }) {
+		f.Subtitle += "; where pauses are very many, only the longest in each stretch of time"
+	}
+	return f
+}
+
+func heapUse(at *setting) *chart.Figure {
+	recordings := at.recordings()
+	live, used := chart.Style{Color: chart.RGB(0xd4d4d4), Marker: chart.Square}, chart.Style{Color: chart.RGB(0x333333)}
+	// A limit far above what is used would flatten the curves.
+	withLimit := slices.ContainsFunc(recordings, func(r recording) bool { return 4*peakHeap.read(r.run) > float64(r.run.HeapBytes) })
+	f := panelEach(recordings, func(r recording) chart.Panel {
+		samples := r.run.Series.Samples
+		p := chart.Panel{Y: axisOf(sim.Bytes, "heap", chart.FromZero), Empty: "no samples", Layers: []chart.Layer{
+			chart.Area{Style: live, Points: points(samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Live })},
+			chart.Line{Style: chart.Style{Color: r.collector.style.Color}, Points: points(samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Used })},
+		}}
+		if limit := float64(r.run.HeapBytes); withLimit && len(samples) > 0 {
+			p.Layers = append(p.Layers, chart.Line{Style: guide, Points: []chart.Point{{Y: limit}, {X: elapsed.read(r.run), Y: limit}}})
+		}
+		return p
+	})
+	if f != nil {
+		f.Legend = []chart.Key{{Label: "in use, in the collector's colour", Style: used, Line: true}, {Label: "live", Style: live}}
+		if withLimit {
+			f.Legend = append(f.Legend, chart.Key{Label: "heap limit", Style: guide, Line: true})
+		}
+	}
+	return f
+}
+
+func freedSoFar(at *setting) *chart.Figure {
+	return overlays(at, "no samples", overlay{
+		chart.Panel{X: timeAxis, Y: axisOf(sim.Bytes, "freed", chart.FromZero)},
+		func(s *experiment.Series) []chart.Point {
+			return points(s.Samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Freed })
+		},
+	})
+}
+
+func pauseDistribution(at *setting) *chart.Figure {
+	return overlays(at, "no pauses", overlay{
+		chart.Panel{X: axisOf(sim.Nanos, "pause", chart.Log), Y: chart.Axis{Label: "pauses no longer than this", Unit: chart.Share}},
+		func(s *experiment.Series) []chart.Point {
+			return points(s.Percentiles, func(p experiment.Percentile) (object.Nanos, float64) { return p.Time, p.Percent / 100 })
+		},
+	})
+}
+
+// nines spaces percentiles by their count of nines, with the maximum one step past p99.99.
+func nines(percent float64) float64 { return min(-math.Log10(1-percent/100), 5) }
+
+var percentileAxis = chart.Axis{Label: "percentile", Include: []float64{0, 5.1}, Ticks: []gonumplot.Tick{
+	{Value: nines(50), Label: "50"}, {Value: 1, Label: "90"}, {Value: 2, Label: "99"},
+	{Value: 3, Label: "99.9"}, {Value: 4, Label: "99.99"}, {Value: 5, Label: "max"},
+}}
+
+func tail(percentiles []experiment.Percentile) []chart.Point {
+	return points(percentiles, func(p experiment.Percentile) (float64, object.Nanos) { return nines(p.Percent), p.Time })
+}
+
+func pausePercentiles(at *setting) *chart.Figure {
+	return overlays(at, "no pauses", overlay{
+		chart.Panel{X: percentileAxis, Y: axisOf(sim.Nanos, "pause", chart.Auto)},
+		func(s *experiment.Series) []chart.Point { return tail(s.Percentiles) },
+	})
+}
+
+func scopeLatency(at *setting) *chart.Figure {
+	const mostPanels = 4
+	var panels []overlay
+	scopes := at.scopes()
+	for _, name := range scopes[:min(len(scopes), mostPanels)] {
+		panels = append(panels, overlay{
+			chart.Panel{Title: name, X: percentileAxis, Y: axisOf(sim.Nanos, "latency", chart.Auto)},
+			func(s *experiment.Series) []chart.Point { return tail(s.Scopes[name]) },
+		})
+	}
+	return overlays(at, "no visits", panels...)
+}
+
+func utilization(at *setting) *chart.Figure {
+	curve := func(label string, share func(experiment.Utilization) float64) overlay {
+		return overlay{
+			chart.Panel{X: axisOf(sim.Nanos, "window", chart.Log), Y: chart.Axis{Label: label, Unit: chart.Share, Include: []float64{1}}},
+			func(s *experiment.Series) []chart.Point {
+				return points(s.Utilization, func(u experiment.Utilization) (object.Nanos, float64) { return u.Window, share(u) })
+			},
+		}
+	}
+	return overlays(at, "no time passed",
+		curve("MMU", func(u experiment.Utilization) float64 { return u.MMU }),
+		curve("BMU", func(u experiment.Utilization) float64 { return u.BMU }))
+}

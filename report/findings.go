@@ -1,0 +1,206 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gcsim-project/gcsim/experiment"
+)
+
+// findings says in plain words who wins on what and by how much, and what a reader must know before trusting that.
+func (s *study) findings(flips []flip) []string {
+	var findings []string
+	if part := s.results.Part; part != nil {
+		findings = append(findings, fmt.Sprintf("This is only shard %d/%d of a study. Merge the shards before drawing conclusions.", part.Index, part.Count))
+	}
+	contested := keep(s.settings, func(at *setting) bool { return len(at.ranked()) > 1 })
+	switch {
+	case len(s.settings) == 0:
+		return append(findings, "There are no runs.")
+	case len(contested) == 0:
+		findings = append(findings, "No winner is named: that takes two collectors that finish, and are sound, in one setting.")
+		for _, at := range keep(s.settings, func(at *setting) bool { return len(s.settings) == 1 && len(at.ranked()) == 1 }) {
+			c := at.ranked()[0]
+			findings = append(findings, fmt.Sprintf("%s has throughput %s, GC time %s and longest pause %s.", c.collector.name, c.quote(throughput), c.quote(gcTime), c.quote(longestPause)))
+		}
+	case len(s.settings) == 1:
+		for _, m := range contests {
+			findings = append(findings, capital(m.title)+": "+contested[0].verdict(m)+".")
+		}
+	default:
+		for _, m := range contests {
+			findings = append(findings, capital(m.title)+": "+tally(contested, m)+".")
+		}
+	}
+	return slices.Concat(findings, s.troubleFindings(), s.auditFindings(), s.violationFindings(), s.hintFindings(), s.flipFindings(flips))
+}
+
+func capital(title string) string { return strings.ToUpper(title[:1]) + title[1:] }
+
+// list joins words as a sentence does, and counts those past the first few.
+func list(words []string, conjunction string) string {
+	const most = 5
+	if len(words) > most {
+		words = append(words[:most-1:most-1], fmt.Sprint(len(words)-most+1, " more"))
+	}
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+func (c *cell) quote(m measure) string {
+	e := c.estimate(m)
+	if e.seeds == 0 {
+		return "none"
+	}
+	return strings.TrimSpace(e.format(m.Unit) + " " + e.spread())
+}
+
+func (at *setting) verdict(m measure) string {
+	r := at.rank(m)
+	if best := r.winner(); best != nil {
+		next := r.cells[1]
+		if best.estimate(m).seeds == 0 {
+			return fmt.Sprintf("%s wins, as it has none; next is %s with %s", best.collector.name, next.collector.name, next.quote(m))
+		}
+		return fmt.Sprintf("%s wins with %s; next is %s with %s, %s", best.collector.name, best.quote(m),
+			next.collector.name, next.quote(m), relative(next.estimate(m).mean, best.estimate(m).mean))
+	}
+	var leaders []string
+	for _, c := range r.leaders {
+		leaders = append(leaders, fmt.Sprintf("%s (%s)", c.collector.name, c.quote(m)))
+	}
+	within := "1%"
+	if len(at.bytes) > 1 {
+		within = "1% or the noise between seeds"
+	}
+	return "no clear winner; " + list(leaders, "and") + " are within " + within
+}
+
+// lead is how far the winner is ahead of the runner-up, as a share of the runner-up's figure.
+func (r ranking) lead(m measure) float64 {
+	best, next := r.cells[0].estimate(m).mean, r.cells[1].estimate(m).mean
+	return float64(m.Better) * (best - next) / max(next, 1e-12)
+}
+
+// tally counts each collector's wins over many settings.
+func tally(settings []*setting, m measure) string {
+	leads := map[*collector][]float64{}
+	var winners []*collector
+	ties := 0
+	for _, at := range settings {
+		r := at.rank(m)
+		if r.winner() == nil {
+			ties++
+			continue
+		}
+		by := r.winner().collector
+		if leads[by] == nil {
+			winners = append(winners, by)
+		}
+		leads[by] = append(leads[by], r.lead(m))
+	}
+	if len(winners) == 0 {
+		return "no clear winner in " + count(ties, "setting")
+	}
+	slices.SortStableFunc(winners, func(a, b *collector) int { return len(leads[b]) - len(leads[a]) })
+	var parts []string
+	for i, by := range winners {
+		margin := percent(slices.Min(leads[by]))
+		if most := percent(slices.Max(leads[by])); most != margin {
+			margin += " to " + most
+		}
+		if i == 0 {
+			parts = append(parts, fmt.Sprintf("%s wins %d of %s (by %s over the next best)", by.name, len(leads[by]), count(len(settings), "setting"), margin))
+		} else {
+			parts = append(parts, fmt.Sprintf("%s %d (by %s)", by.name, len(leads[by]), margin))
+		}
+	}
+	if ties > 0 {
+		return fmt.Sprintf("%s; there is no clear winner in %d", list(parts, "and"), ties)
+	}
+	return list(parts, "and")
+}
+
+// winnersTable names the winner of each contest in each setting.
+func winnersTable(settings []*setting) table {
+	t := table{title: "Winners, with their lead over the next best", columns: []column{{title: "workload"}, {title: "heap", numeric: true}}}
+	for _, m := range contests {
+		t.columns = append(t.columns, column{title: m.title})
+	}
+	for _, at := range keep(settings, func(at *setting) bool { return len(at.ranked()) > 1 }) {
+		row := []entry{{text: at.variant.label}, at.heapEntry()}
+		for _, m := range contests {
+			e := entry{text: "no clear winner"}
+			if r := at.rank(m); r.winner() != nil {
+				e = r.winner().collector.entry()
+				e.spread = percent(r.lead(m))
+			}
+			row = append(row, e)
+		}
+		t.rows = append(t.rows, row)
+	}
+	return t
+}
+
+func (s *study) troubleFindings() []string {
+	var findings []string
+	for _, word := range troubles(s.settings) {
+		who := s.whoever(func(c *cell) bool { return c.status() == word })
+		findings = append(findings, fmt.Sprintf("Not ranked, %s: %s.", word, who))
+	}
+	return findings
+}
+
+// whoever names the collectors with cells that pass the test, most first, and says where or how often.
+func (s *study) whoever(test func(*cell) bool) string {
+	found := map[*collector][]*cell{}
+	for _, at := range s.settings {
+		for _, c := range keep(at.cells, test) {
+			found[c.collector] = append(found[c.collector], c)
+		}
+	}
+	collectors := keep(s.collectors, func(by *collector) bool { return found[by] != nil })
+	slices.SortStableFunc(collectors, func(a, b *collector) int { return len(found[b]) - len(found[a]) })
+	var parts []string
+	for _, by := range collectors {
+		switch cells := found[by]; {
+		case len(s.settings) == 1:
+			parts = append(parts, by.name)
+		case len(cells) == 1:
+			parts = append(parts, fmt.Sprintf("%s (%s)", by.name, cells[0].setting.name()))
+		default:
+			parts = append(parts, fmt.Sprintf("%s (%d settings)", by.name, len(cells)))
+		}
+	}
+	return list(parts, "and")
+}
+
+func (s *study) violationFindings() []string {
+	var findings []string
+	for _, m := range guarantees {
+		if !strings.HasSuffix(m.Name, "_violations") {
+			continue
+		}
+		if who := s.whoever(func(c *cell) bool { return c.finished() && c.estimate(m.measure).mean > 0 }); who != "" {
+			findings = append(findings, fmt.Sprintf("The pragma %s is violated under %s.", m.title, who))
+		}
+	}
+	return findings
+}
+
+func (s *study) auditFindings() []string {
+	var wrong []string
+	for _, v := range s.variants {
+		for _, a := range keep(v.audit(), func(a experiment.Audit) bool { return a.Wrong > 0 && v.flipped == 0 }) {
+			wrong = append(wrong, fmt.Sprintf("%s at %s in %s", a.Hint, cmp.Or(a.Site, a.Class), v.label))
+		}
+	}
+	if len(wrong) == 0 {
+		return nil
+	}
+	return []string{"The audit found wrong hints: " + list(wrong, "and") + "."}
+}

@@ -1,0 +1,181 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/report/internal/chart"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+// The widths of a column and of the text in a two-column paper.
+const (
+	oneColumn  = 3.5 * vg.Inch
+	twoColumns = 7 * vg.Inch
+)
+
+// A plot declares one kind of figure, of a setting, a variant or the study.
+type plot[Of any] struct {
+	name, title string
+	width       vg.Length
+	// draw returns nil where there is nothing to show.
+	draw    func(Of) *chart.Figure
+	caption string
+}
+
+var studyPlots = []plot[*study]{
+	{"workloads", "Across workloads", twoColumns, acrossWorkloads,
+		"Each collector over the best one on that workload, so 1× is best. A collector has a geometric mean only if it is ranked on every workload. No pause counts as one at the pause threshold."},
+	{"hint-effects", "What hints gain or cost", twoColumns, hintEffects,
+		"With the hint over without it, on the same trace and heap: left of 1× is a gain. No pause counts as one at the pause threshold."},
+	{"wrong-hints", "GC time against the share of wrong hints", twoColumns, wrongHints,
+		"A cross above a panel marks a collector that is not ranked there."},
+}
+
+var variantPlots = []plot[*variant]{
+	{"throughput-by-heap", "Throughput against heap size", oneColumn, byHeap(chart.Axis{Label: "throughput", Unit: chart.Share, Scale: chart.Linear}, throughput.read),
+		"The program's share of the elapsed time. A cross above the panel marks a collector that is not ranked at that size."},
+	{"gc-cost-by-heap", "GC cost over ideal against heap size", oneColumn, byHeap(chart.Axis{Label: "time added by GC", Unit: chart.Share, Scale: chart.Auto}, overhead),
+		"GC time on all threads, over the time that the program takes under a collector that costs nothing."},
+	{"longest-pause-by-heap", "Longest pause against heap size", oneColumn, byHeap(chart.Axis{Label: "longest pause", Unit: chart.Nanos, Scale: chart.Auto}, longestPause.read),
+		"On a logarithmic axis, a collector that never pauses has no point."},
+	{"bytes-freed-by-heap", "Bytes freed against heap size", oneColumn, byHeap(chart.Axis{Label: "freed", Unit: chart.Bytes}, freed.read),
+		"Garbage that is still in the heap at the end does not count, so a larger heap may free less."},
+}
+
+var settingPlots = []plot[*setting]{
+	{"throughput", "Throughput", oneColumn, throughputBars, "The program's share of the elapsed time."},
+	{"pareto", "Throughput against longest pause", oneColumn, tradeOff,
+		"No collector beats one on the Pareto front in both. One that never pauses is drawn at the pause threshold."},
+	{"pause-distribution", "Pause distribution", oneColumn, pauseDistribution, "The share of a collector's pauses that are no longer than a given time."},
+	{"pause-percentiles", "Pause percentiles", oneColumn, pausePercentiles, "By nearest rank, so a line is level from where a run has too few pauses to say more."},
+	{"pause-timeline", "Pause timeline", twoColumns, pauseTimeline, "Each pause at its start. Of pauses too close to tell apart, the longest is drawn."},
+	{"heap-use", "Heap in use against live bytes", twoColumns, heapUse, "The gap between the two is floating garbage, headers and rounding."},
+	{"bytes-freed", "Bytes freed per collection", twoColumns, freedPerPause, "What each pause freed, with the lazy sweep that follows it."},
+	{"bytes-freed-cumulative", "Bytes freed since the start", oneColumn, freedSoFar, "All that was freed, in pauses or outside them."},
+	{"phases", "Where GC time goes", oneColumn, phases, "GC time on all threads, in pauses or outside them."},
+	{"utilization", "Mutator utilization", twoColumns, utilization,
+		"MMU is the program's least share of any window of that length; BMU is the least MMU of that or any longer window. Higher and further left is better."},
+	{"scope-latency", "Scope latency", twoColumns, scopeLatency, "The time from entering a scope to leaving it, for the slowest scopes."},
+	{"heap-map", "Heap map", twoColumns, heapMap, "What each stretch of addresses holds over time, space by space."},
+}
+
+// A drawing is one figure of the report.
+type drawing struct {
+	name, caption string
+	width         vg.Length
+	figure        *chart.Figure
+	variant       *variant // nil for a figure of the whole study
+	// precedence is lower for the figures that a full page keeps.
+	precedence int
+	svg        []byte // for the page, once rendered
+}
+
+// drawings lists every figure of the report. Their names differ in more than letter case.
+func (s *study) drawings() []*drawing {
+	all := drawEach(studyPlots, s, nil, "", "", 0)
+	taken := map[string]bool{}
+	prefix := func(label string, several bool) string {
+		if !several {
+			return ""
+		}
+		name := slug(label)
+		for n := 2; taken[name]; n++ {
+			name = fmt.Sprint(slug(label), "-", n)
+		}
+		taken[name] = true
+		return name + "_"
+	}
+	for _, v := range s.variants {
+		// Figures without hints, or with wrong ones, are the first to leave a full page.
+		later := 0
+		if v.ignored != "" || v.flipped != 0 {
+			later = len(variantPlots) + len(settingPlots)
+		}
+		name := prefix(v.label, len(s.variants) > 1)
+		all = append(all, drawEach(variantPlots, v, v, name, v.label, 1+later)...)
+		for _, at := range v.settings {
+			if at.detailed || slices.ContainsFunc(at.cells, hasHeapMap) {
+				name := name
+				if len(v.settings) > 1 {
+					name = prefix(strings.TrimSuffix(name, "_")+" "+at.heap, true)
+				}
+				shown := keep(settingPlots, func(p plot[*setting]) bool { return at.detailed || p.name == "heap-map" })
+				all = append(all, drawEach(shown, at, v, name, at.title(), 1+len(variantPlots)+later)...)
+			}
+		}
+	}
+	return all
+}
+
+func drawEach[Of any](plots []plot[Of], of Of, v *variant, prefix, subtitle string, precedence int) []*drawing {
+	var drawings []*drawing
+	for i, p := range plots {
+		if f := p.draw(of); f != nil {
+			f.Title, f.Subtitle = p.title, strings.Trim(subtitle+"; "+f.Subtitle, "; ")
+			drawings = append(drawings, &drawing{name: prefix + p.name, caption: p.caption, width: p.width, figure: f, variant: v, precedence: precedence + i})
+		}
+	}
+	return drawings
+}
+
+var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// slug keeps the end of a long label, where paths and parameters differ.
+func slug(label string) string {
+	const longest = 80
+	name := unsafeInName.ReplaceAllString(strings.ToLower(label), "-")
+	if name = strings.Trim(name[max(0, len(name)-longest):], "-"); name == "" {
+		return "workload"
+	}
+	return name
+}
+
+// mostSeries is the most collectors in one figure; the tables have all.
+const mostSeries = 24
+
+func firstFew[T any](all []T) []T { return all[:min(len(all), mostSeries)] }
+
+// collectorsOf lists the collectors that a figure of these settings shows.
+func collectorsOf(settings []*setting) []*collector {
+	var all []*collector
+	for _, at := range settings {
+		for _, c := range firstFew(at.cells) {
+			all = append(all, c.collector)
+		}
+	}
+	slices.SortFunc(all, func(a, b *collector) int { return a.index - b.index })
+	return firstFew(slices.Compact(all))
+}
+
+// basis says what the points of a figure of these settings stand for.
+func basis(settings ...*setting) string {
+	if slices.ContainsFunc(settings, func(at *setting) bool { return len(at.bytes) > 1 }) {
+		return "means over seeds, with 95% intervals"
+	}
+	return "one seed"
+}
+
+// label names the cell's collector, with what keeps it from being ranked.
+func (c *cell) label() string {
+	if word, _ := c.trouble(); word != "" {
+		return c.collector.name + " (" + word + ")"
+	}
+	return c.collector.name
+}
+
+// absentKey stands in a legend for a cell that has nothing to draw.
+func (c *cell) absentKey() chart.Key {
+	return chart.Key{Label: c.label(), Style: chart.Style{Color: c.collector.style.Color, Marker: chart.Cross}}
+}
+
+func (m measure) read(run *experiment.Run) float64 { return run.Metrics[m.Name].Float() }
+
+func axisOf(unit sim.Unit, label string, scale chart.Scale) chart.Axis {
+	return chart.Axis{Label: label, Scale: scale, Unit: map[sim.Unit]chart.Unit{sim.Nanos: chart.Nanos, sim.Bytes: chart.Bytes}[unit]}
+}
