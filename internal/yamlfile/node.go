@@ -101,6 +101,11 @@ func (n *Node) Bytes() object.Bytes { return object.Bytes(n.Int()) }
 // Nanos returns the value of a Time.
 func (n *Node) Nanos() object.Nanos { return object.Nanos(n.Int()) }
 
+// WithText returns a scalar on the same line, for a value that comes from elsewhere.
+func (n *Node) WithText(key, text string) *Node {
+	return &Node{Position: n.Position, Kind: Scalar, Key: key, text: text}
+}
+
 // Wrap gives an error the node's line and key. It passes nil through.
 func (n *Node) Wrap(err error) error {
 	switch {

@@ -1,0 +1,55 @@
+about: >-
+  A web server. Start-up data lives for good, sessions for a while, cache entries by their
+  popularity, and the rest for one request.
+params:
+  requests: {default: 12_000, help: How many requests are served.}
+  startup: {default: 8MiB, help: The size of the data that is loaded at the start.}
+  users: {default: 1000, help: How many sessions are open at once.}
+  entries: {default: 2000, help: The capacity of the page cache.}
+classes:
+  Route: {size: 64, slots: 2}
+  Template: {size: 96, slots: 2}
+  Session: {size: 128, fields: [cart, user]}
+  CartLine: {size: 48, slots: 1}
+  User: {size: 160, fields: [session]}
+  Page: {size: {lognormal: {median: 640B, sigma: 0.6}, max: 6KiB}}
+  Request: {size: 192, fields: [session, route, headers, view, response]}
+  Header: {size: {lognormal: {median: 64B, sigma: 0.5}, min: 24}, slots: 1}
+  View: {size: 80, slots: 2}
+  Response: {size: {lognormal: {median: 4KiB, sigma: 0.5}, max: 24KiB}}
+collections:
+  routes: {capacity: 256}
+  templates: {capacity: 256}
+  sessions: {capacity: users, replace: random}
+subs:
+  login:
+    do:
+      - new: {class: Session, into: session}
+      - new: {class: User, into: session.user}
+      - new: {class: CartLine, shape: list, length: 1 + random(8), into: session.cart}
+      - set: {session.user.session: session, sessions: session}   # a session and its user are a cycle
+  serve:
+    do:
+      - new: {class: Request, into: request}
+      - new: {class: Header, shape: list, length: 6 + random(12), into: request.headers}
+      - set: {request.session: pick(sessions), request.route: pick(routes)}
+      - choose:
+          - {weight: 10, do: {call: login}}
+          - weight: 20
+            do: {new: {class: CartLine, shape: list, length: 1 + random(8), into: request.session.cart}}
+          - weight: 70
+      - cache: {class: Page, into: pages, capacity: entries, keys: 20 * entries, skew: 1.1, count: 2}
+      - new: {class: View, shape: tree, depth: 3 + random(3), into: request.view}
+      - new: {class: Response, into: request.response}
+      - work: {lognormal: {median: 20us, sigma: 0.4}}
+variables: [pages]
+program:
+  - scope: startup
+    do:
+      - new: {class: Route, shape: dag, length: startup / 2 / 256 / 64, into: routes, count: 256}
+      - new: {class: Template, shape: list, length: startup / 2 / 256 / 96, into: templates, count: 256}
+      - {repeat: users, do: {call: login}}
+  - label: warm
+  - repeat: requests
+    do:
+      - {scope: request, do: {call: serve}}

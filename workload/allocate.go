@@ -1,0 +1,113 @@
+package workload
+
+import (
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// A maker allocates what the keys of a new, queue, cache or churn step describe.
+type maker struct {
+	m     *machine
+	at    *node
+	site  *site
+	hints object.Hints
+	// size and slots are nil where the value beside them holds.
+	size       func() object.Bytes
+	slots      func() int64
+	usualSize  object.Bytes
+	usualSlots uint32
+	shape      *shape       // nil for one object
+	made       object.Bytes // in all, so far
+}
+
+func (c *compiler) maker(n *node) *maker {
+	k := named(n.Get("class"), "class", n.Get("class").Text(), c.classes)
+	mk := &maker{
+		m: c.m, at: n, site: c.site(n, n.Get("site"), k), hints: hintsOf(n.Get("hints")),
+		size: k.size, usualSize: k.value.Size, usualSlots: k.value.Slots,
+	}
+	if size := n.Get("size"); size != nil {
+		mk.size, _ = c.size(size)
+	} else if k.fixedSize && n.Get("slots") == nil {
+		mk.size = nil
+	}
+	mk.shape = c.shape(n)
+	if slots := n.Get("slots"); slots != nil {
+		mk.slots = c.count(slots, 0, int64(mk.links()), object.MaxSlots)
+	} else if mk.usualSlots < mk.links() {
+		failf(n.Get("shape"), "this %s needs %d slots, and %s has %d", n.Get("shape").Text(), mk.links(), k.value.Name, mk.usualSlots)
+	}
+	return mk
+}
+
+// links returns how many slots of each object the shape takes.
+func (mk *maker) links() uint32 {
+	if mk.shape == nil {
+		return 0
+	}
+	return mk.shape.links
+}
+
+// one allocates a single object.
+func (mk *maker) one(into trace.Place, hints object.Hints) trace.ID {
+	o := trace.Object{Site: mk.site.id, Size: mk.usualSize, Slots: mk.usualSlots, Hints: mk.hints | hints}
+	if mk.slots != nil {
+		o.Slots = uint32(mk.slots())
+		o.Size = defaultSize(o.Slots)
+	}
+	if mk.size != nil {
+		o.Size = mk.size()
+	}
+	mk.made += o.Size
+	mk.m.tick(mk.at)
+	return mk.m.alloc(mk.site.class, o, into)
+}
+
+// make allocates an object or a shape. The place keeps its old value until a shape is whole.
+func (mk *maker) make(into trace.Place, hints object.Hints) {
+	m := mk.m
+	m.b.Pos.Line = mk.at.Line
+	if mk.shape == nil {
+		mk.one(into, hints)
+		return
+	}
+	extent, spare := mk.shape.measure()
+	roots := m.scratch(mk.at, spare+1)
+	if into.Holder == 0 && hints == 0 && m.b.Peek(into) == 0 {
+		mk.shape.build(mk, extent, into, roots)
+		return
+	}
+	mk.shape.build(mk, extent, roots[0], roots[1:])
+	m.move(into, roots[0], hints)
+}
+
+// storing compiles one allocation into n's target. Without one, it is garbage at once.
+func (c *compiler) storing(n *node, allocate func(trace.Place, object.Hints)) step {
+	if into := n.Get("into"); into != nil {
+		target := c.target(into, into.Text())
+		return func() bool {
+			allocate(target.locate(), target.hints)
+			return false
+		}
+	}
+	m, temporary := c.m, c.routine.temporary()
+	return func() bool {
+		allocate(m.local(temporary), 0)
+		m.clear(m.local(temporary))
+		return false
+	}
+}
+
+func (c *compiler) newStep(n *node) step {
+	once := c.storing(n, c.maker(n).make)
+	if n.Get("count") == nil {
+		return once
+	}
+	m, count := c.m, c.count(n.Get("count"), 1, 0, maxCount)
+	return plainly(func() {
+		for range count() {
+			m.tick(n)
+			once()
+		}
+	})
+}

@@ -1,0 +1,160 @@
+package workload
+
+import (
+	"container/heap"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// churnTable is the number of slots in each array that holds churned objects.
+const churnTable = 256
+
+// A churn is the state of one churn step, kept from one visit to the next.
+// Its clock is the bytes that the step has allocated.
+type churn struct {
+	*maker
+	lifetime, mutation func() float64
+	random             *rand.Rand
+	table              *site // nil if roots hold the objects
+	family             string
+
+	live          tenants
+	vacant        []*tenant
+	places        int
+	latestTable   trace.ID
+	owedMutations float64
+}
+
+// A tenant is a place that holds a churned object until it is due.
+type tenant struct {
+	place trace.Place
+	due   float64
+}
+
+// tenants is a heap, with the next to be dropped first.
+type tenants []*tenant
+
+func (t tenants) Len() int           { return len(t) }
+func (t tenants) Less(i, j int) bool { return t[i].due < t[j].due }
+func (t tenants) Swap(i, j int)      { t[i], t[j] = t[j], t[i] }
+func (t *tenants) Push(x any)        { *t = append(*t, x.(*tenant)) }
+
+func (t *tenants) Pop() any {
+	last := (*t)[len(*t)-1]
+	*t = (*t)[:len(*t)-1]
+	return last
+}
+
+// usualLifetime is a mixture in which most objects die young and a few live long,
+// as in real programs. Under one exponential, age says nothing and generations cannot help.
+func usualLifetime(random *rand.Rand) float64 {
+	mean := 32 * object.KiB
+	if x := random.Float64(); x < 0.01 {
+		mean = 32 * object.MiB
+	} else if x < 0.1 {
+		mean = object.MiB
+	}
+	return distuv.Exponential{Rate: 1 / float64(mean), Src: random}.Rand()
+}
+
+func (c *compiler) churnStep(n *node) step {
+	if (n.Get("total") == nil) == (n.Get("count") == nil) {
+		failf(n, "give either total or count")
+	}
+	ch := &churn{maker: c.maker(n), random: rand.New(c.m.source)}
+	ch.family = "churn." + c.serial("churn")
+	if lifetime := n.Get("lifetime"); lifetime != nil {
+		ch.lifetime = c.amount(lifetime, plain).eval
+	} else {
+		c.random, ch.lifetime = true, func() float64 { return usualLifetime(ch.random) }
+	}
+	mutation := n.Get("mutation")
+	if mutation != nil {
+		c.random = true
+	}
+	ch.mutation = c.numberOr(mutation, plain, 0).eval
+	if n.Get("hold").Text() == "heap" {
+		ch.table = c.part(n, "churn.table", churnTable)
+	}
+	total, count := c.count(n.Get("total"), 0, 0, maxExact), c.count(n.Get("count"), 0, 0, maxCount)
+	drain := n.Get("drain").Bool()
+	return plainly(func() {
+		for range count() {
+			ch.allocate()
+		}
+		for end := ch.made + object.Bytes(total()); ch.made < end; {
+			ch.allocate()
+		}
+		for drain && len(ch.live) > 0 {
+			ch.drop()
+		}
+	})
+}
+
+func (ch *churn) allocate() {
+	ch.m.tick(ch.at)
+	t, before := ch.vacancy(), ch.made
+	ch.make(t.place, 0)
+	ch.made = max(ch.made, before+1) // the clock runs for objects of no size too
+	t.due = float64(ch.made) + ch.lifetime()
+	heap.Push(&ch.live, t)
+	if rate := ch.mutation(); rate != 0 {
+		whole(ch.at.Get("mutation"), rate, 0, maxCount)
+		for ch.owedMutations += rate; ch.owedMutations >= 1; ch.owedMutations-- {
+			ch.mutate()
+		}
+	}
+	for len(ch.live) > 0 && ch.live[0].due <= float64(ch.made) {
+		ch.drop()
+	}
+}
+
+func (ch *churn) drop() {
+	t := heap.Pop(&ch.live).(*tenant)
+	ch.m.clear(t.place)
+	ch.vacant = append(ch.vacant, t)
+}
+
+func (ch *churn) vacancy() *tenant {
+	if last := len(ch.vacant) - 1; last >= 0 {
+		t := ch.vacant[last]
+		ch.vacant = ch.vacant[:last]
+		return t
+	}
+	i := ch.places
+	ch.places++
+	if ch.table == nil {
+		return &tenant{place: ch.m.numberedRoot(ch.family, i)}
+	}
+	if i%churnTable == 0 {
+		ch.latestTable = ch.m.instance(ch.table, ch.m.numberedRoot(ch.family, i/churnTable), 0)
+	}
+	return &tenant{place: ch.latestTable.Slot(uint32(i % churnTable))}
+}
+
+// mutate stores one live object into another. The holder is the one that is due
+// first, so that no store makes a life longer than it was drawn.
+func (ch *churn) mutate() {
+	m := ch.m
+	m.tick(ch.at)
+	from, to := ch.live[ch.random.IntN(len(ch.live))], ch.live[ch.random.IntN(len(ch.live))]
+	if from.due > to.due {
+		from, to = to, from
+	}
+	holder, target := m.read(from.place), m.read(to.place)
+	if holder == 0 { // an empty list
+		return
+	}
+	slots := m.b.Slots(holder)
+	if slots <= ch.links() {
+		failf(ch.at.Get("mutation"), "%s has no spare slot to store into", m.describe(holder))
+	}
+	if from == to {
+		target = 0 // or it would be a cycle
+	}
+	m.store(holder.Slot(ch.links()+ch.random.Uint32N(slots-ch.links())), target, 0)
+}

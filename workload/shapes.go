@@ -1,0 +1,189 @@
+package workload
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// A shape is a structure of objects of one class.
+type shape struct {
+	links uint32 // the slots that it uses in each object
+	// measure gives the length or depth of the next one, and the spare roots that it needs.
+	measure func() (extent int64, spare int)
+	// build leaves it in the root top, which was null.
+	build func(mk *maker, extent int64, top trace.Place, spare []trace.Place)
+}
+
+// shapeKeys lists the keys that each shape takes. It must have the first.
+var shapeKeys = map[string][]string{
+	"list": {"length", "links", "build"}, "ring": {"length", "links", "build"}, "tree": {"depth", "fanout", "build"},
+	"dag": {"length", "fanout"}, "graph": {"length", "fanout"},
+}
+
+// shape compiles the shape that n asks for, or returns nil.
+func (c *compiler) shape(n *node) *shape {
+	name := n.Get("shape").Text()
+	for _, key := range []string{"length", "depth", "links", "fanout", "build"} {
+		switch given := n.Get(key); {
+		case given == nil:
+		case name == "":
+			failf(given, "it describes a shape, and the step has none")
+		case !slices.Contains(shapeKeys[name], key):
+			failf(given, "a %s has none; its size is its %s", name, shapeKeys[name][0])
+		}
+	}
+	if name == "" {
+		return nil
+	}
+	measured := n.Get(shapeKeys[name][0])
+	if measured == nil {
+		failf(n.Get("shape"), "a %s needs a %s", name, shapeKeys[name][0])
+	}
+	extent, down := c.count(measured, 0, 0, trace.MaxLiveObjects), n.Get("build").Text() == "down"
+	s := &shape{links: 2, measure: func() (int64, int) { return extent(), 1 }}
+	if fanout := n.Get("fanout"); fanout != nil {
+		s.links = uint32(c.fixedCount(fanout, 2, object.MaxSlots))
+	}
+	switch name {
+	case "tree":
+		s.measure, s.build = treeMeasure(measured, extent, int(s.links)), (*maker).treeUp
+		if down {
+			s.build = (*maker).treeDown
+		}
+	case "list", "ring":
+		if n.Get("links").Text() != "double" {
+			s.links = 1
+		}
+		s.build = chain{down: down, closed: name == "ring", double: s.links == 2}.build
+	default:
+		s.build = (&graph{random: c.generator(), cyclic: name == "graph"}).build
+	}
+	return s
+}
+
+func treeMeasure(n *node, depth func() int64, fanout int) func() (int64, int) {
+	deepest := int64(math.Log((trace.MaxLiveObjects+1)*float64(fanout-1)+1)/math.Log(float64(fanout))) - 1
+	return func() (int64, int) {
+		d := depth()
+		if d > deepest {
+			failf(n, "a tree of depth %d has more objects than the limit of %d", d, trace.MaxLiveObjects)
+		}
+		return d, int(d)*(fanout-1) + 1
+	}
+}
+
+// treeUp builds the children, each in a root, and then their parent.
+func (mk *maker) treeUp(depth int64, top trace.Place, spare []trace.Place) {
+	if depth == 0 {
+		mk.one(top, 0)
+		return
+	}
+	m, last := mk.m, mk.shape.links-1
+	mk.treeUp(depth-1, top, spare)
+	for i := range last {
+		mk.treeUp(depth-1, spare[i], spare[i+1:])
+	}
+	parent := mk.one(spare[last], 0)
+	m.store(parent.Slot(0), m.b.Peek(top), 0)
+	for i := range last {
+		m.store(parent.Slot(i+1), m.b.Peek(spare[i]), 0)
+	}
+	m.b.Set(top, parent)
+	for _, root := range spare[:last+1] {
+		m.b.Set(root, 0)
+	}
+}
+
+func (mk *maker) treeDown(depth int64, top trace.Place, spare []trace.Place) {
+	mk.populate(mk.one(top, 0), depth, spare)
+}
+
+// populate gives an object all its children, and then each child its own.
+func (mk *maker) populate(parent trace.ID, depth int64, spare []trace.Place) {
+	if depth == 0 {
+		return
+	}
+	m := mk.m
+	for i := range mk.shape.links {
+		m.store(parent.Slot(i), mk.one(spare[0], 0), 0)
+	}
+	for i := range mk.shape.links {
+		child := m.b.Get(parent.Slot(i))
+		m.b.Set(spare[0], child)
+		mk.populate(child, depth-1, spare[1:])
+	}
+	m.b.Set(spare[0], 0)
+}
+
+// A chain is a list or a ring. Slot 0 refers to the next object, and slot 1 to the one before.
+type chain struct{ down, closed, double bool }
+
+func (ch chain) build(mk *maker, length int64, top trace.Place, spare []trace.Place) {
+	if length == 0 {
+		return
+	}
+	m := mk.m
+	link := func(from, to trace.ID) {
+		m.store(from.Slot(0), to, 0)
+		if ch.double {
+			m.store(to.Slot(1), from, 0)
+		}
+	}
+	head := mk.one(top, 0)
+	tail := head
+	for range length - 1 {
+		id := mk.one(spare[0], 0)
+		if ch.down {
+			link(tail, id)
+			tail = id
+		} else {
+			link(id, head)
+			m.b.Set(top, id)
+			head = id
+		}
+	}
+	m.clear(spare[0])
+	if ch.closed {
+		link(tail, head)
+	}
+}
+
+// A graph is a list through slot 0, which keeps all of it reachable, with random
+// references in the other slots. Unless it is cyclic, they go to older objects.
+type graph struct {
+	random *rand.Rand
+	cyclic bool
+	ids    []trace.ID
+}
+
+func (g *graph) build(mk *maker, length int64, top trace.Place, spare []trace.Place) {
+	m := mk.m
+	scatter := func(from trace.ID) {
+		for i := uint32(1); i < mk.shape.links; i++ {
+			m.store(from.Slot(i), g.ids[g.random.IntN(len(g.ids))], 0)
+		}
+	}
+	g.ids = g.ids[:0]
+	for i := range length {
+		id := mk.one(spare[0], 0)
+		if i > 0 {
+			m.store(id.Slot(0), g.ids[i-1], 0)
+			if !g.cyclic {
+				scatter(id)
+			}
+		}
+		m.b.Set(top, id)
+		g.ids = append(g.ids, id)
+	}
+	m.clear(spare[0])
+	if g.cyclic {
+		for _, id := range g.ids {
+			m.tick(mk.at)
+			scatter(id)
+		}
+	}
+}

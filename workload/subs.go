@@ -1,0 +1,242 @@
+package workload
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/yamlfile"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// closureLocal is where a sub that captures variables keeps its closure while it runs.
+const closureLocal = 0
+
+// A routine is a sub, or the program itself.
+type routine struct {
+	name     string
+	steps    *node
+	symbols  map[string]*symbol
+	size     extent
+	args     []*node
+	captures []*node
+	closure  *class
+	unnamed  int // one more than the index of the temporary, if there is one
+	at       *node
+	body     step
+}
+
+func newRoutine(name string, steps *node) *routine {
+	return &routine{name: name, steps: steps, symbols: map[string]*symbol{}}
+}
+
+var argumentUnits = map[string]unit{"number": plain, "time": duration}
+
+func (c *compiler) declareRoutine(n *node, shared map[string]*symbol) {
+	checkIdentifier(n, n.Key)
+	if s := c.globals[n.Key]; s != nil && s.kind == objectSymbol {
+		failf(n, "a variable has this name too, on line %d", s.at.Line)
+	}
+	r := newRoutine(n.Key, n.Get("do"))
+	r.at, r.args, r.captures = n, n.Get("args").Items(), n.Get("captures").Items()
+	c.subs[r.name], c.subList, c.routine = r, append(c.subList, r), r
+	if len(r.captures) > 0 {
+		r.size.objects = closureLocal + 1
+	}
+	for i, name := range r.captures {
+		c.declare(name, name.Text(), captureSymbol).index = i
+	}
+	for _, arg := range r.args {
+		if arg.Text() == "object" {
+			c.declare(arg, arg.Key, objectSymbol)
+		} else {
+			c.declare(arg, arg.Key, numberSymbol).unit = argumentUnits[arg.Text()]
+		}
+	}
+	assigned := assignments(r.steps)
+	c.declareListed(n.Get("locals"), assigned)
+	c.declareAssigned(assigned, shared)
+	c.routine = c.main
+
+	r.closure = newClass(n, r.name+".closure", len(r.captures))
+	r.closure.value.Hints, r.closure.sub = hintsOf(n.Get("hints")), r
+	if size := n.Get("size"); size != nil {
+		r.closure.value.Size = object.Bytes(c.fixedCount(size, 0, int64(object.MaxSize)))
+	}
+}
+
+// temporary returns a local that no name refers to.
+func (r *routine) temporary() int {
+	if r.unnamed == 0 {
+		r.size.objects++
+		r.unnamed = r.size.objects
+	}
+	return r.unnamed - 1
+}
+
+// declareCode adds up the subs' code, against the capacity of the code heap.
+func (c *compiler) declareCode(file *node) {
+	limit := object.MaxSize
+	if n := file.Get("code-capacity"); n != nil {
+		limit = object.Bytes(c.fixedCount(n, 0, int64(limit)))
+		c.m.codeCapacity = limit
+	}
+	for _, sub := range file.Get("subs").Items() {
+		if n := sub.Get("code"); n != nil {
+			if c.m.code += object.Bytes(c.fixedCount(n, 0, int64(object.MaxSize))); c.m.code > limit {
+				failf(n, "the subs' code comes to %v here, and the code heap holds %v", c.m.code, limit)
+			}
+		}
+	}
+	c.m.codeCapacity = max(c.m.codeCapacity, c.m.code)
+}
+
+// An argument is a compiled value: a number, unless ref is set.
+type argument struct {
+	at *node
+	number
+	ref reference
+}
+
+func (c *compiler) arguments(with *node) map[string]argument {
+	args := map[string]argument{}
+	for _, n := range with.Items() {
+		if n.Kind == yamlfile.Null || c.isObject(c.parse(n)) {
+			args[n.Key] = argument{at: n, ref: c.object(n)}
+		} else {
+			args[n.Key] = argument{at: n, number: c.number(n, anyUnit)}
+		}
+	}
+	return args
+}
+
+// bind matches arguments to a sub, and returns the action that writes them into
+// its frame, which starts at the top of the stacks.
+func (m *machine) bind(n *node, r *routine, given map[string]argument) step {
+	var known []string
+	for _, arg := range r.args {
+		known = append(known, arg.Key)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(known, name) {
+			check(given[name].at, input.Unknown("argument of "+r.name, name, known))
+		}
+	}
+	return each(r.at.Get("args"), func(param *node) step {
+		s := r.symbols[param.Key]
+		arg, ok := given[param.Key]
+		switch {
+		case !ok:
+			failf(n, "%s needs the argument %q, under with", r.name, param.Key)
+		case (arg.ref != nil) != (s.kind == objectSymbol):
+			failf(arg.at, "%s declares it as %s, which %q is not", r.name, param.Text(), arg.at.Text())
+		case arg.ref != nil:
+			return func() bool {
+				if id := arg.ref(); id != 0 {
+					m.store(m.stack[m.top.objects+s.index], id, 0)
+				}
+				return false
+			}
+		}
+		s.unit.join(arg.at, arg.unit)
+		return func() bool {
+			m.numbers[m.top.numbers+s.index] = arg.eval()
+			return false
+		}
+	})
+}
+
+// A call is a sub with its arguments bound.
+type call struct {
+	*routine
+	pass step
+}
+
+// callee compiles the choice of what a call step runs: a sub by name, or the sub of a closure.
+func (c *compiler) callee(head *node, args map[string]argument) func() (call, trace.ID) {
+	m := c.m
+	if name, bare := identifier(head.Text()); bare && !c.isObject(c.parse(head)) {
+		r := named(head, "sub", name, c.subs)
+		if len(r.captures) > 0 {
+			failf(head, "%s captures variables, so make a closure of it and call that", name)
+		}
+		bound := call{r, m.bind(head, r, args)}
+		return func() (call, trace.ID) { return bound, 0 }
+	}
+	closure, bound := c.present(head), map[*class]call{}
+	return func() (call, trace.ID) {
+		id := closure()
+		k := m.classOf(id)
+		if _, seen := bound[k]; !seen {
+			if k == nil || k.sub == nil {
+				failf(head, "%s is %s, not a closure", head.Text(), m.describe(id))
+			}
+			bound[k] = call{k.sub, m.bind(head, k.sub, args)}
+		}
+		return bound[k], id
+	}
+}
+
+func (c *compiler) callStep(head, n *node) step {
+	m, callee := c.m, c.callee(head, c.arguments(n.Get("with")))
+	var target place
+	if into := n.Get("into"); into != nil {
+		target = c.target(into, into.Text())
+	}
+	run := func() bool {
+		sub, closure := callee()
+		m.reserve(head, sub.size)
+		if len(sub.captures) > 0 {
+			m.store(m.stack[m.top.objects+closureLocal], closure, 0)
+		}
+		sub.pass()
+		base, caller := m.top.objects, m.frame
+		m.push(head, sub.size)
+		if !sub.body() {
+			m.result = 0
+		}
+		m.pop(caller)
+		// The sub's variables keep its result alive until it is stored.
+		if target.locate != nil {
+			m.store(target.locate(), m.result, target.hints)
+		}
+		for i := sub.size.objects - 1; i >= 0; i-- {
+			m.clear(m.stack[base+i])
+		}
+		return false
+	}
+	if c.adjectives == 0 {
+		return run
+	}
+	// A trace's scopes inherit adjectives, and a scenario's subs do not.
+	return m.scoped(head, trace.Unnamed, object.Pragmas{Off: object.Pragma(c.adjectives)}, run)
+}
+
+func (c *compiler) returnStep(n *node) step {
+	m, value := c.m, c.object(n)
+	return func() bool {
+		m.result = value()
+		return true
+	}
+}
+
+func (c *compiler) closureStep(n *node) step {
+	m, r := c.m, named(n.Get("sub"), "sub", n.Get("sub").Text(), c.subs)
+	var captured []reference
+	for _, name := range r.captures {
+		captured = append(captured, c.object(n.WithText("capture of "+r.name, name.Text())))
+	}
+	if !slices.Contains(m.classes, r.closure) {
+		m.classes = append(m.classes, r.closure)
+	}
+	s := c.site(n, n.Get("site"), r.closure)
+	return c.storing(n, func(into trace.Place, hints object.Hints) {
+		root := m.scratch(n, 1)[0]
+		id := m.instance(s, root, hints|m.membersOf(into.Holder))
+		for i, value := range captured {
+			m.store(trace.Place{Holder: id, Slot: uint32(i)}, value(), 0)
+		}
+		m.move(into, root, 0)
+	})
+}
