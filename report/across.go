@@ -4,6 +4,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -125,9 +126,12 @@ func (s *study) normalisedTable() table {
 		row := []entry{by.entry()}
 		for _, m := range normalisedMeasures {
 			_, mean := normalised(settings, by, m)
-			if row = append(row, figure(throughput.Unit, mean)); mean.seeds == 0 {
+			e := entry{text: fmt.Sprintf("%.2f×", mean.mean), order: mean.mean, ordered: mean.seeds > 0}
+			if !e.ordered {
+				e.text = "-"
 				t.notes = []string{"A collector that is not ranked on every workload has no mean."}
 			}
+			row = append(row, e)
 		}
 		t.rows = append(t.rows, row)
 	}
@@ -147,7 +151,7 @@ func dotPlot(rows []string, collectors []*collector, measures []measure, over st
 			Layers: []chart.Layer{chart.Rule(1)}, Empty: "nothing is ranked",
 		}
 		for i, by := range collectors {
-			dots := chart.Dots{Style: by.style}
+			dots := chart.Dots{Style: by.style, Ratios: true}
 			offset := 0.8 * ((float64(i)+0.5)/float64(len(collectors)) - 0.5)
 			for row, e := range ratios(by, m) {
 				if e.seeds > 0 {

@@ -77,10 +77,3 @@ func (v *variant) notes() []string {
 	}
 	return notes
 }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

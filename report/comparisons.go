@@ -14,6 +14,8 @@ import (
 	"github.com/gcsim-project/gcsim/sim"
 )
 
+var throughputAxis = chart.Axis{Label: "throughput", Unit: chart.Share, Scale: chart.Linear, Most: 1}
+
 // overhead is GC time over the time under the ideal collector, which is the program's own.
 func overhead(run *experiment.Run) float64 { return gcTime.read(run) / max(programTime(run), 1) }
 
@@ -113,7 +115,7 @@ func bars(at *setting, x chart.Axis, bar func(c *cell, y float64) []chart.Layer)
 const halfBar = 0.32
 
 func throughputBars(at *setting) *chart.Figure {
-	f := bars(at, chart.Axis{Label: "throughput", Unit: chart.Share, Include: []float64{1}}, func(c *cell, y float64) []chart.Layer {
+	f := bars(at, chart.Axis{Label: "throughput", Unit: chart.Share, Include: []float64{1}, Most: 1}, func(c *cell, y float64) []chart.Layer {
 		e := c.estimate(throughput)
 		return []chart.Layer{
 			chart.Box{Color: c.collector.style.Color, X1: e.mean, Y0: y - halfBar, Y1: y + halfBar},
@@ -161,7 +163,7 @@ func (v *variant) floor(m measure) float64 {
 
 func tradeOff(at *setting) *chart.Figure {
 	f := &chart.Figure{Subtitle: basis(at)}
-	panel := chart.Panel{X: axisOf(sim.Nanos, "longest pause", chart.Auto), Y: chart.Axis{Label: "throughput", Unit: chart.Share, Scale: chart.Linear}, Empty: "no run is ranked"}
+	panel := chart.Panel{X: axisOf(sim.Nanos, "longest pause", chart.Auto), Y: throughputAxis, Empty: "no run is ranked"}
 	var candidates []chart.Point
 	for _, c := range firstFew(at.cells) {
 		if !c.comparable() {

@@ -69,7 +69,7 @@ func panelEach(recordings []recording, panel func(recording) chart.Panel) *chart
 // An overlay is a panel with a line for each collector that finished.
 type overlay struct {
 	chart.Panel
-	points func(*experiment.Series) []chart.Point
+	points func(*experiment.Run) []chart.Point
 }
 
 func overlays(at *setting, none string, panels ...overlay) *chart.Figure {
@@ -90,7 +90,7 @@ func overlays(at *setting, none string, panels ...overlay) *chart.Figure {
 		key := chart.Key{Label: r.label() + " (" + none + ")", Style: r.collector.style, Line: true}
 		for i := range panels {
 			panels[i].Empty = none
-			if points := panels[i].points(r.run.Series); len(points) > 0 {
+			if points := panels[i].points(r.run); len(points) > 0 {
 				key.Label = r.label()
 				panels[i].Layers = append(panels[i].Layers, chart.Line{Style: r.collector.style, Points: points})
 			}
@@ -125,7 +125,7 @@ func pauseTimeline(at *setting) *chart.Figure {
 
 func freedPerPause(at *setting) *chart.Figure {
 	f := stems(at, axisOf(sim.Bytes, "freed", chart.FromZero), func(p sim.Pause) object.Bytes { return p.Freed })
-	if slices.ContainsFunc(at.recordings(), func(r recording) bool { return int64(len(r.run.Series.Pauses)) < r.run.Metrics["pauses"].Int() }) {
+	if slices.ContainsFunc(at.recordings(), func(r recording) bool { return !hasEveryPause(r.run) }) {
 		f.Subtitle += "; where pauses are very many, only the longest in each stretch of time"
 	}
 	return f
@@ -159,19 +159,39 @@ func heapUse(at *setting) *chart.Figure {
 func freedSoFar(at *setting) *chart.Figure {
 	return overlays(at, "no samples", overlay{
 		chart.Panel{X: timeAxis, Y: axisOf(sim.Bytes, "freed", chart.FromZero)},
-		func(s *experiment.Series) []chart.Point {
-			return points(s.Samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Freed })
+		func(run *experiment.Run) []chart.Point {
+			return points(run.Series.Samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Freed })
 		},
 	})
 }
 
 func pauseDistribution(at *setting) *chart.Figure {
 	return overlays(at, "no pauses", overlay{
-		chart.Panel{X: axisOf(sim.Nanos, "pause", chart.Log), Y: chart.Axis{Label: "pauses no longer than this", Unit: chart.Share}},
-		func(s *experiment.Series) []chart.Point {
-			return points(s.Percentiles, func(p experiment.Percentile) (object.Nanos, float64) { return p.Time, p.Percent / 100 })
-		},
+		chart.Panel{X: axisOf(sim.Nanos, "pause", chart.Log), Y: chart.Axis{Label: "pauses no longer than this", Unit: chart.Share, Most: 1}},
+		cumulative,
 	})
+}
+
+func hasEveryPause(run *experiment.Run) bool {
+	return int64(len(run.Series.Pauses)) >= run.Metrics["pauses"].Int()
+}
+
+// cumulative takes a step at each pause or, if only some were kept, joins the percentiles.
+func cumulative(run *experiment.Run) []chart.Point {
+	if !hasEveryPause(run) {
+		return points(run.Series.Percentiles, func(p experiment.Percentile) (object.Nanos, float64) { return p.Time, p.Percent / 100 })
+	}
+	durations := make([]float64, len(run.Series.Pauses))
+	for i, p := range run.Series.Pauses {
+		durations[i] = float64(p.Duration)
+	}
+	slices.Sort(durations)
+	n := float64(len(durations))
+	steps := make([]chart.Point, 0, 2*len(durations))
+	for i, d := range durations {
+		steps = append(steps, chart.Point{X: d, Y: float64(i) / n}, chart.Point{X: d, Y: float64(i+1) / n})
+	}
+	return steps
 }
 
 // nines spaces percentiles by their count of nines, with the maximum one step past p99.99.
@@ -189,7 +209,7 @@ func tail(percentiles []experiment.Percentile) []chart.Point {
 func pausePercentiles(at *setting) *chart.Figure {
 	return overlays(at, "no pauses", overlay{
 		chart.Panel{X: percentileAxis, Y: axisOf(sim.Nanos, "pause", chart.Auto)},
-		func(s *experiment.Series) []chart.Point { return tail(s.Percentiles) },
+		func(run *experiment.Run) []chart.Point { return tail(run.Series.Percentiles) },
 	})
 }
 
@@ -200,7 +220,7 @@ func scopeLatency(at *setting) *chart.Figure {
 	for _, name := range scopes[:min(len(scopes), mostPanels)] {
 		panels = append(panels, overlay{
 			chart.Panel{Title: name, X: percentileAxis, Y: axisOf(sim.Nanos, "latency", chart.Auto)},
-			func(s *experiment.Series) []chart.Point { return tail(s.Scopes[name]) },
+			func(run *experiment.Run) []chart.Point { return tail(run.Series.Scopes[name]) },
 		})
 	}
 	return overlays(at, "no visits", panels...)
@@ -209,9 +229,9 @@ func scopeLatency(at *setting) *chart.Figure {
 func utilization(at *setting) *chart.Figure {
 	curve := func(label string, share func(experiment.Utilization) float64) overlay {
 		return overlay{
-			chart.Panel{X: axisOf(sim.Nanos, "window", chart.Log), Y: chart.Axis{Label: label, Unit: chart.Share, Include: []float64{1}}},
-			func(s *experiment.Series) []chart.Point {
-				return points(s.Utilization, func(u experiment.Utilization) (object.Nanos, float64) { return u.Window, share(u) })
+			chart.Panel{X: axisOf(sim.Nanos, "window", chart.Log), Y: chart.Axis{Label: label, Unit: chart.Share, Include: []float64{1}, Most: 1}},
+			func(run *experiment.Run) []chart.Point {
+				return points(run.Series.Utilization, func(u experiment.Utilization) (object.Nanos, float64) { return u.Window, share(u) })
 			},
 		}
 	}

@@ -29,6 +29,10 @@ func (s *study) findings(flips []flip) []string {
 		for _, m := range contests {
 			findings = append(findings, capital(m.title)+": "+contested[0].verdict(m)+".")
 		}
+		if at := contested[0]; len(at.scopes()) > 0 {
+			scope := at.mostDisturbedScope()
+			findings = append(findings, "Longest visit to "+scope+": "+at.verdict(scopeMeasure(scope, "max"))+".")
+		}
 	default:
 		for _, m := range contests {
 			findings = append(findings, capital(m.title)+": "+tally(contested, m)+".")
@@ -37,18 +41,15 @@ func (s *study) findings(flips []flip) []string {
 	return slices.Concat(findings, s.troubleFindings(), s.auditFindings(), s.violationFindings(), s.hintFindings(), s.flipFindings(flips))
 }
 
-func capital(title string) string { return strings.ToUpper(title[:1]) + title[1:] }
-
-// list joins words as a sentence does, and counts those past the first few.
-func list(words []string, conjunction string) string {
-	const most = 5
-	if len(words) > most {
-		words = append(words[:most-1:most-1], fmt.Sprint(len(words)-most+1, " more"))
+// mostDisturbedScope is the one whose longest visit, under some collector, is furthest from its median.
+func (at *setting) mostDisturbedScope() string {
+	disturbance := func(scope string) (most float64) {
+		for _, c := range at.ranked() {
+			most = max(most, c.estimate(scopeMeasure(scope, "max")).mean/max(c.estimate(scopeMeasure(scope, "p50")).mean, 1))
+		}
+		return most
 	}
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
-	}
-	return strings.Join(words, "")
+	return slices.MaxFunc(firstFew(at.scopes()), func(a, b string) int { return cmp.Compare(disturbance(a), disturbance(b)) })
 }
 
 func (c *cell) quote(m measure) string {
@@ -165,18 +166,18 @@ func (s *study) whoever(test func(*cell) bool) string {
 	}
 	collectors := keep(s.collectors, func(by *collector) bool { return found[by] != nil })
 	slices.SortStableFunc(collectors, func(a, b *collector) int { return len(found[b]) - len(found[a]) })
-	var parts []string
+	var where remarks
 	for _, by := range collectors {
 		switch cells := found[by]; {
 		case len(s.settings) == 1:
-			parts = append(parts, by.name)
+			where.add(by.name, "")
 		case len(cells) == 1:
-			parts = append(parts, fmt.Sprintf("%s (%s)", by.name, cells[0].setting.name()))
+			where.add(by.name, " on "+cells[0].setting.name())
 		default:
-			parts = append(parts, fmt.Sprintf("%s (%d settings)", by.name, len(cells)))
+			where.add(by.name, fmt.Sprintf(" in %d of %d settings", len(cells), len(s.settings)))
 		}
 	}
-	return list(parts, "and")
+	return where.clause()
 }
 
 func (s *study) violationFindings() []string {

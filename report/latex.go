@@ -32,7 +32,7 @@ func LaTeX(w io.Writer, results *experiment.Results) error {
 var latexEscapes = strings.NewReplacer(
 	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
 	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
-	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, "µ", `$\mu$`, "±", `$\pm$`,
+	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, "µ", `$\mu$`, "±", `$\pm$`, "×", `$\times$`,
 )
 
 func latexText(s string) string { return latexEscapes.Replace(texttable.Clean(s)) }

@@ -20,7 +20,7 @@ var pageFiles embed.FS
 
 const (
 	// pageFigures is the most bytes of figures in the page. plots/ has them all.
-	pageFigures   = 6 << 20
+	pageFigures   = 4 << 20
 	pageAuditRows = 500
 )
 
@@ -166,7 +166,7 @@ func (s *study) section(v *variant) section {
 
 func (in *section) add(open bool, tables ...table) {
 	for _, t := range tables {
-		if len(t.rows) > 0 {
+		if len(t.rows)+len(t.notes) > 0 {
 			in.Tables = append(in.Tables, pageTable{t.title, open, t.html(), t.notes})
 		}
 	}
@@ -194,6 +194,9 @@ func (s *study) costTables() []pageTable {
 
 // html writes the table by hand: a template takes seconds over the cells of a large study.
 func (t table) html() template.HTML {
+	if len(t.rows) == 0 {
+		return ""
+	}
 	escape := func(s string) string { return html.EscapeString(texttable.Clean(s)) }
 	var b strings.Builder
 	b.WriteString("<table><thead><tr>")

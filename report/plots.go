@@ -38,7 +38,7 @@ var studyPlots = []plot[*study]{
 }
 
 var variantPlots = []plot[*variant]{
-	{"throughput-by-heap", "Throughput against heap size", oneColumn, byHeap(chart.Axis{Label: "throughput", Unit: chart.Share, Scale: chart.Linear}, throughput.read),
+	{"throughput-by-heap", "Throughput against heap size", oneColumn, byHeap(throughputAxis, throughput.read),
 		"The program's share of the elapsed time. A cross above the panel marks a collector that is not ranked at that size."},
 	{"gc-cost-by-heap", "GC cost over ideal against heap size", oneColumn, byHeap(chart.Axis{Label: "time added by GC", Unit: chart.Share, Scale: chart.Auto}, overhead),
 		"GC time on all threads, over the time that the program takes under a collector that costs nothing."},
@@ -55,7 +55,7 @@ var settingPlots = []plot[*setting]{
 	{"pause-distribution", "Pause distribution", oneColumn, pauseDistribution, "The share of a collector's pauses that are no longer than a given time."},
 	{"pause-percentiles", "Pause percentiles", oneColumn, pausePercentiles, "By nearest rank, so a line is level from where a run has too few pauses to say more."},
 	{"pause-timeline", "Pause timeline", twoColumns, pauseTimeline, "Each pause at its start. Of pauses too close to tell apart, the longest is drawn."},
-	{"heap-use", "Heap in use against live bytes", twoColumns, heapUse, "The gap between the two is floating garbage, headers and rounding."},
+	{"heap-use", "Heap in use against live bytes", twoColumns, heapUse, "The gap between the two is floating garbage, headers and rounding. A copy reserve is not in use, but lies within the limit."},
 	{"bytes-freed", "Bytes freed per collection", twoColumns, freedPerPause, "What each pause freed, with the lazy sweep that follows it."},
 	{"bytes-freed-cumulative", "Bytes freed since the start", oneColumn, freedSoFar, "All that was freed, in pauses or outside them."},
 	{"phases", "Where GC time goes", oneColumn, phases, "GC time on all threads, in pauses or outside them."},
@@ -156,7 +156,7 @@ func collectorsOf(settings []*setting) []*collector {
 // basis says what the points of a figure of these settings stand for.
 func basis(settings ...*setting) string {
 	if slices.ContainsFunc(settings, func(at *setting) bool { return len(at.bytes) > 1 }) {
-		return "means over seeds, with 95% intervals"
+		return "means with 95% intervals"
 	}
 	return "one seed"
 }

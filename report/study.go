@@ -275,7 +275,7 @@ func (c *cell) trouble() (word, reason string) {
 	}
 	switch seeds := len(c.setting.bytes); {
 	case len(bad) > 0 && seeds > 1:
-		return word, fmt.Sprintf("%d of %d seeds; seed %d: %s", len(bad), seeds, bad[0].Seed, cmp.Or(reason, word))
+		return word, fmt.Sprintf("on %d of %d seeds, first on seed %d: %s", len(bad), seeds, bad[0].Seed, cmp.Or(reason, word))
 	case len(bad) == 0 && len(c.runs) < seeds:
 		return "incomplete", fmt.Sprintf("it has only %d of the %d seeds", len(c.runs), seeds)
 	}

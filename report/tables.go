@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -96,8 +95,9 @@ var (
 		{measureOf("local_violations", "local"), false},
 		{measureOf("false_keystones", "false keystones"), true},
 	}
-	// contests are the measures on which winners are named.
-	contests = []measure{throughput, longestPause, gcTime, peakHeap}
+	// contests are the measures on which winners are named. Peak heap is not one:
+	// it leaves out copy reserve, and most collectors fill what they are given.
+	contests = []measure{throughput, longestPause, gcTime}
 )
 
 // leading starts a table of cells, with a column for the heap if there are several.
@@ -153,16 +153,17 @@ func overviewTable(title string, settings []*setting) table {
 	t := overview.table(title, settings, func(*cell) bool { return true })
 	t.columns = append(t.columns, column{title: "status", extra: true})
 	row := 0
+	var reasons remarks
 	for _, at := range settings {
 		for _, c := range at.cells {
 			status := entry{text: string(sim.OK)}
 			if word, reason := c.trouble(); word != "" {
 				status = entry{text: word, bad: true}
-				who := c.collector.name
+				where := ""
 				if len(settings) > 1 {
-					who += " at " + at.heapLabel()
+					where = " at " + at.heapLabel()
 				}
-				t.notes = append(t.notes, strings.TrimSuffix(fmt.Sprintf("%s is not ranked, %s: %s", who, word, reason), ": "))
+				reasons.add(c.collector.name, strings.TrimSuffix(where+", not ranked ("+word+"): "+reason, ": "))
 			} else if c.collector.baseline {
 				status.text = "baseline"
 			}
@@ -170,17 +171,21 @@ func overviewTable(title string, settings []*setting) table {
 			row++
 		}
 	}
+	t.notes = reasons.phrases()
 	return t
 }
 
 // detailTables gives the tables that follow the overview, for those settings that have something to show.
 func detailTables(settings []*setting) []table {
 	detailed := keep(settings, func(at *setting) bool { return at.detailed })
-	eventful := keep(settings, func(at *setting) bool { return at.detailed && at.usesHints() || at.breaksGuarantees() })
+	eventful := keep(settings, (*setting).breaksGuarantees)
 	tables := []table{
 		promptness.table("Utilization, floating garbage and reclamation delay", detailed, (*cell).finished),
 		guarantees.table("Resource stalls, timely lag in events, and violations of each pragma", eventful, (*cell).finished),
 		scopeTable(detailed),
+	}
+	if len(eventful) == 0 {
+		tables[0].notes = []string{"No run that finished had a resource stall, timely lag or pragma violation."}
 	}
 	for i, shown := range [][]*setting{detailed, eventful, detailed} {
 		if len(shown) == 1 && len(settings) > 1 {
@@ -193,17 +198,12 @@ func detailTables(settings []*setting) []table {
 func (at *setting) breaksGuarantees() bool {
 	for _, c := range at.cells {
 		for _, m := range guarantees {
-			if m.Better == sim.Lower && c.estimate(m.measure).mean > 0 {
+			if m.Better == sim.Lower && c.finished() && c.estimate(m.measure).mean > 0 {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-// usesHints reports whether a row of zeros would tell the reader something.
-func (at *setting) usesHints() bool {
-	return len(at.scopes()) > 0 || slices.ContainsFunc(at.variant.traces, func(t *experiment.Trace) bool { return len(t.Audit) > 0 })
 }
 
 // scopes lists the scopes that have a latency, slowest first.
@@ -222,6 +222,8 @@ func (at *setting) scopes() []string {
 		return cmp.Or(cmp.Compare(longest[b], longest[a]), cmp.Compare(a, b))
 	})
 }
+
+func scopeMeasure(scope, rank string) measure { return measureOf("scope."+scope+"."+rank+"_ns", rank) }
 
 // mostScopes bounds a table that would otherwise grow with the trace.
 const mostScopes = 8
@@ -243,7 +245,7 @@ func scopeTable(settings []*setting) table {
 			for _, c := range keep(at.cells, (*cell).finished) {
 				row := append(c.leading(settings), entry{text: scope})
 				for _, rank := range ranks {
-					row = append(row, c.entry(measureOf("scope."+scope+"."+rank+"_ns", rank)))
+					row = append(row, c.entry(scopeMeasure(scope, rank)))
 				}
 				t.rows = append(t.rows, row)
 			}

@@ -49,6 +49,9 @@ func bullets(title string, items []string) string {
 // text lays the table out for a terminal. Intervals go on a line under their
 // figures, and a status that has no column of its own goes in the figures' place.
 func (t table) text() string {
+	if len(t.rows) == 0 {
+		return bullets(t.title, t.notes)
+	}
 	narrow := t.narrow()
 	var titles []string
 	for _, col := range narrow.columns {

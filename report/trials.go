@@ -70,23 +70,24 @@ func (t trial) table() table {
 	if !t.alike() {
 		out.notes = []string{"The two differ in heap size or seeds, so they are not compared. Give the heap in bytes."}
 	}
+	var statuses remarks
 	for _, c := range t.with.cells {
 		with, without, ok := t.pair(c.collector)
 		if without == nil || c.collector.baseline {
 			continue
 		}
-		row := []entry{c.collector.entry()}
-		for _, m := range trialMeasures {
-			change := entry{text: "-"}
-			if ok {
-				change = changeEntry(with, without, m)
-			}
-			row = append(row, change)
+		if !with.comparable() || !without.comparable() {
+			statuses.add(c.collector.name, fmt.Sprintf(": %s with, %s without.", with.status(), without.status()))
 		}
-		if out.rows = append(out.rows, row); !with.comparable() || !without.comparable() {
-			out.notes = append(out.notes, fmt.Sprintf("%s is %s with, and %s without.", c.collector.name, with.status(), without.status()))
+		if ok {
+			row := []entry{c.collector.entry()}
+			for _, m := range trialMeasures {
+				row = append(row, changeEntry(with, without, m))
+			}
+			out.rows = append(out.rows, row)
 		}
 	}
+	out.notes = append(out.notes, statuses.phrases()...)
 	return out
 }
 
@@ -121,19 +122,19 @@ func (s *study) hintFindings() []string {
 			where string
 		}
 		var changes []change
-		var rescued []string
+		var rescued remarks
 		for _, t := range byHint[hint] {
 			for _, c := range t.with.cells {
 				where := c.collector.name + " on " + t.where()
 				if with, without, ok := t.pair(c.collector); ok {
 					changes = append(changes, change{changeEntry(with, without, gcTime), where})
 				} else if without != nil && with.ranked() && !without.finished() {
-					rescued = append(rescued, fmt.Sprintf("%s (%s)", where, without.status()))
+					rescued.add(c.collector.name, fmt.Sprintf(" on %s (%s without)", t.where(), without.status()))
 				}
 			}
 		}
-		if len(rescued) > 0 {
-			findings = append(findings, fmt.Sprintf("Only with %s do these finish: %s.", hint, list(rescued, "and")))
+		if who := rescued.clause(); who != "" {
+			findings = append(findings, fmt.Sprintf("Only with %s do these finish: %s.", hint, who))
 		}
 		if len(changes) == 0 {
 			continue
@@ -141,6 +142,9 @@ func (s *study) hintFindings() []string {
 		slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.order, b.order) })
 		gains, costs := keep(changes, func(c change) bool { return c.order < 0 }), keep(changes, func(c change) bool { return c.order > 0 })
 		text := fmt.Sprintf("With %s, GC time falls in %d of %s and rises in %d.", hint, len(gains), count(len(changes), "comparison"), len(costs))
+		if len(gains)+len(costs) == 0 {
+			text = fmt.Sprintf("With %s, GC time does not clearly change in %s.", hint, count(len(changes), "comparison"))
+		}
 		if len(gains) > 0 {
 			text += fmt.Sprintf(" At best it is %s, under %s.", gains[0].text, gains[0].where)
 		}

@@ -44,6 +44,8 @@ type Axis struct {
 	Scale Scale
 	// Include lists values that the axis holds whatever the data.
 	Include []float64
+	// Most, if above 0, is where the axis ends at the latest. It cuts intervals short.
+	Most float64
 	// Rows names the positions 0, -1, -2 and so on, from the top down.
 	Rows []string
 	// Ticks replaces the numbers, and Include then gives the exact range.
@@ -71,12 +73,12 @@ func (e *extent) add(values ...float64) {
 	}
 }
 
-// apply sets up an axis of about so many ticks.
-func (a Axis) apply(to *plot.Axis, data extent, count int, labelRoom, nameRoom vg.Length) {
-	to.Label.TextStyle.Font, to.Label.TextStyle.Color, to.Label.TextStyle.Handler = face(textSize), ink, lettering
+// apply sets up an axis of about so many ticks, and returns its label with the unit.
+func (a Axis) apply(to *plot.Axis, data extent, count int, nameRoom vg.Length) string {
+	to.Label.TextStyle = flushLeft(tickSize, ink) // it spaces the ticks from their numbers
 	to.Tick.Label.Font, to.Tick.Label.Color, to.Tick.Label.Handler = face(tickSize), ink, lettering
 	to.Color, to.Tick.Color = faintInk, faintInk
-	to.Tick.Length, to.Padding, to.Label.Padding = 2.5, 3, 2
+	to.Tick.Length, to.Padding = 2.5, 3
 	count = min(max(count, 3), 8)
 	label, hasData := a.Label, data.any
 	data.add(a.Include...)
@@ -111,10 +113,13 @@ func (a Axis) apply(to *plot.Axis, data extent, count int, labelRoom, nameRoom v
 		named[i] = plot.Tick{Value: tick.Value, Label: shorten(tick.Label, nameRoom, tickSize)}
 	}
 	to.Tick.Marker = named
-	to.Label.Text = shorten(label, labelRoom+axisRoom, textSize)
+	return label
 }
 
 func (a Axis) linearRange(data extent) (low, high float64) {
+	if a.Most > 0 {
+		data.high = min(data.high, a.Most)
+	}
 	if a.Scale != Linear {
 		data.add(0)
 	}
@@ -129,8 +134,8 @@ func (a Axis) linearRange(data extent) (low, high float64) {
 	if data.low >= 0 {
 		low = max(low, 0)
 	}
-	if a.Unit == Share && data.high <= 1 {
-		high = min(high, 1)
+	if a.Most > 0 {
+		high = min(high, a.Most)
 	}
 	return low, high
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -45,8 +44,8 @@ type Layer interface {
 
 const (
 	margin         vg.Length = 5
-	panelGap       vg.Length = 11
-	narrowestPanel vg.Length = 150
+	panelGap       vg.Length = 8
+	narrowestPanel vg.Length = 115
 	// axisRoom is about what an axis takes, with its ticks and label.
 	axisRoom vg.Length = 34
 )
@@ -55,41 +54,72 @@ const (
 type layout struct {
 	width, height vg.Length
 	header        header
-	plots         [][]*plot.Plot
+	tiles         []*tile
 }
 
 func (f *Figure) layout(width vg.Length) layout {
 	l := layout{width: width, header: newHeader(f, width-2*margin)}
-	fit := int(width / narrowestPanel)
-	if slices.ContainsFunc(f.Panels, func(p Panel) bool { return len(p.Y.Ticks) > 0 }) {
-		fit = int(width / narrowestPanel * 0.9)
+	nameRoom, names := 0.4*width, vg.Length(0)
+	for _, panel := range f.Panels {
+		for _, name := range panel.Y.Rows {
+			names = min(max(names, widthOf(name, tickSize)), nameRoom)
+		}
 	}
-	columns := max(1, min(f.Columns, len(f.Panels), fit))
-	panelWidth := (width-2*margin)/vg.Length(columns) - axisRoom
-	height := f.Height
-	if height == 0 {
-		height = min(max(0.6*panelWidth, 85), max(150, width/4))
+	columns := max(1, min(f.Columns, len(f.Panels), int((width-names)/narrowestPanel)))
+	size := vg.Point{X: (width-2*margin)/vg.Length(columns) - axisRoom, Y: f.Height}
+	if names > 0 {
+		size.X = (width-2*margin-names)/vg.Length(columns) - panelGap
+	}
+	if size.Y == 0 {
+		size.Y = min(max(0.62*size.X, 85), max(150, width/4))
 	}
 	xs, ys := f.extents()
 	for i, panel := range f.Panels {
-		if i%columns == 0 {
-			l.plots = append(l.plots, make([]*plot.Plot, columns))
-			l.height += height + axisRoom + panelGap
-		}
-		p := panel.plot(xs[i], ys[i], panelWidth, height, width/3)
+		t := panel.tile(xs[i], ys[i], size, nameRoom)
 		if f.Shared && i+columns < len(f.Panels) {
-			p.X.Label.Text = ""
+			t.xLabel = ""
 		}
 		if f.Shared && i%columns > 0 {
-			p.Y.Label.Text = ""
+			t.yLabel = ""
 		}
 		if i%columns > 0 && panel.Y.Rows != nil && slices.Equal(panel.Y.Rows, f.Panels[i-1].Y.Rows) {
-			p.Y.Tick.Marker = plot.ConstantTicks{}
+			t.plot.Y.Tick.Marker = plot.ConstantTicks{}
 		}
-		l.plots[i/columns][i%columns] = p
+		l.tiles = append(l.tiles, t)
 	}
-	l.height += l.header.height + 2*margin
+	l.place(columns, size.Y)
 	return l
+}
+
+// place gives all tiles data areas of one size, in line with each other.
+// plot.Align cannot: it needs the figure's height first, and measures in equal
+// tiles, where a column of long names leaves no room.
+func (l *layout) place(columns int, height vg.Length) {
+	rows := (len(l.tiles) + columns - 1) / columns
+	left, right := make([]vg.Length, columns), make([]vg.Length, columns)
+	below, above := make([]vg.Length, rows), make([]vg.Length, rows)
+	for i, t := range l.tiles {
+		before, after := t.surround()
+		row, column := i/columns, i%columns
+		left[column], right[column] = max(left[column], before.X), max(right[column], after.X)
+		below[row], above[row] = max(below[row], before.Y), max(above[row], after.Y)
+	}
+	width := l.width - 2*margin + panelGap
+	for column := range columns {
+		width -= left[column] + right[column] + panelGap
+	}
+	width = max(width/vg.Length(columns), axisRoom)
+	l.height = margin + l.header.height
+	for row := range rows {
+		x := margin
+		l.height += above[row] + height
+		for i := row * columns; i < min((row+1)*columns, len(l.tiles)); i++ {
+			corner := vg.Point{X: x + left[i%columns], Y: -l.height}
+			l.tiles[i].data = vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: width, Y: height})}
+			x = corner.X + width + right[i%columns] + panelGap
+		}
+		l.height += below[row] + panelGap
+	}
 }
 
 func (f *Figure) extents() (xs, ys []extent) {
@@ -108,54 +138,12 @@ func (f *Figure) extents() (xs, ys []extent) {
 	return xs, ys
 }
 
-func (panel Panel) plot(x, y extent, width, height, nameRoom vg.Length) *plot.Plot {
-	p := plot.New()
-	p.BackgroundColor = nil
-	p.TextHandler = lettering
-	p.Title.TextStyle = centred(textSize, ink)
-	p.Title.TextStyle.YAlign = draw.YTop
-	p.Title.Text = shorten(panel.Title, width, textSize)
-	p.Title.Padding = 3
-	panel.X.apply(&p.X, x, int(width/38), width, width)
-	panel.Y.apply(&p.Y, y, int(height/18), height+axisRoom, nameRoom)
-
-	grid := plotter.NewGrid()
-	grid.Vertical = draw.LineStyle{Color: gridColor, Width: 0.4}
-	grid.Horizontal = grid.Vertical
-	if panel.Y.Rows != nil {
-		grid.Horizontal.Color = nil
-		p.Add(stripes(len(panel.Y.Rows)))
-	}
-	var seenX, seenY extent
-	for _, layer := range panel.Layers {
-		layer.extend(&seenX, &seenY)
-	}
-	if seenX.any && seenY.any {
-		p.Add(grid)
-	} else {
-		p.Add(remark(shorten(panel.Empty, width, textSize)))
-	}
-	for _, layer := range panel.Layers {
-		p.Add(layer)
-	}
-	return p
-}
-
 func (l layout) draw(canvas vg.Canvas) {
 	c := draw.NewCanvas(canvas, l.width, l.height)
 	c.SetColor(color.White)
 	c.Fill(c.Rectangle.Path())
-	c = draw.Crop(c, margin, -margin, margin, -margin)
-	l.header.draw(c)
-	if len(l.plots) == 0 {
-		return
-	}
-	tiles := draw.Tiles{Rows: len(l.plots), Cols: len(l.plots[0]), PadX: panelGap, PadY: panelGap * 0.7, PadTop: l.header.height, PadRight: 2}
-	for row, canvases := range plot.Align(l.plots, tiles, c) {
-		for column, tile := range canvases {
-			if p := l.plots[row][column]; p != nil {
-				p.Draw(tile)
-			}
-		}
+	l.header.draw(draw.Crop(c, margin, -margin, margin, -margin))
+	for _, t := range l.tiles {
+		t.draw(draw.Canvas{Canvas: canvas, Rectangle: t.data.Add(vg.Point{Y: l.height})})
 	}
 }

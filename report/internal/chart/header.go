@@ -30,7 +30,7 @@ type item struct {
 const (
 	leading = 1.35
 	// swatch is the room before a key's label.
-	swatch vg.Length = 22
+	swatch vg.Length = 18
 )
 
 func newHeader(f *Figure, width vg.Length) header {
@@ -49,16 +49,16 @@ func newHeader(f *Figure, width vg.Length) header {
 	for i, key := range f.Legend {
 		label, room := shorten(key.Label, width-swatch, textSize), swatch
 		if !key.Line {
-			room /= 2
+			room = 10
 		}
 		if x+room+widthOf(label, textSize) > width {
 			x = 0
 			h.height += leading * textSize
 		}
 		h.items = append(h.items, item{vg.Point{X: x + room, Y: -h.height + textSize/2}, label, flushLeft(textSize, ink), &f.Legend[i]})
-		x += room + widthOf(label, textSize) + 9
+		x += room + widthOf(label, textSize) + 7
 	}
-	h.height += 8
+	h.height += 6
 	return h
 }
 
@@ -73,7 +73,7 @@ func (h header) draw(c draw.Canvas) {
 			it.key.Style.stroke(c, polyline([]vg.Point{{X: at.X - swatch, Y: at.Y}, {X: at.X - 3, Y: at.Y}}), lineWidth)
 			it.key.Style.mark(c, []vg.Point{{X: at.X - swatch/2 - 1.5, Y: at.Y}}, markerSize)
 		default:
-			it.key.Style.mark(c, []vg.Point{{X: at.X - 7, Y: at.Y}}, 1.25*markerSize)
+			it.key.Style.mark(c, []vg.Point{{X: at.X - 6, Y: at.Y}}, 1.25*markerSize)
 		}
 	}
 }

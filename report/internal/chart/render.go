@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"io"
 	"math"
 	"strings"
 	"sync"
@@ -25,15 +26,21 @@ func Formats() []string { return []string{"svg", "png", "pdf"} }
 
 // Render draws the figure at a width. The same figure always gives the same
 // bytes. An SVG has no XML declaration, so it can stand inside a page too.
-func (f *Figure) Render(format string, width vg.Length) ([]byte, error) {
+func (f *Figure) Render(format string, width vg.Length) (_ []byte, err error) {
 	l := f.layout(width)
 	var canvas vg.CanvasWriterTo
 	switch format {
 	case "svg":
-		canvas = svgCanvas{vgsvg.New(l.width, l.height)}
+		canvas = &svgCanvas{Canvas: vgsvg.New(l.width, l.height)}
 	case "png":
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(l.width, l.height), vgimg.UseDPI(pngDPI))}
 	case "pdf":
+		// vgpdf prepares its font in a temporary folder, and panics if it cannot.
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("cannot draw a PDF: %v", cause)
+			}
+		}()
 		fixPDFs()
 		canvas = pdfCanvas{vgpdf.New(l.width, l.height)}
 	default:
@@ -41,11 +48,8 @@ func (f *Figure) Render(format string, width vg.Length) ([]byte, error) {
 	}
 	l.draw(canvas)
 	var out bytes.Buffer
-	if _, err := canvas.WriteTo(&out); err != nil || format != "svg" {
-		return out.Bytes(), err
-	}
-	_, svg, _ := strings.Cut(out.String(), "<svg ")
-	return []byte(svgRoot + svgMends.Replace(svg)), nil
+	_, err = canvas.WriteTo(&out)
+	return out.Bytes(), err
 }
 
 // The font is named once, with others of the same metrics for machines that lack it.
@@ -58,11 +62,37 @@ var svgMends = strings.NewReplacer(
 	`"data:image/jpg;`, `"data:image/png;`,
 )
 
-// svgCanvas rounds to a tenth of a point, which shortens a file by a quarter.
-type svgCanvas struct{ *vgsvg.Canvas }
+// svgCanvas rounds to a tenth of a point, which shortens a file by a quarter. It
+// states the width of each text, so that none overlaps in a substitute font.
+type svgCanvas struct {
+	*vgsvg.Canvas
+	widths []vg.Length
+}
 
-func (c svgCanvas) Stroke(path vg.Path) { c.Canvas.Stroke(rounded(path)) }
-func (c svgCanvas) Fill(path vg.Path)   { c.Canvas.Fill(rounded(path)) }
+func (c *svgCanvas) Stroke(path vg.Path) { c.Canvas.Stroke(rounded(path)) }
+func (c *svgCanvas) Fill(path vg.Path)   { c.Canvas.Fill(rounded(path)) }
+
+func (c *svgCanvas) FillString(f font.Face, at vg.Point, s string) {
+	c.widths = append(c.widths, widthOf(s, f.Font.Size))
+	c.Canvas.FillString(f, at, s)
+}
+
+func (c *svgCanvas) WriteTo(w io.Writer) (int64, error) {
+	var plain, out strings.Builder
+	if _, err := c.Canvas.WriteTo(&plain); err != nil {
+		return 0, err
+	}
+	_, svg, _ := strings.Cut(plain.String(), "<svg ")
+	out.WriteString(svgRoot)
+	for i, part := range strings.Split(svgMends.Replace(svg), "<text ") {
+		if i > 0 {
+			fmt.Fprintf(&out, `<text textLength="%.1f" lengthAdjust="spacingAndGlyphs" `, c.widths[i-1])
+		}
+		out.WriteString(part)
+	}
+	n, err := io.WriteString(w, out.String())
+	return int64(n), err
+}
 
 func rounded(path vg.Path) vg.Path {
 	round := func(p *vg.Point) {

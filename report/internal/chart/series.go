@@ -18,6 +18,15 @@ type Point struct{ X, Y, XMargin, YMargin float64 }
 type Series struct {
 	Style  Style
 	Points []Point
+	// Ratios makes intervals on X reach as many times below their point as above.
+	Ratios bool
+}
+
+func (s Series) lowestX(p Point) float64 {
+	if s.Ratios {
+		return p.X * p.X / (p.X + p.XMargin)
+	}
+	return p.X - p.XMargin
 }
 
 type (
@@ -43,7 +52,7 @@ func (a Area) extend(x, y *extent)  { Series(a).extend(x, y) }
 // figure. They are drawn as far as the axis, and would crush a logarithmic one.
 func (s Series) extend(x, y *extent) {
 	for _, p := range s.Points {
-		x.add(p.X, max(p.X-p.XMargin, min(p.X, p.X/2)), p.X+p.XMargin)
+		x.add(p.X, max(s.lowestX(p), min(p.X, p.X/2)), p.X+p.XMargin)
 		y.add(p.Y, max(p.Y-p.YMargin, min(p.Y, p.Y/2)), p.Y+p.YMargin)
 	}
 }
@@ -77,8 +86,8 @@ func (s Series) drawIntervals(c draw.Canvas, p *plot.Plot) {
 	}
 	for _, at := range s.Points {
 		if at.XMargin+at.YMargin > 0 && finite(x(at.X)+y(at.Y)) {
-			bar(vg.Point{X: x(max(at.X-at.XMargin, p.X.Min)), Y: y(at.Y)}, vg.Point{X: x(at.X + at.XMargin), Y: y(at.Y)}, vg.Point{Y: 1.3})
-			bar(vg.Point{X: x(at.X), Y: y(max(at.Y-at.YMargin, p.Y.Min))}, vg.Point{X: x(at.X), Y: y(at.Y + at.YMargin)}, vg.Point{X: 1.3})
+			bar(vg.Point{X: x(max(s.lowestX(at), p.X.Min)), Y: y(at.Y)}, vg.Point{X: x(min(at.X+at.XMargin, p.X.Max)), Y: y(at.Y)}, vg.Point{Y: 1.3})
+			bar(vg.Point{X: x(at.X), Y: y(max(at.Y-at.YMargin, p.Y.Min))}, vg.Point{X: x(at.X), Y: y(min(at.Y+at.YMargin, p.Y.Max))}, vg.Point{X: 1.3})
 		}
 	}
 	Style{Color: s.Style.Color}.stroke(c, path, 0.6)
