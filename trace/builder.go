@@ -211,12 +211,12 @@ func (b *Builder) Slots(id ID) uint32 {
 	return b.nodes[id].slots
 }
 
-// SiteOf returns the site at which a live object was allocated.
-func (b *Builder) SiteOf(id ID) SiteID {
+// ClassOf returns the class of a live object.
+func (b *Builder) ClassOf(id ID) ClassID {
 	if !b.exists(id) {
 		return 0
 	}
-	return b.nodes[id].site
+	return ClassID(b.tables.Sites[b.nodes[id].site].Class)
 }
 
 // Hints returns the adjectives that an object has been given.

@@ -142,8 +142,7 @@ func loadGarCoSim(ctx context.Context, first *source, path string, opts trace.Op
 
 // classNames reads NAME.cls, if it is beside NAME.trace.
 func classNames(ctx context.Context, path string) (map[uint64]string, error) {
-	path = unpackedName(path)
-	path = strings.TrimSuffix(path, filepath.Ext(path)) + ".cls"
+	path = classFile(path)
 	f, err := input.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -152,4 +151,17 @@ func classNames(ctx context.Context, path string) (map[uint64]string, error) {
 	}
 	defer f.Close()
 	return garcosim.ReadClassNames(ctx, f, path)
+}
+
+// Companions lists the other files that Load may read for a path, whether or not they exist.
+func Companions(path string) []string {
+	if path == Stdin {
+		return nil
+	}
+	return []string{classFile(path)}
+}
+
+func classFile(path string) string {
+	path = unpackedName(path)
+	return strings.TrimSuffix(path, filepath.Ext(path)) + ".cls"
 }

@@ -1,0 +1,254 @@
+// Package tracetest makes random, valid text traces over cyclic graphs, along
+// with the truth about them, which a brute-force twin of the Builder works out.
+package tracetest
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Features say what a program may do. The zero value gives 300 events without hints.
+type Features struct {
+	Events int
+	// Live is about the most objects that are live at once. The default is 40.
+	Live int
+	// MaxSize bounds the size of an object. The default is 128 bytes.
+	MaxSize object.Bytes
+	// Hints are the adjectives that objects may be born with.
+	Hints object.Hints
+	// LateHints lets objects gain those after birth too.
+	LateHints bool
+	// FalseKeystones lets a keystone's claim be false.
+	FalseKeystones bool
+	// Pragmas are those that scopes may switch on and off, adjectives included.
+	Pragmas object.Pragma
+	// Collects adds collect events, and Finalizes finalize events.
+	Collects, Finalizes bool
+	// Finalizers gives class File a finalizer, and Resource a unit of a resource that never runs out.
+	Finalizers, Resource bool
+}
+
+// Everything switches every feature on.
+func Everything() Features {
+	return Features{
+		Hints: object.AllHints, LateHints: true, FalseKeystones: true, Pragmas: object.Local<<1 - 1,
+		Collects: true, Finalizes: true, Finalizers: true, Resource: true,
+	}
+}
+
+// A Program is a text trace, and what is true of it. It leaves every scope that it enters.
+type Program struct {
+	// Header has the lines before the first event, and Events one line for each event.
+	Header, Events []string
+	// Objects are in birth order. The ID of Objects[i] in the text is i+1.
+	Objects      []Object
+	LiveBytesMax object.Bytes
+	// Severed counts the references that finalize events set to null.
+	Severed int
+}
+
+// An Object is the life of one object. Events are numbered from 1, and 0 is never.
+type Object struct {
+	Class      string
+	Size       object.Bytes
+	Slots      int
+	Born, Died int64
+	// BornWith are its hints at birth, and Hints those at the end.
+	BornWith, Hints object.Hints
+	// Doomed says that a finalize event took it.
+	Doomed bool
+	// Withdrawn is the event that made its keystone claim false.
+	Withdrawn int64
+}
+
+// Text returns the trace. More lines can be added to its end.
+func (p *Program) Text() string { return strings.Join(slices.Concat(p.Header, p.Events), "\n") + "\n" }
+
+type generator struct {
+	Features
+	*rand.Rand
+	program   Program
+	heap      twin
+	scopes    []object.Pragma // what is in force, outermost first
+	liveBytes object.Bytes
+}
+
+const roots = 6
+
+// Generate returns the program for a seed.
+func Generate(seed uint64, f Features) *Program {
+	f.Events, f.Live, f.MaxSize = cmp.Or(f.Events, 300), cmp.Or(f.Live, 40), cmp.Or(f.MaxSize, 128)
+	g := &generator{Features: f, Rand: rand.New(rand.NewPCG(seed, 0)), heap: twin{roots: make([]int, roots)}, scopes: []object.Pragma{0}}
+	file := "class File size=32 slots=1"
+	if f.Finalizers {
+		file += " finalizer=1us"
+	}
+	g.program.Header = []string{"gcsim-trace 1"}
+	if f.Resource {
+		g.program.Header, file = append(g.program.Header, fmt.Sprint("resource handle ", f.Events)), file+" holds=handle"
+	}
+	g.program.Header = append(g.program.Header, "class Node size=24 slots=2", file)
+	for len(g.program.Events)+len(g.scopes) <= f.Events {
+		g.step()
+	}
+	for len(g.scopes) > 1 {
+		g.leave()
+	}
+	return &g.program
+}
+
+func (g *generator) step() {
+	switch n := g.IntN(100); {
+	case n < 35 && len(g.heap.live) < g.Live || len(g.heap.live) == 0:
+		g.allocate()
+	case n < 70:
+		g.set(g.object())
+	case n < 80:
+		g.set(0)
+	case n < 84:
+		g.say("get %v", g.place())
+	case n < 86:
+		g.say("work %dns", g.IntN(5000))
+	case n < 89 && g.LateHints:
+		g.hint()
+	case n >= 89 && n < 92 && g.Pragmas != 0:
+		g.enter()
+	case n >= 92 && n < 96 && len(g.scopes) > 1:
+		g.leave()
+	case n == 96 && g.Collects:
+		g.say("collect %d", g.IntN(4))
+	case n == 97 && g.Collects:
+		g.say("collect generation=%d", g.IntN(3))
+	case n >= 98 && g.Finalizes:
+		g.finalize()
+	}
+}
+
+func (p place) String() string {
+	if p.holder == 0 {
+		return fmt.Sprint("r", p.slot)
+	}
+	return fmt.Sprintf("%d.%d", p.holder, p.slot)
+}
+
+func (g *generator) object() int { return g.heap.live[g.IntN(len(g.heap.live))].number }
+
+// place favours empty slots, or graphs would stay small.
+func (g *generator) place() place {
+	for tries := g.IntN(8); tries > 0 && len(g.heap.live) > 0; tries-- {
+		if c := g.heap.find(g.object()); len(c.slots) > 0 {
+			if slot := g.IntN(len(c.slots)); c.slots[slot] == 0 || tries == 1 {
+				return place{c.number, slot}
+			}
+		}
+	}
+	return place{0, g.IntN(roots)}
+}
+
+// some picks from a set. Immortals are rare, or they would soon be all there is.
+func (g *generator) some(from object.Hints, oneIn int) (h object.Hints) {
+	for bit := object.Timely; bit <= object.Keystone; bit <<= 1 {
+		odds := oneIn
+		if bit == object.Immortal {
+			odds *= 1 + g.Events/g.Live
+		}
+		if g.IntN(odds) == 0 {
+			h |= bit
+		}
+	}
+	return (h & from).Resolve()
+}
+
+func (g *generator) say(format string, args ...any) {
+	g.program.Events = append(g.program.Events, fmt.Sprintf(format, args...))
+}
+
+// try makes an event of a change to the heap, unless it makes a claim false that may not be.
+func (g *generator) try(line string, born *Object, change func(*twin, *outcome)) {
+	heap, out := g.heap.clone(), outcome{}
+	change(&heap, &out)
+	if heap.settle(&out); len(out.withdrawn) > 0 && !g.FalseKeystones {
+		return
+	}
+	g.heap = heap
+	g.say("%s", line)
+	p, event := &g.program, int64(len(g.program.Events))
+	if born != nil {
+		born.Born, g.liveBytes = event, g.liveBytes+born.Size
+		p.Objects, p.LiveBytesMax = append(p.Objects, *born), max(p.LiveBytesMax, g.liveBytes)
+	}
+	for _, c := range heap.live {
+		p.Objects[c.number-1].Hints = c.hints
+	}
+	for _, n := range out.dead {
+		o := &p.Objects[n-1]
+		o.Died, o.Doomed, g.liveBytes = event, slices.Contains(out.doomed, n), g.liveBytes-o.Size
+	}
+	for _, n := range out.withdrawn {
+		p.Objects[n-1].Withdrawn = event
+	}
+	p.Severed += out.severed
+}
+
+func (g *generator) allocate() {
+	o := Object{Class: "Node", Size: object.Bytes(g.Int64N(int64(g.MaxSize) + 1)), Slots: g.IntN(4)}
+	if g.IntN(5) == 0 {
+		o.Class = "File"
+	}
+	if g.IntN(30) == 0 {
+		o.Slots = g.IntN(40)
+	}
+	number, into, own := len(g.program.Objects)+1, g.place(), g.some(g.Hints, 6)
+	o.BornWith = (own | g.scopes[len(g.scopes)-1].Hints()).Resolve()
+	line := fmt.Sprintf("new %d %s %v size=%d slots=%d site=s%d", number, o.Class, into, o.Size, o.Slots, g.IntN(3))
+	if own != 0 {
+		line += " hints=" + own.String()
+	}
+	g.try(line, &o, func(t *twin, _ *outcome) {
+		t.live = append(t.live, cell{number: number, slots: make([]int, o.Slots), hints: o.BornWith})
+		t.set(into, number)
+	})
+}
+
+func (g *generator) set(number int) {
+	into, value := g.place(), "null"
+	if number != 0 {
+		value = fmt.Sprint(number)
+	}
+	g.try(fmt.Sprint("set ", into.String()+" "+value), nil, func(t *twin, _ *outcome) { t.set(into, number) })
+}
+
+func (g *generator) hint() {
+	if number, hints := g.object(), g.some(g.Hints, 2); hints != 0 {
+		g.try(fmt.Sprintf("hint %d %v", number, hints), nil, func(t *twin, _ *outcome) {
+			t.find(number).hints = (t.find(number).hints | hints).Resolve()
+		})
+	}
+}
+
+func (g *generator) finalize() {
+	number, recursive := g.object(), g.IntN(3) == 0
+	line := fmt.Sprint("finalize ", number)
+	if recursive {
+		line += " recursive"
+	}
+	g.try(line, nil, func(t *twin, out *outcome) { t.finalize(number, recursive, out) })
+}
+
+func (g *generator) enter() {
+	others := object.Pragma(g.Uint32()) &^ object.Pragma(object.AllHints)
+	on := (object.Pragma(g.some(object.AllHints, 5)) | others) & g.Pragmas
+	p := object.Pragmas{On: on, Off: object.Pragma(g.Uint32()) & object.Pragma(g.Uint32()) & g.Pragmas &^ on}
+	g.say("%s", strings.Join(append([]string{"enter", fmt.Sprint("scope", g.IntN(3))}, p.Names()...), " "))
+	g.scopes = append(g.scopes, p.Within(g.scopes[len(g.scopes)-1]))
+}
+
+func (g *generator) leave() {
+	g.say("leave")
+	g.scopes = g.scopes[:len(g.scopes)-1]
+}
