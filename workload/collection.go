@@ -44,12 +44,11 @@ func (c *compiler) collection(tree ast.Node) *collection {
 	return nil
 }
 
-// member locates member i. The collection's length grows to include it.
+// member locates member i.
 func (coll *collection) member(m *machine, n *node, i int64) trace.Place {
 	if i >= coll.capacity {
 		failf(n, "the index %d is out of range: %s has room for %d", i, coll.name, coll.capacity)
 	}
-	coll.length = max(coll.length, i+1)
 	if coll.array != nil {
 		return m.slot(n, m.b.Peek(global(coll.global)), i)
 	}
@@ -59,9 +58,22 @@ func (coll *collection) member(m *machine, n *node, i int64) trace.Place {
 	return coll.roots[i]
 }
 
+// place compiles the place of some member. A store there makes the collection long enough to include it.
+func (coll *collection) place(m *machine, n *node, index func() int64) place {
+	return place{
+		hints:  coll.hints,
+		locate: func() trace.Place { return coll.member(m, n, index()) },
+		claim: func() trace.Place {
+			i := index()
+			coll.length = max(coll.length, i+1)
+			return coll.member(m, n, i)
+		},
+	}
+}
+
 // next compiles the place of a new member.
 func (coll *collection) next(c *compiler, n *node) place {
-	m, victim := c.m, func() int64 {
+	victim := func() int64 {
 		i := coll.oldest
 		if coll.oldest++; coll.oldest == coll.capacity {
 			coll.oldest = 0
@@ -72,12 +84,12 @@ func (coll *collection) next(c *compiler, n *node) place {
 		random := c.generator()
 		victim = func() int64 { return random.Int64N(coll.capacity) }
 	}
-	return place{hints: coll.hints, locate: func() trace.Place {
+	return coll.place(c.m, n, func() int64 {
 		if coll.length < coll.capacity {
-			return coll.member(m, n, coll.length)
+			return coll.length
 		}
-		return coll.member(m, n, victim())
-	}}
+		return victim()
+	})
 }
 
 func (coll *collection) empty(m *machine, n *node) {

@@ -18,6 +18,7 @@ type reference func() trace.ID
 // A place is a compiled target of a store, with the hints that a store there adds.
 type place struct {
 	locate func() trace.Place
+	claim  func() trace.Place // if set, a store uses it in place of locate
 	hints  object.Hints
 }
 
@@ -77,10 +78,16 @@ func (c *compiler) reference(n *node, tree ast.Node) reference {
 // target compiles where a step stores. A collection's name stands for its next member.
 func (c *compiler) target(n *node, source string) place {
 	tree := c.parse(n.WithText(n.Key, source))
+	var p place
 	if coll := c.collection(tree); coll != nil {
-		return coll.next(c, n)
+		p = coll.next(c, n)
+	} else {
+		p = c.place(n, tree)
 	}
-	return c.place(n, tree)
+	if p.claim != nil {
+		p.locate = p.claim
+	}
+	return p
 }
 
 func (c *compiler) place(n *node, tree ast.Node) place {
@@ -141,7 +148,7 @@ func (c *compiler) slot(n *node, from, slot ast.Node) place {
 	}
 	index := c.index(n, slot)
 	if coll := c.collection(from); coll != nil {
-		return place{hints: coll.hints, locate: func() trace.Place { return coll.member(m, n, index()) }}
+		return coll.place(m, n, index)
 	}
 	holder := c.reference(n, from)
 	return place{locate: func() trace.Place { return m.slot(n, holder(), index()) }}
@@ -178,7 +185,7 @@ func (c *compiler) length(n *node, of ast.Node) number {
 func (c *compiler) pick(n *node, from ast.Node) place {
 	m, random := c.m, c.generator()
 	if coll := c.collection(from); coll != nil {
-		return place{hints: coll.hints, locate: func() trace.Place { return coll.member(m, n, random.Int64N(max(coll.length, 1))) }}
+		return coll.place(m, n, func() int64 { return random.Int64N(max(coll.length, 1)) })
 	}
 	holder := c.reference(n, from)
 	return place{locate: func() trace.Place {
