@@ -1,7 +1,11 @@
-// Package experiment makes many runs: grids, minimum heaps, statistics and baselines.
 package experiment
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -18,7 +22,9 @@ type Results struct {
 	// Costs holds each cost profile that a run names.
 	Costs  []Costs `json:"costs"`
 	Traces []Trace `json:"traces"`
-	Runs   []Run   `json:"runs"` // in one canonical order
+	// Part is set where these are the runs of one shard.
+	Part *Part `json:"shard,omitempty"`
+	Runs []Run `json:"runs,omitzero"` // in one canonical order
 }
 
 // Costs records a cost profile.
@@ -42,6 +48,23 @@ type Subject struct {
 	Seed     int64             `json:"seed"`
 	// Hints names the hints laid over the workload, if any.
 	Hints string `json:"hints,omitempty"`
+	// Flipped is the share of the hints that were made wrong on purpose.
+	Flipped float64 `json:"flipped_hints,omitempty"`
+}
+
+// Label names the trace in one line. No two subjects have the same label.
+func (s Subject) Label() string {
+	words := []string{s.Workload}
+	for _, name := range slices.Sorted(maps.Keys(s.Params)) {
+		words = append(words, name+"="+s.Params[name])
+	}
+	if s.Hints != "" {
+		words = append(words, "with "+s.Hints)
+	}
+	if s.Flipped != 0 {
+		words = append(words, fmt.Sprintf("with %.10g%% wrong hints", 100*s.Flipped))
+	}
+	return fmt.Sprintf("%s, seed %d", strings.Join(words, " "), s.Seed)
 }
 
 // A Trace records what runs were replayed from.
@@ -77,12 +100,27 @@ type Run struct {
 	HeapBytes object.Bytes `json:"heap_bytes"`
 	Ignored   []string     `json:"ignored_hints,omitempty"`
 	Costs     string       `json:"costs"`
-	Status    sim.Status   `json:"status"`
-	Detail    string       `json:"detail,omitempty"`
+	// Thrashing is sim.Config.Thrashing, where it was not the default.
+	Thrashing int64      `json:"thrashing,omitempty"`
+	Status    sim.Status `json:"status"`
+	Detail    string     `json:"detail,omitempty"`
 	// Unsound marks a run that relied on a false keystone.
 	Unsound bool        `json:"unsound,omitempty"`
 	Metrics sim.Metrics `json:"metrics"`
 	Series  *Series     `json:"series,omitempty"`
+}
+
+// Label names the run in one line, and tells it from the others of its grid.
+func (r *Run) Label() string {
+	return r.Subject.Label() + ", " + settingLabel(r.Collector, r.Heap, r.Ignored)
+}
+
+func settingLabel(collector, heap string, ignored []string) string {
+	label := collector + ", heap " + heap
+	if len(ignored) > 0 {
+		label += ", ignoring " + strings.Join(ignored, "+")
+	}
+	return label
 }
 
 // Ranked reports whether the run may be compared with others for a winner.

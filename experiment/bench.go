@@ -1,0 +1,208 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/collectors/all"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// A Bench replays one trace any number of times, at once, within a Runner's
+// limits. It builds the trace when it first needs it. Close it afterwards.
+type Bench struct {
+	runner *Runner
+	grid   *Grid
+	recipe Recipe
+	key    string
+
+	once    sync.Once
+	trace   *trace.Trace
+	release func()
+	err     error
+	// outcomes holds a func() (*outcome, error) for each replay that was asked for.
+	outcomes sync.Map
+}
+
+// NewBench returns a Bench that takes its costs and checks from g.
+func (r *Runner) NewBench(g *Grid, recipe Recipe) *Bench {
+	r.start()
+	return &Bench{runner: r, grid: g, recipe: recipe, key: digest(recipe.key(), g.costs(), g.Thrashing, g.Verify)}
+}
+
+// Close releases the trace.
+func (b *Bench) Close() {
+	if b.trace != nil {
+		b.release()
+	}
+}
+
+// Trace returns the trace, which stays the Bench's.
+func (b *Bench) Trace(ctx context.Context) (*trace.Trace, error) {
+	b.once.Do(func() {
+		// What a build needs is known only afterwards, and then serves the other seeds.
+		r, kin := b.runner, digest(b.recipe.Workload.digest, b.recipe.Params)
+		memory := r.budget / 4
+		if known, ok := r.buildMemory.Load(kin); ok {
+			memory = known.(int64)
+		}
+		b.err = r.work(ctx, memory, func() (err error) {
+			if b.trace, b.release, err = b.recipe.Build(ctx); err == nil {
+				r.buildMemory.Store(kin, sim.HostMemory(&b.trace.Summary, sim.DefaultHeap(&b.trace.Summary)))
+			}
+			return err
+		})
+	})
+	return b.trace, b.err
+}
+
+func (b *Bench) config(s Setting, size object.Bytes) sim.Config {
+	return sim.Config{Collector: s.Collector, Heap: size, Ignore: s.Ignore, Costs: b.grid.Costs, Thrashing: b.grid.Thrashing, Verify: b.grid.Verify}
+}
+
+// Run makes one run, without curves, in a heap of this size. Options that need
+// a larger heap give the status out-of-memory.
+func (b *Bench) Run(ctx context.Context, c collectors.Spec, size object.Bytes, ignore object.Hints) (Run, error) {
+	return b.run(ctx, Setting{c, Heap{Bytes: size}, ignore}, size, noCurves)
+}
+
+// An outcome is the part of a Run that takes a replay to learn.
+type outcome struct {
+	Status  sim.Status
+	Detail  string
+	Metrics sim.Metrics
+	Series  *Series
+}
+
+func (b *Bench) run(ctx context.Context, s Setting, size object.Bytes, c curves) (Run, error) {
+	key := digest(b.key, s.Collector.Text, size, s.Ignore, c)
+	get, _ := b.outcomes.LoadOrStore(key, sync.OnceValues(func() (*outcome, error) {
+		if o := load[outcome](b.runner.Store, key); o != nil {
+			b.runner.loads.Add(1)
+			return o, nil
+		}
+		o, err := b.replay(ctx, b.config(s, size), c)
+		if err != nil || o.Status == sim.Failed { // a failure may be the machine's, so it is tried again
+			return o, err
+		}
+		return o, save(b.runner.Store, key, o)
+	}))
+	o, err := get.(func() (*outcome, error))()
+	if err != nil {
+		return Run{}, err
+	}
+	return Run{
+		Subject: b.recipe.Subject(), Collector: s.Collector.Text, Baseline: s.Collector.Definition.Baseline,
+		Heap: s.Heap.String(), HeapBytes: size, Ignored: s.Ignore.Names(), Costs: b.grid.profile().Name, Thrashing: b.grid.Thrashing,
+		Status: o.Status, Detail: o.Detail, Metrics: o.Metrics, Series: o.Series,
+		Unsound: o.Metrics["false_keystones"].Int() > 0 && s.Ignore&object.Keystone == 0,
+	}, nil
+}
+
+func (b *Bench) replay(ctx context.Context, config sim.Config, c curves) (*outcome, error) {
+	t, err := b.Trace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	replay := b.runner.Replay
+	if replay == nil {
+		replay = sim.Run
+	}
+	config.HeapMap = c == withHeapMap
+	var o *outcome
+	err = b.runner.work(ctx, sim.HostMemory(&t.Summary, config.Heap), func() error {
+		result, err := replay(ctx, t, config)
+		if err != nil {
+			return err
+		}
+		b.runner.replays.Add(1)
+		if o = (&outcome{Status: result.Status, Detail: result.Detail, Metrics: result.Metrics}); c != noCurves {
+			o.Series = NewSeries(result)
+		}
+		return nil
+	})
+	if !errors.Is(err, collectors.ErrHeapTooSmall) {
+		return o, err
+	}
+	o = &outcome{Status: sim.OutOfMemory, Detail: "not started: " + err.Error(), Metrics: sim.Metrics{}}
+	for _, m := range sim.AllMetrics() {
+		o.Metrics[m.Name] = sim.Value{}
+	}
+	return o, nil
+}
+
+// prepared is what a sweep must know of a trace to look its runs up in a
+// Store. It is stored too, so that a finished trace is not built again.
+type prepared struct {
+	Trace Trace
+	Heaps map[string]object.Bytes // by Heap.String
+}
+
+// prepare works out the heaps' sizes, and refuses bad options before any run.
+// Options that suit only some of the heaps are kept, so that a grid may cross
+// nursery sizes with heap sizes.
+func (b *Bench) prepare(ctx context.Context, settings []Setting) (*prepared, error) {
+	key := digest(b.key, texts(settings, func(s Setting) string { return settingLabel(s.Collector.Text, s.Heap.String(), nil) }))
+	if p := load[prepared](b.runner.Store, key); p != nil {
+		return p, nil
+	}
+	t, err := b.Trace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &prepared{Heaps: map[string]object.Bytes{}}
+	if p.Trace, err = b.recipe.Record(t); err != nil {
+		return nil, err
+	}
+	var largest object.Bytes
+	for _, h := range orZero(b.grid.Heaps) {
+		var size object.Bytes
+		if h.IsDefault() {
+			size = b.defaultHeap(t)
+		} else if size, err = h.Size(t.Summary.LiveBytesMax); err != nil {
+			return nil, fmt.Errorf("%s: %w", b.recipe.Workload.Name, err)
+		}
+		p.Heaps[h.String()], largest = size, max(largest, size)
+	}
+	if err := b.check(t, largest); err != nil {
+		return nil, fmt.Errorf("%s: %w", b.recipe.Workload.Name, err)
+	}
+	return p, save(b.runner.Store, key, p)
+}
+
+func (b *Bench) check(t *trace.Trace, size object.Bytes) error {
+	for _, c := range b.grid.Collectors {
+		if err := sim.Check(t, b.config(Setting{Collector: c}, size)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxDoublings bounds the growth of the default heap, to a thousand times.
+const maxDoublings = 10
+
+func canDouble(size object.Bytes) bool { return size <= heap.MaxLimit/2 }
+
+// defaultHeap makes room for sizes that the collectors' options fix.
+func (b *Bench) defaultHeap(t *trace.Trace) object.Bytes {
+	size := sim.DefaultHeap(&t.Summary)
+	for i := 0; i < maxDoublings && canDouble(size) && errors.Is(b.check(t, size), collectors.ErrHeapTooSmall); i++ {
+		size *= 2
+	}
+	return size
+}
+
+// sizesDefaultHeap reports that the default heap must let this run finish. A
+// plug-in has no say, or one that leaks would never be seen to.
+func (s Setting) sizesDefaultHeap() bool {
+	d := s.Collector.Definition
+	return s.Heap.IsDefault() && !d.Baseline && slices.Contains(all.Collectors().Names(), d.Name)
+}

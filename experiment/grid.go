@@ -1,0 +1,290 @@
+// Package experiment makes many runs. A Grid says which; a Runner makes them,
+// side by side, building each trace once; Results hold what they measured.
+//
+// The same Grid gives the same Results, byte for byte, whether it is run on one
+// core or many, in one go or resumed from a Store, whole or as merged shards.
+package experiment
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/experiment/hintfile"
+	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+// MaxRuns is the most runs that a grid may have.
+const MaxRuns = 100_000
+
+// A Grid is every combination of its lists. Only Workloads and Collectors are
+// needed, and no list may hold the same value twice.
+type Grid struct {
+	Workloads []*Workload
+	Params    []Param
+	// Seed is the first of Seeds seeds. If it is nil, each workload has its own.
+	Seed  *int64
+	Seeds int
+	// Hints is laid over every workload.
+	Hints *hintfile.File
+	// Flips lists shares of the hints to make wrong.
+	Flips []float64
+
+	Collectors []collectors.Spec
+	Heaps      []Heap
+	// Ignores lists sets of adjectives to keep from the collector.
+	Ignores []object.Hints
+
+	// These are as in sim.Config.
+	Costs     *sim.Profile
+	Thrashing int64
+	Verify    bool
+}
+
+// A Param lists values for a parameter of each scenario that has it.
+type Param struct {
+	// Workload, if set, narrows it to the workload of that name.
+	Workload string
+	Name     string
+	Values   []string
+}
+
+func (p Param) appliesTo(w *Workload) bool {
+	return (p.Workload == "" || p.Workload == w.Name) && slices.Contains(w.paramNames(), p.Name)
+}
+
+// Key gives NAME, or WORKLOAD.NAME.
+func (p Param) Key() string {
+	if p.Workload == "" {
+		return p.Name
+	}
+	return p.Workload + "." + p.Name
+}
+
+// CheckParam refuses a Param that none of the grid's workloads has.
+func (g *Grid) CheckParam(p Param) error {
+	var workloads, params []string
+	for _, w := range g.Workloads {
+		if p.appliesTo(w) {
+			return nil
+		}
+		if workloads = append(workloads, w.Name); p.Workload == "" || p.Workload == w.Name {
+			params = append(params, w.paramNames()...)
+		}
+	}
+	switch {
+	case p.Workload != "" && !slices.Contains(workloads, p.Workload):
+		return input.Unknown("workload", p.Workload, workloads)
+	case len(params) == 0:
+		return fmt.Errorf("cannot set %s: %s has no parameters", p.Name, cmp.Or(p.Workload, strings.Join(workloads, ", ")))
+	}
+	return input.Unknown("parameter", p.Name, params)
+}
+
+// axes returns the values of each parameter of w that the grid sets. One that names w wins.
+func (g *Grid) axes(w *Workload) map[string][]string {
+	axes := map[string][]string{}
+	for _, p := range g.Params {
+		if p.appliesTo(w) && (p.Workload != "" || axes[p.Name] == nil) {
+			axes[p.Name] = p.Values
+		}
+	}
+	return axes
+}
+
+// Runs counts the runs without listing them. It is a float, as a typo may ask for 1e30.
+func (g *Grid) Runs() float64 {
+	traces := 0.0
+	for _, w := range g.Workloads {
+		n := float64(max(g.Seeds, 1)) * float64(max(len(g.Flips), 1))
+		for _, values := range g.axes(w) {
+			n *= float64(len(values))
+		}
+		traces += n
+	}
+	return traces * float64(len(g.Collectors)) * float64(max(len(g.Heaps), 1)) * float64(max(len(g.Ignores), 1))
+}
+
+// Check refuses what can be refused before any trace is built.
+func (g *Grid) Check() error {
+	for _, p := range g.Params {
+		if err := g.CheckParam(p); err != nil {
+			return err
+		}
+	}
+	switch runs := g.Runs(); {
+	case runs == 0:
+		return errors.New("there is nothing to run: name a workload and a collector")
+	case runs > MaxRuns:
+		return fmt.Errorf("the grid has %.0f runs, and the limit is %d", runs, MaxRuns)
+	case g.Seed != nil && *g.Seed > math.MaxInt64-int64(max(g.Seeds, 1)-1):
+		return fmt.Errorf("the last seed is past the largest, %d", int64(math.MaxInt64))
+	}
+	for _, w := range g.Workloads {
+		for _, params := range combinations(g.axes(w)) {
+			if err := w.check(params); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func combinations(axes map[string][]string) []map[string]string {
+	all := []map[string]string{nil}
+	for _, name := range slices.Sorted(maps.Keys(axes)) {
+		var longer []map[string]string
+		for _, before := range all {
+			for _, value := range axes[name] {
+				params := map[string]string{name: value}
+				maps.Copy(params, before)
+				longer = append(longer, params)
+			}
+		}
+		all = longer
+	}
+	return all
+}
+
+// orZero reads an empty list as one of just the zero value.
+func orZero[T any](list []T) []T {
+	if len(list) == 0 {
+		return make([]T, 1)
+	}
+	return list
+}
+
+// Recipes lists the grid's traces: by workload, parameters, flipped share and seed.
+func (g *Grid) Recipes() []Recipe {
+	var recipes []Recipe
+	for _, w := range g.Workloads {
+		for _, params := range combinations(g.axes(w)) {
+			for _, flip := range orZero(g.Flips) {
+				for i := range int64(max(g.Seeds, 1)) {
+					recipes = append(recipes, Recipe{w, params, g.firstSeed(w) + i, g.Hints, flip})
+				}
+			}
+		}
+	}
+	return recipes
+}
+
+func (g *Grid) firstSeed(w *Workload) int64 {
+	if g.Seed != nil {
+		return *g.Seed
+	}
+	return w.seed()
+}
+
+// A Setting is one way to replay a trace.
+type Setting struct {
+	Collector collectors.Spec
+	Heap      Heap
+	Ignore    object.Hints
+}
+
+func (g *Grid) settings() []Setting {
+	var settings []Setting
+	for _, h := range orZero(g.Heaps) {
+		for _, c := range g.Collectors {
+			for _, ignore := range orZero(g.Ignores) {
+				settings = append(settings, Setting{c, h, ignore})
+			}
+		}
+	}
+	return settings
+}
+
+func (g *Grid) profile() *sim.Profile {
+	if g.Costs == nil {
+		return sim.DefaultProfile()
+	}
+	return g.Costs
+}
+
+func (g *Grid) costs() Costs {
+	p := g.profile()
+	c := Costs{Name: p.Name, Prices: map[string]Price{}, PauseThreshold: p.PauseThreshold}
+	for _, e := range p.Entries() {
+		c.Prices[e.Name] = Price{e.Nanos(), e.Measured}
+	}
+	return c
+}
+
+// NewResults returns results of this grid that have no runs yet.
+func (g *Grid) NewResults() *Results {
+	return &Results{Format: ResultsFormat, Version: Version(), Command: g.Command(), Costs: []Costs{g.costs()}, Traces: []Trace{}, Runs: []Run{}}
+}
+
+// Command returns the shell command that makes the grid's runs. It leaves out
+// all that cannot change a result.
+func (g *Grid) Command() string {
+	words := []string{"gcsim", "run"}
+	flag := func(name string, values ...string) {
+		if len(values) > 0 {
+			words = append(words, name, strings.Join(values, ","))
+		}
+	}
+	var dashed []string // these would be taken for flags
+	for _, w := range g.Workloads {
+		if len(dashed) > 0 || w.Name != Stdin && strings.HasPrefix(w.Name, "-") {
+			dashed = append(dashed, w.Name)
+		} else {
+			words = append(words, w.Name)
+		}
+	}
+	flag("-c", texts(g.Collectors, func(c collectors.Spec) string { return c.Text })...)
+	flag("--heap", texts(g.Heaps, Heap.String)...)
+	for _, p := range g.Params {
+		flag("--set", p.Key()+"="+strings.Join(p.Values, ","))
+	}
+	if g.Seed != nil {
+		flag("--seed", strconv.FormatInt(*g.Seed, 10))
+	}
+	if g.Seeds > 1 {
+		flag("--seeds", strconv.Itoa(g.Seeds))
+	}
+	if g.Hints != nil {
+		flag("--hints", g.Hints.Name)
+	}
+	flag("--flip-hints", texts(g.Flips, func(f float64) string { return fmt.Sprintf("%.10g%%", 100*f) })...)
+	flag("--ignore-hints", texts(g.Ignores, ignoreWord)...)
+	if name := g.profile().Name; name != sim.DefaultProfile().Name {
+		flag("--costs", name)
+	}
+	if g.Thrashing != 0 {
+		flag("--thrashing", strconv.FormatInt(g.Thrashing, 10))
+	}
+	if g.Verify {
+		words = append(words, "--verify")
+	}
+	if dashed != nil {
+		words = slices.Concat(words, []string{"--"}, dashed)
+	}
+	return shellescape.QuoteCommand(words)
+}
+
+func ignoreWord(h object.Hints) string {
+	if h == object.AllHints {
+		return "all"
+	}
+	return cmp.Or(strings.Join(h.Names(), "+"), "none")
+}
+
+func texts[T any](values []T, text func(T) string) []string {
+	var all []string
+	for _, v := range values {
+		all = append(all, text(v))
+	}
+	return all
+}

@@ -1,0 +1,160 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+// A Minimum is the smallest heap in which one collector finishes one trace.
+type Minimum struct {
+	Subject
+	Collector string       `json:"collector"`
+	Ignored   []string     `json:"ignored_hints,omitempty"`
+	LiveBytes object.Bytes `json:"live_bytes_max"`
+	// Status is ok if there is an answer, and otherwise that of the run that ended the search.
+	Status sim.Status `json:"status"`
+	// Heap is the smallest size that was seen to finish. Every size tried from
+	// Safe up finished too: the two differ if a larger heap failed.
+	Heap object.Bytes `json:"heap_bytes,omitempty"`
+	Safe object.Bytes `json:"safe_heap_bytes,omitempty"`
+	// Detail says how the answer was confirmed, or why there is none.
+	Detail string `json:"detail"`
+}
+
+// MinHeaps finds each collector's smallest heap for each trace of the grid, to
+// within the share precision. It makes no use of the grid's Heaps.
+func (r *Runner) MinHeaps(ctx context.Context, g *Grid, precision float64) ([]Minimum, error) {
+	open := *g
+	open.Heaps = nil
+	if err := open.Check(); err != nil {
+		return nil, err
+	}
+	recipes, settings := open.Recipes(), open.settings()
+	found := make([]Minimum, len(recipes)*len(settings))
+	progress := &tally{report: r.Progress, total: len(found)}
+	progress.advance(0)
+	err := r.Each(ctx, len(recipes), func(ctx context.Context, i int) error {
+		b := r.NewBench(&open, recipes[i])
+		defer b.Close()
+		t, err := b.Trace(ctx)
+		if err != nil {
+			return err
+		}
+		return r.Each(ctx, len(settings), func(ctx context.Context, j int) error {
+			defer progress.advance(1)
+			s := settings[j]
+			search := heapSearch{precision: precision, try: func(size object.Bytes) (Run, error) { return b.Run(ctx, s.Collector, size, s.Ignore) }}
+			m := search.run(t.Summary.LiveBytesMax)
+			m.Subject, m.Collector, m.Ignored = recipes[i].Subject(), s.Collector.Text, s.Ignore.Names()
+			found[i*len(settings)+j] = m
+			return search.err
+		})
+	})
+	return found, err
+}
+
+// A larger heap is not always a better one: objects fall otherwise into blocks,
+// and generations are sized as shares of it. So bisection's answer is tested at
+// these multiples, below it and above.
+var (
+	probesBelow = []float64{0.99, 0.98, 0.95, 0.9, 0.8}
+	probesAbove = []float64{1.01, 1.02, 1.04, 1.07, 1.1, 1.15, 1.25, 1.5, 2}
+)
+
+type heapSearch struct {
+	try       func(object.Bytes) (Run, error)
+	precision float64
+
+	tried map[object.Bytes]bool // whether each size finished
+	last  Run                   // the last that did not
+	err   error
+}
+
+func (s *heapSearch) broken() bool { return s.err != nil || s.last.Status == sim.Failed }
+
+func (s *heapSearch) fits(size object.Bytes) bool {
+	if _, known := s.tried[size]; !known && !s.broken() {
+		var run Run
+		run, s.err = s.try(size)
+		if s.tried[size] = run.Status == sim.OK; !s.tried[size] {
+			s.last = run
+		}
+	}
+	return s.tried[size]
+}
+
+// below returns the largest size under limit that is known to fail.
+func (s *heapSearch) below(limit object.Bytes) (largest object.Bytes) {
+	for size, fits := range s.tried {
+		if !fits && size < limit {
+			largest = max(largest, size)
+		}
+	}
+	return largest
+}
+
+// bisect narrows a size that fits down to the nearest failure below it.
+func (s *heapSearch) bisect(high object.Bytes) object.Bytes {
+	for low := s.below(high); float64(high-low) > math.Max(1, s.precision*float64(high)) && !s.broken(); {
+		if middle := low + (high-low)/2; s.fits(middle) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return high
+}
+
+func (s *heapSearch) run(live object.Bytes) Minimum {
+	s.tried = map[object.Bytes]bool{max(live-1, 0): false} // the live objects alone would not fit
+	scaled := func(size object.Bytes, by float64) object.Bytes {
+		return object.Bytes(math.Min(math.Ceil(float64(size)*by), float64(heap.MaxLimit)))
+	}
+	m := Minimum{LiveBytes: live}
+	size := scaled(max(live, 1), 2)
+	for !s.fits(size) && !s.broken() && size < heap.MaxLimit && s.last.Status != sim.Deadlock {
+		size = scaled(size, 2)
+	}
+	if s.fits(size) {
+		m.Heap = s.bisect(size)
+		for i := 0; i < len(probesBelow); i++ {
+			if probe := scaled(m.Heap, probesBelow[i]); probe >= live && probe < m.Heap && s.fits(probe) {
+				m.Heap, i = s.bisect(probe), -1
+			}
+		}
+		for _, by := range probesAbove {
+			s.fits(scaled(m.Heap, by))
+		}
+	}
+	if m.Heap == 0 || s.broken() {
+		return Minimum{LiveBytes: live, Status: s.last.Status, Detail: fmt.Sprintf("%s in %s: %s", s.last.Status, s.last.HeapBytes, s.last.Detail)}
+	}
+	s.conclude(&m)
+	return m
+}
+
+func (s *heapSearch) conclude(m *Minimum) {
+	m.Status = sim.OK
+	failure, larger := s.below(math.MaxInt64), 0
+	for size, fits := range s.tried {
+		if fits && size > m.Heap {
+			larger++
+		}
+		if fits && size > failure && (m.Safe == 0 || size < m.Safe) {
+			m.Safe = size
+		}
+	}
+	switch {
+	case failure < m.Heap:
+		m.Detail = fmt.Sprintf("confirmed: does not fit %d bytes, and finished in all %d larger heaps tried", failure, larger)
+	case m.Safe == 0:
+		m.Detail = fmt.Sprintf("not monotonic: finished here, but not in the largest heap tried, %d bytes", failure)
+	default:
+		m.Detail = fmt.Sprintf("not monotonic: finished here, but not in %d bytes; finished in all tried from %d", failure, m.Safe)
+	}
+}

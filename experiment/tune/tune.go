@@ -1,0 +1,179 @@
+// Package tune searches collectors, their options and the heap size for the
+// best value of one metric, within limits on others.
+//
+// It tries each collector as it comes, then changes the best trials so far one
+// option at a time, and gives more of its runs to the leading collectors as it
+// goes. The same seed gives the same answer, on any number of cores.
+package tune
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// A Question is what to search, and for what.
+type Question struct {
+	// Grid gives the traces and the collectors. An option that a collector is
+	// given stays as it is. Without Heaps, a wide range is searched.
+	Grid *experiment.Grid
+	Goal Goal
+	// Runs is the most replays. A trial takes one for each trace.
+	Runs int
+	Seed uint64
+}
+
+// An Answer is every trial that was made, best first.
+type Answer struct {
+	Trials  []*Trial
+	Results *experiment.Results
+}
+
+// Search answers the question.
+func Search(ctx context.Context, r *experiment.Runner, q Question) (*Answer, error) {
+	l, err := openLab(ctx, r, q)
+	defer l.close()
+	if err != nil {
+		return nil, err
+	}
+	s := &search{space: &l.space, goal: q.Goal, budget: q.Runs / len(l.benches), random: rand.New(rand.NewPCG(q.Seed, 0)), admit: l.admit}
+	err = s.run(func(round []*Trial) error {
+		if err := l.measure(ctx, round); err != nil {
+			return err
+		}
+		if r.Progress != nil {
+			r.Progress(len(l.results.Runs), q.Runs)
+		}
+		return nil
+	})
+	if err == nil && len(s.trials) == 0 {
+		err = l.refusal
+	}
+	return &Answer{s.trials, l.results}, err
+}
+
+// A lab measures points of a space on real traces.
+type lab struct {
+	space
+	Question
+	runner  *experiment.Runner
+	ignore  object.Hints
+	benches []*experiment.Bench
+	traces  []*trace.Trace
+	results *experiment.Results
+
+	specs   map[string]collectors.Spec // by text
+	seen    map[string]bool
+	refusal error // the last
+}
+
+func openLab(ctx context.Context, r *experiment.Runner, q Question) (*lab, error) {
+	g := q.Grid
+	l := &lab{Question: q, runner: r, specs: map[string]collectors.Spec{}, seen: map[string]bool{}}
+	if err := g.Check(); err != nil {
+		return l, err
+	}
+	recipes := g.Recipes()
+	switch {
+	case len(g.Ignores) > 1:
+		return l, errors.New("tune takes one set of hints to ignore, not a comparison")
+	case q.Runs < len(recipes) || q.Runs > experiment.MaxRuns:
+		return l, fmt.Errorf("the number of runs must be from %d, one for each trace, to %d", len(recipes), experiment.MaxRuns)
+	case len(g.Ignores) == 1:
+		l.ignore = g.Ignores[0]
+	}
+	for _, recipe := range recipes {
+		l.benches = append(l.benches, r.NewBench(g, recipe))
+	}
+	l.traces, l.results = make([]*trace.Trace, len(recipes)), g.NewResults()
+	l.results.Traces = make([]experiment.Trace, len(recipes))
+	err := r.Each(ctx, len(recipes), func(ctx context.Context, i int) (err error) {
+		if l.traces[i], err = l.benches[i].Trace(ctx); err == nil {
+			l.results.Traces[i], err = recipes[i].Record(l.traces[i])
+		}
+		return err
+	})
+	if err != nil {
+		return l, err
+	}
+	var live, byDefault object.Bytes
+	for _, t := range l.traces {
+		live, byDefault = max(live, t.Summary.LiveBytesMax), max(byDefault, sim.DefaultHeap(&t.Summary))
+	}
+	for _, c := range g.Collectors {
+		if err := l.check(c, byDefault); err != nil && !errors.Is(err, collectors.ErrHeapTooSmall) {
+			return l, err
+		}
+		l.families = append(l.families, newFamily(c))
+	}
+	l.heaps, err = heapSizes(g.Heaps, q.Goal, live, byDefault)
+	return l, err
+}
+
+func (l *lab) close() {
+	for _, b := range l.benches {
+		b.Close()
+	}
+}
+
+func (l *lab) check(c collectors.Spec, size object.Bytes) error {
+	for _, t := range l.traces {
+		if err := sim.Check(t, sim.Config{Collector: c, Heap: size, Ignore: l.ignore}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// admit spends no run on options that do not go together, or do not fit the heap.
+func (l *lab) admit(p point) *Trial {
+	size := l.heaps[p.heap]
+	c, err := l.spec(p)
+	if err == nil {
+		key := fmt.Sprint(c.Text, " ", int64(size))
+		if l.seen[key] {
+			return nil
+		}
+		l.seen[key] = true
+		err = l.check(c, size)
+	}
+	if err != nil {
+		l.refusal = err
+		return nil
+	}
+	l.specs[c.Text] = c
+	return &Trial{Collector: c.Text, Heap: size, Runs: make([]experiment.Run, len(l.benches))}
+}
+
+func (l *lab) measure(ctx context.Context, round []*Trial) error {
+	n := len(l.benches)
+	err := l.runner.Each(ctx, len(round)*n, func(ctx context.Context, i int) (err error) {
+		t := round[i/n]
+		t.Runs[i%n], err = l.benches[i%n].Run(ctx, l.specs[t.Collector], t.Heap, l.ignore)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, t := range round {
+		l.Goal.score(t)
+		l.results.Runs = append(l.results.Runs, t.Runs...)
+	}
+	// A trial that finished on every trace has seen every scope.
+	if i := slices.IndexFunc(round, func(t *Trial) bool { return t.Problem == "" }); i >= 0 {
+		for _, m := range l.Goal.metrics() {
+			if err := experiment.CheckScope(m, round[i].Runs); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
