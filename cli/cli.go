@@ -10,12 +10,18 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/collectors/all"
+	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/sim"
 )
 
 // Exit statuses.
@@ -41,27 +47,57 @@ func Main(extra ...*collectors.Definition) {
 // Run carries out one command line, and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer, extra ...*collectors.Definition) int {
 	out := &watchedWriter{w: stdout}
-	a := &app{stdin: stdin, stdout: out, stderr: stderr, collectors: extra}
+	a := &app{stdin: stdin, stdout: out, stderr: stderr, args: args, collectors: append(all.Collectors(), sim.Ideal()), clearProgress: func() {}}
+	for _, d := range extra {
+		if !collectorName.MatchString(d.Name) || slices.Contains(a.collectors.Names(), d.Name) {
+			return a.exitStatus(ctx, fmt.Errorf("a collector cannot be called %q: it needs a name of its own, in lower case", d.Name))
+		}
+		a.collectors = append(slices.Clip(a.collectors), d)
+	}
+	defer func() {
+		for _, cleanup := range slices.Backward(a.cleanups) {
+			cleanup()
+		}
+	}()
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	err := root.ExecuteContext(ctx)
-	if out.err != nil {
+	if a.clearProgress(); out.err != nil {
 		err = fmt.Errorf("standard output: %w", out.err)
 	}
 	return a.exitStatus(ctx, err)
 }
+
+var collectorName = regexp.MustCompile(`^[^\s\p{Lu}:,|=]+$`)
 
 // An app is what the commands of one command line share.
 type app struct {
 	stdin io.Reader
 	// Commands need not check their writes to stdout: Run reports the first that failed.
 	stdout, stderr io.Writer
+	args           []string
 	collectors     collectors.Registry
+
+	inputs        []string // the files that were read, and may not be written
+	cleanups      []func()
+	clearProgress func()
 }
+
+func init() { cobra.EnableCommandSorting = false }
 
 // commands lists the commands, in the order of the help.
 func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		a.runCommand(),
+		a.sweepCommand(),
+		a.reportCommand(),
+		a.checkCommand(),
+		a.traceCommand(),
+		a.minheapCommand(),
+		a.tuneCommand(),
+		a.listCommand(),
+		a.schemaCommand(),
+	}
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -71,14 +107,53 @@ func (a *app) rootCommand() *cobra.Command {
 		Example: `  gcsim run                    # a first comparison
   gcsim list                   # scenarios, collectors, metrics and cost profiles
   gcsim run gcbench -c copying,generational --heap 2.5x..6x`,
+		Version:       experiment.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(a.commands()...)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(gcsim completion bash)"
+	}
 	return root
+}
+
+func suggestFlag(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if !f.Hidden {
+				names = append(names, "--"+f.Name)
+			}
+		})
+		err = input.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// someArguments asks for one argument or more. What says what one is.
+func someArguments(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("%s needs %s; see %s --help", cmd.Name(), what, cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+// oneArgument asks for exactly one argument.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > 1 {
+			return fmt.Errorf("%s takes one argument, %s, but was also given %q", cmd.Name(), what, args[1])
+		}
+		return someArguments(what)(cmd, args)
+	}
 }
 
 // A statusError ends the command with a status other than that of bad input.

@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/experiment/hintfile"
+	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/study"
+	"github.com/gcsim-project/gcsim/internal/texttable"
+	"github.com/gcsim-project/gcsim/scenarios"
+	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/studies"
+	"github.com/gcsim-project/gcsim/workload"
+)
+
+// A topic is one part of gcsim list.
+type topic struct {
+	name string
+	list func() error
+	// show prints one of the things that names lists.
+	names []string
+	show  func(name string) error
+}
+
+func (a *app) topics() []topic {
+	var profiles []string
+	for _, p := range sim.StockProfiles() {
+		profiles = append(profiles, p.Name)
+	}
+	source := func(find func(string) ([]byte, bool)) func(string) error {
+		return func(name string) error {
+			text, _ := find(name)
+			_, err := a.stdout.Write(text)
+			return err
+		}
+	}
+	return []topic{
+		{"scenarios", a.listScenarios, scenarios.Names(), source(scenarios.Source)},
+		{"collectors", a.listCollectors, a.collectors.Names(), a.showCollector},
+		{"studies", a.listStudies, studies.Names(), source(studies.Source)},
+		{"metrics", a.listMetrics, nil, nil},
+		{"costs", a.listCosts, profiles, func(name string) error { return sim.StockProfiles()[slices.Index(profiles, name)].Write(a.stdout) }},
+	}
+}
+
+func (a *app) listCommand() *cobra.Command {
+	topics := a.topics()
+	var names []string
+	for _, t := range topics {
+		names = append(names, t.name)
+	}
+	return &cobra.Command{
+		Use:   "list [" + strings.Join(names, "|") + "] [NAME]",
+		Short: "List scenarios, collectors, studies, metrics and cost profiles",
+		Long: `List the stock scenarios with their parameters, the collectors with their options,
+the stock studies, the metrics and the cost profiles. Given the NAME of a scenario,
+study or cost profile, print its file, to copy and edit.`,
+		Example: `  gcsim list
+  gcsim list collectors generational
+  gcsim list scenarios server > mine.yaml
+  gcsim list costs default > costs.yaml`,
+		Args:      cobra.MaximumNArgs(2),
+		ValidArgs: names,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				for _, t := range topics {
+					fmt.Fprintf(a.stdout, "%s\n\n", strings.ToUpper(t.name))
+					if err := t.list(); err != nil {
+						return err
+					}
+				}
+				return nil
+			}
+			i := slices.Index(names, strings.ToLower(args[0]))
+			switch {
+			case i < 0:
+				return input.Unknown("topic", args[0], names)
+			case len(args) == 1:
+				return topics[i].list()
+			case !slices.Contains(topics[i].names, strings.ToLower(args[1])):
+				return input.Unknown("name", args[1], topics[i].names)
+			}
+			return topics[i].show(strings.ToLower(args[1]))
+		},
+	}
+}
+
+// entry prints a name, what it is, and a table of its settings.
+func (a *app) entry(name, about string, settings [][2]string) {
+	fmt.Fprint(a.stdout, texttable.Wrap(name+": "+about, "  "))
+	for _, s := range settings {
+		const column = "                            "
+		help := texttable.Wrap(strings.Repeat("x", len(column)-1)+" "+s[1], column)[len(column)-1:]
+		fmt.Fprintf(a.stdout, "%s\n", strings.TrimRight(fmt.Sprintf("    %-23s%s", s[0], help), " \n"))
+	}
+	fmt.Fprintln(a.stdout)
+}
+
+func (a *app) listScenarios() error {
+	for _, name := range scenarios.Names() {
+		s, err := workload.Stock(name)
+		if err != nil {
+			return err
+		}
+		var params [][2]string
+		for _, p := range s.Params {
+			params = append(params, [2]string{p.Name + "=" + p.Default, p.Help})
+		}
+		a.entry(name, s.About, params)
+	}
+	return nil
+}
+
+func optionRows(options []collectors.Option) (rows [][2]string) {
+	for _, o := range options {
+		help := o.Help
+		if o.Type == collectors.Choice {
+			help = strings.Join(o.Choices, "|") + ": " + help
+		}
+		rows = append(rows, [2]string{o.Name + "=" + cmp.Or(o.Default, "("+string(o.Type)+")"), help})
+	}
+	return rows
+}
+
+func (a *app) listCollectors() error {
+	for _, d := range a.collectors {
+		a.entry(d.Name, d.About, optionRows(d.Options))
+	}
+	a.entry("(any collector)", "These options are on every collector.", optionRows(collectors.CommonOptions()))
+	return nil
+}
+
+func (a *app) showCollector(name string) error {
+	spec, err := a.collectors.Parse(name)
+	if err == nil {
+		a.entry(name, spec.Definition.About, optionRows(spec.Definition.AllOptions()))
+	}
+	return err
+}
+
+func (a *app) listStudies() error {
+	for _, name := range studies.Names() {
+		about, err := study.StockAbout(name)
+		if err != nil {
+			return err
+		}
+		a.entry(name, about, nil)
+	}
+	return nil
+}
+
+func (a *app) listMetrics() error {
+	better := map[sim.Direction]string{sim.Lower: "lower", sim.Higher: "higher"}
+	table := texttable.New("metric", "better", "meaning")
+	metrics := sim.AllMetrics()
+	for _, rank := range []string{"p50", "p99", "max"} {
+		m, _ := sim.LookupMetric("scope.NAME." + rank + "_ns")
+		metrics = append(metrics, m)
+	}
+	for _, m := range metrics {
+		table.Add(m.Name, better[m.Better], m.Help)
+	}
+	fmt.Fprintln(a.stdout, table)
+	return nil
+}
+
+func (a *app) listCosts() error {
+	for _, p := range sim.StockProfiles() {
+		table := texttable.New(p.Name, ">ns each", "basis", "source")
+		for _, e := range p.Entries() {
+			table.Add(e.Name, strconv.FormatFloat(e.Nanos(), 'f', -1, 64), e.Basis(), e.Source)
+		}
+		fmt.Fprintln(a.stdout, table)
+	}
+	return nil
+}
+
+// schemas gives the JSON Schema of each kind of file that users write.
+var schemas = map[string]func() []byte{"scenario": workload.Schema, "study": study.Schema, "hints": hintfile.Schema, "costs": sim.ProfileSchema}
+
+func (a *app) schemaCommand() *cobra.Command {
+	kinds := slices.Sorted(maps.Keys(schemas))
+	return &cobra.Command{
+		Use:   "schema " + strings.Join(kinds, "|"),
+		Short: "Print the JSON Schema of a kind of file, for an editor",
+		Example: `  gcsim schema scenario > scenario.schema.json
+  # then start the file with: # yaml-language-server: $schema=scenario.schema.json`,
+		Args:      oneArgument("one of " + strings.Join(kinds, ", ")),
+		ValidArgs: kinds,
+		RunE: func(_ *cobra.Command, args []string) error {
+			schema, ok := schemas[strings.ToLower(args[0])]
+			if !ok {
+				return input.Unknown("kind of file", args[0], kinds)
+			}
+			_, err := a.stdout.Write(schema())
+			return err
+		},
+	}
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/internal/study"
+	"github.com/gcsim-project/gcsim/report"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var partial bool
+	cmd := &cobra.Command{
+		Use:   "report RESULTS... -o DIR",
+		Short: "Merge saved results, and draw them again",
+		Long: `Merge result files or folders, and write results.json, report.html and plots/.
+
+The shards of a sweep merge into exactly the results of the whole. A shard that
+is missing, or a run that differs between two files, is an error that names it.`,
+		Example: `  gcsim report out0 out1 out2 out3 -o out
+  gcsim report out -o paper --plot-format pdf --plot-width 8.5cm --export csv,latex
+  gcsim report out --format benchstat --no-report`,
+		Args: someArguments("a results.json, or a folder that has one"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := a.loadStudy(cmd, study.Request{})
+			if err != nil {
+				return err
+			}
+			var files []experiment.File
+			for _, path := range args {
+				found, err := experiment.FindResults(path)
+				if err != nil {
+					return err
+				}
+				files = append(files, found...)
+			}
+			results, err := experiment.Merge(files)
+			switch incomplete := errors.Is(err, experiment.ErrIncomplete); {
+			case incomplete && partial:
+				fmt.Fprintln(a.stderr, "gcsim:", err)
+			case incomplete:
+				return fmt.Errorf("%w\n--partial reports on the rest", err)
+			case err != nil:
+				return err
+			}
+			f, inPlace, err := a.reportFolder(s, args[0], files, results)
+			if err == nil && inPlace {
+				err = report.Write(cmd.Context(), f.dir, results, s.Report)
+			} else if err == nil {
+				err = f.save(cmd.Context(), s, results)
+			}
+			if err != nil {
+				return err
+			}
+			return a.finish(s, f, results)
+		},
+	}
+	a.addFlags(cmd, study.Printing|study.Folder|study.Exports)
+	cmd.Flags().BoolVar(&partial, "partial", false, "report on the runs that are there, though shards are missing")
+	return cmd
+}
+
+// reportFolder lets a folder be drawn again in place. Its results.json is then
+// left alone or, if it is a shard, replaced: the sweep kept another copy.
+func (a *app) reportFolder(s *study.Study, name string, files []experiment.File, results *experiment.Results) (f folder, inPlace bool, err error) {
+	if f, err = a.openFolder(s, uniqueName(name, results.Command)); err != nil || f.dir == "" {
+		return f, false, err
+	}
+	target, _ := os.Stat(f.path(experiment.ResultsName)) // nil is the same as no file
+	isTarget := func(file experiment.File) bool {
+		info, err := os.Stat(file.Path)
+		return err == nil && os.SameFile(info, target)
+	}
+	i := slices.IndexFunc(files, isTarget)
+	switch {
+	case i < 0:
+		return f, false, nil
+	case len(files[i].Runs) == len(results.Runs) && files[i].Part == nil:
+		return f, true, nil
+	case files[i].Part != nil:
+		if _, err := os.Stat(files[i].Part.Path(f.dir)); err == nil {
+			return f, false, nil
+		}
+	}
+	a.inputs = append(a.inputs, files[i].Path)
+	return f, false, a.mayWrite(f.path(experiment.ResultsName))
+}

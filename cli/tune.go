@@ -1,0 +1,250 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/cobra"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/experiment/tune"
+	"github.com/gcsim-project/gcsim/internal/study"
+	"github.com/gcsim-project/gcsim/internal/texttable"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/report"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+type tuneFlags struct {
+	maximize, minimize string
+	limits             []string
+	runs               int
+	seed               uint64
+}
+
+func (a *app) tuneCommand() *cobra.Command {
+	var flags tuneFlags
+	cmd := &cobra.Command{
+		Use:   "tune WORKLOAD...",
+		Short: "Search for the best collector, options and heap, within limits",
+		Long: `Search collectors, their options and the heap size for the best value of one
+metric (default: the highest throughput), within limits on others. heap_bytes may
+be sought or limited like any metric.
+
+-c narrows the collectors, and an option given there stays as it is. --heap lists
+the sizes to choose from. With several workloads or seeds, the value is their
+geometric mean, and each must meet the limits. If nothing does, the exit status is 1.`,
+		Example: `  gcsim tune server --maximize throughput --limit pause_max_ns=2ms --limit heap_bytes=256MiB
+  gcsim tune app.yaml --minimize heap_bytes --limit scope.frame.p99_ns=16ms --runs 200
+  gcsim tune gcbench -c generational --heap 3x --minimize pause_total_ns`,
+		Args: someArguments("a workload"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			goal, err := flags.goal()
+			if err != nil {
+				return err
+			}
+			shippable := slices.DeleteFunc(slices.Clone(a.collectors), func(d *collectors.Definition) bool { return d.Baseline })
+			s, err := a.loadStudy(cmd, study.Request{Workloads: args, Collectors: shippable.Names()})
+			if err != nil {
+				return err
+			}
+			f, err := a.openFolder(s, uniqueName(args[0], fmt.Sprint(s.Command(), flags))+"-tune")
+			if err != nil {
+				return err
+			}
+			answer, err := tune.Search(cmd.Context(), a.runner(s), tune.Question{Grid: &s.Grid, Goal: goal, Runs: flags.runs, Seed: flags.seed})
+			if err != nil {
+				return err
+			}
+			answer.Results.Command = flags.command(s)
+			return a.finishTuning(s, f, goal, answer)
+		},
+	}
+	cmd.Flags().StringVar(&flags.maximize, "maximize", "", "the `METRIC` to make greatest")
+	cmd.Flags().StringVar(&flags.minimize, "minimize", "", "the `METRIC` to make least")
+	cmd.Flags().StringArrayVar(&flags.limits, "limit", nil, "a limit, `METRIC=VALUE`, to be no worse than; or with <= or >= in quotes; may be repeated")
+	cmd.Flags().IntVar(&flags.runs, "runs", 100, "make at most `N` runs")
+	cmd.Flags().Uint64Var(&flags.seed, "search-seed", 1, "seed `N` for the search's own choices")
+	a.addFlags(cmd, study.All&^study.Exports)
+	return cmd
+}
+
+func (f tuneFlags) goal() (g tune.Goal, err error) {
+	if f.maximize != "" && f.minimize != "" {
+		return g, errors.New("give one of --maximize and --minimize, and make the other a --limit")
+	}
+	g.Maximize = f.minimize == ""
+	if g.Metric, err = experiment.FindMetric(cmp.Or(f.minimize, f.maximize, "throughput")); err != nil {
+		return g, err
+	}
+	for _, text := range f.limits {
+		l, err := tune.ParseLimit(text)
+		if err != nil {
+			return g, fmt.Errorf("--limit: %w", err)
+		}
+		g.Limits = append(g.Limits, l)
+	}
+	return g, nil
+}
+
+// command repeats the search.
+func (f tuneFlags) command(s *study.Study) string {
+	words := []string{"gcsim", "tune", "--maximize", cmp.Or(f.maximize, "throughput"), "--runs", strconv.Itoa(f.runs), "--search-seed", fmt.Sprint(f.seed)}
+	if f.minimize != "" {
+		words[2], words[3] = "--minimize", f.minimize
+	}
+	for _, l := range f.limits {
+		words = append(words, "--limit", l)
+	}
+	return shellescape.QuoteCommand(words) + strings.TrimPrefix(s.Command(), "gcsim run")
+}
+
+func trialFlags(t *tune.Trial) string {
+	return shellescape.QuoteCommand([]string{"-c", t.Collector, "--heap", experiment.Heap{Bytes: t.Heap}.String()})
+}
+
+func (a *app) finishTuning(s *study.Study, f folder, goal tune.Goal, answer *tune.Answer) (err error) {
+	plot := ""
+	if f.dir != "" {
+		if err := answer.Results.Save(f.path(experiment.ResultsName)); err != nil {
+			return err
+		}
+		if plot, err = drawTrials(s, f, goal, answer.Trials); err != nil {
+			return err
+		}
+	}
+	a.clearProgress()
+	switch s.Format {
+	case "table":
+		a.printTrials(goal, answer)
+	case "json":
+		err = a.printJSON(tuningDocument(goal, answer))
+	default:
+		err = a.print(s.Format, answer.Results)
+	}
+	a.mention(s, f, plot)
+	if err = cmp.Or(err, brokenCollectors(answer.Results.Runs)); err == nil && !answer.Trials[0].Meets() {
+		err = statusError{exitCheckFailed, errors.New("nothing that was tried meets the limits")}
+	}
+	return err
+}
+
+// drawTrials plots the goal against what it is traded for: the first limit, or else the heap.
+func drawTrials(s *study.Study, f folder, goal tune.Goal, trials []*tune.Trial) (name string, err error) {
+	x, _ := experiment.FindMetric("heap_bytes")
+	if i := slices.IndexFunc(goal.Limits, func(l tune.Limit) bool { return l.Metric != goal.Metric && l.Metric != x }); i >= 0 {
+		x = goal.Limits[i].Metric
+	} else if x == goal.Metric {
+		x, _ = experiment.FindMetric("throughput")
+	}
+	y := goal.Metric
+	if y.Better = sim.Lower; goal.Maximize {
+		y.Better = sim.Higher
+	}
+	var points []report.Point
+	for _, t := range trials {
+		if t.Problem == "" {
+			points = append(points, report.Point{Label: t.Collector + " in " + t.Heap.String(), X: t.Mean(x).Float(), Y: t.Value.Float(), Missed: !t.Meets()})
+		}
+	}
+	if err := os.MkdirAll(f.path("plots"), 0o777); err != nil {
+		return "", err
+	}
+	formats := s.Report.Formats
+	if formats == nil {
+		formats = []string{"svg"}
+	}
+	for _, format := range formats {
+		name = "plots/pareto." + format
+		if err := report.Pareto(f.path(name), x, y, points, s.Report); err != nil {
+			return "", err
+		}
+	}
+	return name, nil
+}
+
+// leaders picks the first few trials and the best of each other collector, as
+// the neighbours of the winner alone would say little.
+func leaders(trials []*tune.Trial) []*tune.Trial {
+	const neighbours = 3
+	var chosen []*tune.Trial
+	seen := map[string]bool{}
+	for i, t := range trials {
+		if name, _, _ := strings.Cut(t.Collector, ":"); i < neighbours || !seen[name] {
+			chosen, seen[name] = append(chosen, t), true
+		}
+	}
+	return chosen
+}
+
+func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
+	aim, header := "lowest", []string{"flags", ">" + goal.Metric.Name}
+	if goal.Maximize {
+		aim = "highest"
+	}
+	aim += " " + goal.Metric.Name
+	for i, l := range goal.Limits {
+		aim, header = aim+[]string{" with ", ", "}[min(i, 1)]+l.String(), append(header, ">"+l.Metric.Name)
+	}
+	best := answer.Trials[0]
+	fmt.Fprintf(a.stdout, "Sought the %s, in %d runs.\n\n", texttable.Clean(aim), len(answer.Results.Runs))
+	switch {
+	case best.Meets():
+		fmt.Fprintf(a.stdout, "The winner:\n\n  %s\n\n", trialFlags(best))
+	case best.Problem == "":
+		fmt.Fprintf(a.stdout, "Nothing meets the limits. The nearest miss:\n\n  %s\n\n", trialFlags(best))
+	default:
+		fmt.Fprint(a.stdout, "Nothing meets the limits: no trial finished soundly.\n\n")
+	}
+	table := texttable.New(append(header, "")...)
+	for _, t := range leaders(answer.Trials) {
+		if t.Problem != "" {
+			table.Add(trialFlags(t), t.Problem)
+			continue
+		}
+		row, note := []string{trialFlags(t), goal.Metric.Unit.Format(t.Value)}, ""
+		for i, l := range goal.Limits {
+			row = append(row, l.Metric.Unit.Format(t.Worst[i]))
+		}
+		if !t.Meets() {
+			note = "misses the limits"
+		}
+		table.Add(append(row, note)...)
+	}
+	fmt.Fprint(a.stdout, table)
+}
+
+type tuning struct {
+	Format  string       `json:"format"`
+	Command string       `json:"command"`
+	Trials  []tunedTrial `json:"trials"` // best first
+}
+
+type tunedTrial struct {
+	Flags     string       `json:"flags"`
+	Collector string       `json:"collector"`
+	Heap      object.Bytes `json:"heap_bytes"`
+	Meets     bool         `json:"meets_limits"`
+	Problem   string       `json:"problem,omitempty"`
+	Value     sim.Value    `json:"value"`
+	Worst     sim.Metrics  `json:"limited"`
+}
+
+func tuningDocument(goal tune.Goal, answer *tune.Answer) tuning {
+	doc := tuning{Format: "gcsim-tune/1", Command: answer.Results.Command}
+	for _, t := range answer.Trials {
+		worst := sim.Metrics{}
+		for i, v := range t.Worst {
+			worst[goal.Limits[i].Metric.Name] = v
+		}
+		doc.Trials = append(doc.Trials, tunedTrial{trialFlags(t), t.Collector, t.Heap, t.Meets(), t.Problem, t.Value, worst})
+	}
+	return doc
+}
