@@ -294,6 +294,7 @@ func (r *Runtime) Hint(ref heap.Ref, hints object.Hints) {
 		if !h.Relocate(ref, h.Immortal()) {
 			// With no room to move, a root of its own keeps the guarantee, though it saves nothing.
 			h.AddRoot(ref)
+			h.Rewrite(ref)
 			gained &^= object.Immortal
 		}
 	}

@@ -1,104 +1,131 @@
 package collectortest
 
 import (
-	"errors"
-	"io"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
 
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
-	"github.com/gcsim-project/gcsim/trace"
+	"github.com/gcsim-project/gcsim/trace/tracetest"
 )
 
-// A script is what the promises need to know of a trace, by event and by birth number.
-type script struct {
-	events []moment
-	// timely and doomed mark the objects that must be finalized promptly, and at once.
-	timely, doomed []bool
+var seeds = flag.Uint64("gcsim.seeds", 40, "how many random programs the conformance suite runs")
+
+// randomPrograms replays random cyclic graphs, with random hints, pragmas and
+// calls, in heaps from tight to roomy, and collecting at every allocation too.
+func randomPrograms(s *subject) {
+	finished := 0
+	for seed := range *seeds {
+		s.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			if (&subject{t, s.definition, s.settings}).randomProgram(seed) {
+				finished++
+			}
+		})
+	}
+	if finished == 0 {
+		s.Error("no program finished in a tight heap")
+	}
+}
+
+// randomProgram reports whether the program finished in the tight heap.
+func (s *subject) randomProgram(seed uint64) (finished bool) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	f := tracetest.Everything()
+	f.Events, f.Live, f.MaxSize = 1000, 10+random.IntN(60), 64<<random.IntN(5)
+	// With every feature on, pragmas and calls would leave the collector few decisions of its own.
+	f.Pragmas &= object.Pragma(random.Uint32() & random.Uint32())
+	f.Hints &= object.Hints(random.Uint32() | random.Uint32())
+	f.Collects, f.Finalizes = random.IntN(2) == 0, random.IntN(2) == 0
+	p := tracetest.Generate(seed, f)
+	t, events := s.read(p.Text()+"collect 2\n"), moments(append(p.Events, "collect 2"))
+	tight := 2*p.LiveBytesMax + object.Bytes(4096+random.IntN(8192))
+	for _, c := range []sim.Config{
+		{Heap: tight}, {Heap: 2 * tight, Ignore: object.Hints(random.Uint32()) & object.AllHints}, {Stress: true},
+	} {
+		c.Verify = true
+		o := s.replay(t, c).ends(sim.OK, sim.OutOfMemory)
+		if o.Status != sim.OK && !c.Stress {
+			continue
+		}
+		finished = finished || c.Heap == tight
+		o.ends(sim.OK).wantMetric("floating_bytes_end", 0)
+		for i, want := range p.Objects {
+			if got := o.objects[i+1]; got.Born != want.Born || got.Died != want.Died {
+				s.Fatalf("object %d lived from event %d to %d, want %d to %d", i+1, got.Born, got.Died, want.Born, want.Died)
+			}
+		}
+		o.checkPromises(p.Objects, events, c.Ignore&object.Timely == 0)
+	}
+	return finished
 }
 
 // A moment is one event, and what holds for its work: for enter and leave, that of the enclosing scope.
 type moment struct {
-	op      trace.Op
+	verb    string
 	pragmas object.Pragma
-	// lifts says that no-finalization does not hold once the event is over.
-	lifts bool
+	// held says that no-finalization holds once the event is over.
+	held bool
 	// local is the number of the event that entered the innermost local scope.
 	local int64
 }
 
-func (s *subject) script(t *trace.Trace) script {
-	r, err := t.Open()
-	if err != nil {
-		s.Fatal(err)
-	}
-	defer r.Close()
-	sc := script{events: []moment{{}}, timely: []bool{false}, doomed: []bool{false}}
-	scopes, births := []moment{{}}, map[trace.ID]int{}
-	for {
-		batch, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return sc
-		} else if err != nil {
-			s.Fatal(err)
-		}
-		for _, e := range batch {
-			now := scopes[len(scopes)-1]
-			switch e.Op {
-			case trace.OpNew:
-				births[e.Object] = len(sc.timely)
-				sc.timely, sc.doomed = append(sc.timely, e.Hints&object.Timely != 0), append(sc.doomed, false)
-			case trace.OpHint, trace.OpDeath:
-				if e.Op == trace.OpDeath {
-					e.Hints = now.pragmas.Hints()
-				}
-				sc.timely[births[e.Object]] = sc.timely[births[e.Object]] || e.Hints&object.Timely != 0
-			case trace.OpDoom:
-				sc.doomed[births[e.Object]] = true
-			case trace.OpEnter:
-				inner := moment{pragmas: e.Pragmas.Within(now.pragmas), local: now.local}
-				if e.Pragmas.On&object.Local != 0 {
-					inner.local = int64(len(sc.events))
-				}
-				scopes = append(scopes, inner)
-			case trace.OpLeave:
-				scopes = scopes[:len(scopes)-1]
-				now = scopes[len(scopes)-1]
-			default:
+// moments reads the scopes from the lines of a program. It indexes them by event number.
+func moments(lines []string) []moment {
+	events, scopes := []moment{{}}, []moment{{}}
+	for _, line := range lines {
+		words, now := strings.Fields(line), scopes[len(scopes)-1]
+		switch words[0] {
+		case "enter":
+			p, _ := object.ParsePragmas(words[2:]...) // the trace has been read, so they are valid
+			inner := moment{pragmas: p.Within(now.pragmas), local: now.local}
+			if p.On&object.Local != 0 {
+				inner.local = int64(len(events))
 			}
-			if e.Op.IsEvent() {
-				now.op, now.lifts = e.Op, scopes[len(scopes)-1].pragmas&object.NoFinalization == 0
-				sc.events = append(sc.events, now)
-			}
+			scopes = append(scopes, inner)
+		case "leave":
+			scopes = scopes[:len(scopes)-1]
+			now = scopes[len(scopes)-1]
 		}
+		now.verb, now.held = words[0], scopes[len(scopes)-1].pragmas&object.NoFinalization != 0
+		events = append(events, now)
 	}
+	return events
+}
+
+func (m moment) inside(p object.Pragma) bool {
+	return m.pragmas&p != 0 && m.verb != "enter" && m.verb != "leave"
 }
 
 // checkPromises holds a finished run to what the hints and pragmas promise.
-func (o *outcome) checkPromises(sc script, exact bool) {
+func (o *outcome) checkPromises(truth []tracetest.Object, events []moment, exact bool) {
 	s := o.subject
 	s.Helper()
 	freedInside, freedOuter := map[int64]bool{}, map[int64]bool{}
-	for _, h := range o.objects[1:] {
-		due := h.Died
-		for !sc.doomed[h.Object] && due != 0 && !sc.events[due].lifts {
-			due = (due + 1) % int64(len(sc.events))
+	for i, h := range o.objects[1:] {
+		due, doomed := h.Died, truth[i].Doomed
+		for !doomed && events[due].held {
+			due++
 		}
-		prompt := sc.doomed[h.Object] || exact && sc.timely[h.Object]
-		// Exhaustion may free, ahead of its turn, a timely object that has no finalizer.
-		if early := h.Freed == h.Finalized && h.Freed != 0 && (due == 0 || h.Freed < due); prompt && h.Finalized != due && !early {
+		timely := exact && (truth[i].Hints|events[h.Died].pragmas.Hints())&object.Timely != 0
+		// Exhaustion may free a timely object that has no finalizer ahead of its turn.
+		if early := h.Freed == h.Finalized && h.Freed < due; (doomed || timely) && h.Finalized != due && !early {
 			s.Fatalf("object %d died at event %d and was finalized at %d, want %d", h.Object, h.Died, h.Finalized, due)
 		}
-		if at := sc.events[h.Freed]; h.Freed != 0 && !sc.doomed[h.Object] || h.Freed > h.Finalized {
-			if !at.lifts && at.pragmas&object.NoFinalization != 0 {
+		if at := events[h.Freed]; !doomed || h.Freed > h.Finalized {
+			if at.inside(object.NoFinalization) {
 				freedInside[h.Freed] = true
 			}
-			if at.pragmas&object.Local != 0 && h.Born < at.local && !sc.timely[h.Object] && at.op != trace.OpEnter && at.op != trace.OpLeave && at.pragmas.Hints()&object.Timely == 0 {
+			// Under the pragma timely, garbage that refers to a dying object is found with it.
+			if at.inside(object.Local) && h.Born < at.local && !timely && (!exact || at.pragmas.Hints()&object.Timely == 0) {
 				freedOuter[h.Freed] = true
 			}
 		}
 	}
 	for _, id := range o.finalizers {
-		if at := o.objects[id].Finalized; !sc.doomed[id] && !sc.events[at].lifts && sc.events[at].pragmas&object.NoFinalization != 0 {
+		if at := o.objects[id].Finalized; !truth[id-1].Doomed && events[at].inside(object.NoFinalization) {
 			s.Fatalf("the finalizer of object %d ran inside no-finalization, at event %d", id, at)
 		}
 	}
@@ -108,17 +135,17 @@ func (o *outcome) checkPromises(sc script, exact bool) {
 	if n := o.metric("local_violations"); int64(len(freedOuter)) > n {
 		s.Fatalf("%d violations are counted, but these events freed outer objects inside local: %v", n, freedOuter)
 	}
-	o.checkPauses(sc)
+	o.checkPauses(events)
 	if exact {
 		o.wantMetric("timely_lag_max_events", 0)
 	}
 }
 
-func (o *outcome) checkPauses(sc script) {
+func (o *outcome) checkPauses(events []moment) {
 	var violations int64
 	for _, p := range o.Pauses {
-		at := sc.events[p.Event]
-		if at.pragmas&object.NoDelay == 0 || p.Cause == "collect" || at.op == trace.OpFinalize {
+		at := events[p.Event]
+		if at.pragmas&object.NoDelay == 0 || p.Cause == "collect" || at.verb == "finalize" {
 			continue
 		}
 		if violations++; p.Cause != "allocation" && p.Cause != "stall" && p.Cause != "timely" {
@@ -127,7 +154,3 @@ func (o *outcome) checkPauses(sc script) {
 	}
 	o.wantMetric("delay_violations", violations)
 }
-
-var _ = sim.OK
-
-func randomPrograms(*subject) {}

@@ -179,8 +179,9 @@ func (c *collector) releaseZeros(end heap.Picos) {
 		c.zeros = c.zeros[:len(c.zeros)-1]
 		switch o := h.Object(r); {
 		case o.Flags&zero == 0:
-		case !c.unreferenced(r, o):
+		case !c.unreferenced(r, o): // under deferred counting, it may since have joined a cycle
 			o.Flags &^= zero
+			c.review(r, o)
 		case !c.env.MayFree(r):
 			c.waiting = append(c.waiting, r)
 		default:

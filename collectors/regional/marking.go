@@ -50,13 +50,26 @@ func (c *collector) abandonMarking() {
 	c.snapshot = nil
 }
 
+// catchUp lets the marking thread use the time that has passed.
+func (c *collector) catchUp() {
+	if c.marker.Active && c.env.Pragmas&(object.NoFinalization|object.Local) == 0 {
+		c.marker.Run(c.env.Now(), 1, c.marker.Step)
+	}
+	c.marker.Idle(c.env.Now())
+}
+
+// resume ends a pause, during which the marking thread stood still. If memory
+// is running out, marking first gets the time that the pause has left.
+func (c *collector) resume(left heap.Picos) {
+	if c.marker.Active && c.heap.Uncommitted() < c.heap.Limit()/6 && !c.marker.Step(left) {
+		c.remark()
+	}
+	c.marker.Idle(c.env.Now())
+}
+
 func (c *collector) Step() {
-	now := c.env.Now()
-	switch {
-	case !c.marker.Active:
-	case c.env.Pragmas&(object.NoFinalization|object.Local) != 0:
-		c.marker.Idle(now)
-	case !c.marker.Run(now, 1, c.marker.Step) && !c.env.Restrained:
+	if c.catchUp(); c.marker.Active && !c.marker.Pending() && !c.env.Restrained {
+		c.heap.Stop("remark")
 		c.remark()
 	}
 }
@@ -65,7 +78,6 @@ func (c *collector) Step() {
 // next evacuation, so the background's scrubbing takes effect at once.
 func (c *collector) remark() {
 	h := c.heap
-	h.Stop("remark")
 	c.marker.Drain()
 	c.marker.Active = false
 	h.Collections++
@@ -85,6 +97,10 @@ func (c *collector) remark() {
 	slices.SortStableFunc(c.candidates, func(a, b *region) int {
 		return cmp.Compare(float64(c.size-a.Used)/float64(c.oldTime(a)+1), float64(c.size-b.Used)/float64(c.oldTime(b)+1))
 	})
+	// The worst are left alone, as long as they waste little of the memory that is not live.
+	for waste := (h.Limit() - h.Used()) / 10; len(c.candidates) > 0 && waste > c.size; c.candidates = c.candidates[1:] {
+		waste -= c.size - c.candidates[0].Used
+	}
 	c.marked = c.oldBytes()
 	for _, g := range c.candidates {
 		c.marked -= c.size - g.Used

@@ -141,7 +141,7 @@ func (c *collector) edenRoom() int {
 	}
 	budget := c.budget()
 	if len(c.candidates) > 0 {
-		budget /= 2 // the rest is for old regions
+		budget = budget * 2 / 5 // the rest is for old regions
 	}
 	// Each region of eden needs room for its survivors too, and old regions are to be evacuated.
 	free := min(h.Uncommitted(), c.env.Sizing.Goal()-h.Used()) - c.survivors.bytes() - h.Limit()/20
@@ -202,13 +202,14 @@ func (c *collector) evacuateRegions(old []*region, mark bool) {
 	if len(old) > 0 {
 		kind = "mixed"
 	}
+	c.catchUp()
 	h.Begin(kind, false)
 	spent, traced, slots, young := h.Spent(), h.TracedBytes, h.Counts()[heap.RememberedSlots], c.eden.bytes()+c.survivors.bytes()
 	if c.tenure = c.env.Options.Whole("tenure"); mark {
 		c.tenure = 0
 	}
 	// Survivors are copied again, so they may take only a part of the next pause.
-	c.survivorLimit = object.Bytes(min(float64(c.budget()/4)/max(c.predictor.perByte, 1), float64(h.Limit()/16)))
+	c.survivorLimit = object.Bytes(min(float64(c.budget()/6)/max(c.predictor.perByte, 1), float64(h.Limit()/16)))
 	condemned := slices.Concat(c.eden.regions, c.survivors.regions, old)
 	c.edenLimit = max(c.edenLimit, len(c.eden.regions)+len(c.eden.regions)/2+1)
 	c.eden.regions, c.survivors.regions = c.eden.regions[:0], c.survivors.regions[:0]
@@ -239,9 +240,12 @@ func (c *collector) evacuateRegions(old []*region, mark bool) {
 	c.slotLimit = int(c.budget() / 2 / c.slotPrice())
 	if failed {
 		c.collectFull()
-	} else if mark {
+		return
+	}
+	if mark {
 		c.startMarking()
 	}
+	c.resume(c.budget() - h.Elapsed(h.Spent()-spent))
 }
 
 func (c *collector) evacuate(r, holder heap.Ref) {
