@@ -2,7 +2,7 @@ about: >-
   A web server. Start-up data lives for good, sessions for a while, cache entries by their
   popularity, and the rest for one request.
 params:
-  requests: {default: 12_000, help: How many requests are served.}
+  requests: {default: 14_000, help: How many requests are served.}
   startup: {default: 8MiB, help: The size of the data that is loaded at the start.}
   users: {default: 1000, help: How many sessions are open at once.}
   entries: {default: 2000, help: The capacity of the page cache.}
@@ -16,7 +16,7 @@ classes:
   Request: {size: 192, fields: [session, route, headers, view, response]}
   Header: {size: {lognormal: {median: 64B, sigma: 0.5}, min: 24}, slots: 1}
   View: {size: 80, slots: 2}
-  Response: {size: {lognormal: {median: 4KiB, sigma: 0.5}, max: 24KiB}}
+  Chunk: {size: {lognormal: {median: 2KiB, sigma: 0.5}, max: 6KiB}, slots: 1}
 collections:
   routes: {capacity: 256}
   templates: {capacity: 256}
@@ -40,7 +40,7 @@ subs:
           - weight: 70
       - cache: {class: Page, into: pages, capacity: entries, keys: 20 * entries, skew: 1.1, count: 2}
       - new: {class: View, shape: tree, depth: 3 + random(3), into: request.view}
-      - new: {class: Response, into: request.response}
+      - new: {class: Chunk, shape: list, length: 4 + random(12), into: request.response}
       - work: {lognormal: {median: 20us, sigma: 0.4}}
 variables: [pages]
 program:

@@ -60,7 +60,7 @@ func (mk *maker) one(into trace.Place, hints object.Hints) trace.ID {
 	}
 	mk.made += o.Size
 	mk.m.tick(mk.at)
-	return mk.m.alloc(mk.site.class, o, into)
+	return mk.m.alloc(o, into)
 }
 
 // make allocates an object or a shape. The place keeps its old value until a shape is whole.

@@ -36,9 +36,8 @@ type machine struct {
 	code, codeCapacity object.Bytes
 	memberHints        bool // some class has hints for its members
 
-	ctx     context.Context
-	b       *trace.Builder
-	classBy []*class // by ID; nil for an object from a snapshot
+	ctx context.Context
+	b   *trace.Builder
 
 	// The globals are the first roots. The stack's are numbered upwards after them.
 	stack      []trace.Place
@@ -190,12 +189,13 @@ func (m *machine) pop(caller extent) {
 	m.frame, m.top = caller, m.frame
 }
 
-// classOf returns an object's class, or nil if the scenario did not allocate it.
+// classOf returns an object's class, or nil for null and for a class that only
+// the snapshot has. The scenario's classes are the Builder's first.
 func (m *machine) classOf(id trace.ID) *class {
-	if int(id) >= len(m.classBy) {
+	if id == 0 || int(m.b.ClassOf(id)) >= len(m.classes) {
 		return nil
 	}
-	return m.classBy[id]
+	return m.classes[m.b.ClassOf(id)]
 }
 
 // describe names an object in an error.
@@ -234,22 +234,15 @@ func (m *machine) membersOf(holder trace.ID) object.Hints {
 	return 0
 }
 
-func (m *machine) alloc(k *class, o trace.Object, into trace.Place) trace.ID {
+func (m *machine) alloc(o trace.Object, into trace.Place) trace.ID {
 	o.Hints |= m.membersOf(into.Holder)
-	id := m.b.Alloc(o, into)
-	for int(id) >= len(m.classBy) {
-		m.classBy = append(m.classBy, nil)
-	}
-	if id != 0 {
-		m.classBy[id] = k
-	}
-	return id
+	return m.b.Alloc(o, into)
 }
 
 // instance allocates an object of its class's size.
 func (m *machine) instance(s *site, into trace.Place, hints object.Hints) trace.ID {
 	m.b.Pos.Line = s.at.Line
-	return m.alloc(s.class, trace.Object{Site: s.id, Size: s.class.value.Size, Slots: s.class.value.Slots, Hints: hints}, into)
+	return m.alloc(trace.Object{Site: s.id, Size: s.class.value.Size, Slots: s.class.value.Slots, Hints: hints}, into)
 }
 
 // store sets a place, and gives the object the hints that the place asks for.

@@ -103,7 +103,7 @@ func (c *compiler) cacheStep(n *node) step {
 	capacity, count := c.count(n.Get("capacity"), 0, 1, object.MaxSlots), c.count(n.Get("count"), 1, 0, maxCount)
 	find := c.container(n, table, func(p trace.Place, hints object.Hints) trace.ID {
 		slots := uint32(capacity())
-		id := m.alloc(table.class, trace.Object{Site: table.id, Size: defaultSize(slots), Slots: slots, Hints: hints}, p)
+		id := m.alloc(trace.Object{Site: table.id, Size: defaultSize(slots), Slots: slots, Hints: hints}, p)
 		m.caches[id] = &cache{entries: map[int]*list.Element{}}
 		return id
 	})

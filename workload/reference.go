@@ -23,7 +23,7 @@ type place struct {
 }
 
 // placeFunctions are the functions that give a place.
-var placeFunctions = []string{"pick", "walk", "find"}
+var placeFunctions = []string{"pick", "walk", "nearest"}
 
 func (c *compiler) isObject(tree ast.Node) bool {
 	switch tree := tree.(type) {
@@ -104,9 +104,9 @@ func (c *compiler) place(n *node, tree ast.Node) place {
 	case "walk":
 		arity(n, name, args, 2)
 		return c.walk(n, args[0], args[1])
-	case "find":
+	case "nearest":
 		arity(n, name, args, 2)
-		return c.search(n, args[0], args[1])
+		return c.nearest(n, args[0], args[1])
 	}
 	c.numeric(n, tree) // it may hold a misspelt name
 	failf(n, "expected a variable or a field, found a number (let sets numbers)")

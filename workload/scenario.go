@@ -11,6 +11,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
 	"github.com/gcsim-project/gcsim/scenarios"
 	"github.com/gcsim-project/gcsim/trace"
+	"github.com/gcsim-project/gcsim/trace/formats"
 )
 
 // A Scenario is a checked scenario file. Any number of goroutines may build traces from it.
@@ -30,8 +32,7 @@ type Scenario struct {
 	// Files lists the other files that the scenario reads.
 	Files []string
 
-	source []byte
-	root   *node
+	root *node
 }
 
 // A Param is a number that the user can set. Default is as the file has it.
@@ -65,7 +66,7 @@ func Parse(file string, source []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scenario{About: strings.TrimSpace(root.Get("about").Text()), Seed: 1, source: source, root: root}
+	s := &Scenario{About: strings.TrimSpace(root.Get("about").Text()), Seed: 1, root: root}
 	if seed := root.Get("seed"); seed != nil {
 		s.Seed = uint64(seed.Int())
 	}
@@ -108,11 +109,15 @@ func (s *Scenario) Random(params map[string]string) bool {
 	return err != nil || c.random
 }
 
-// Digest returns a hash of the scenario's text and of the files that it reads.
+// Digest returns a hash of what the scenario says, and of the files that it reads.
+// Layout, comments and about do not count.
 func (s *Scenario) Digest() (string, error) {
-	own := sha256.Sum256(s.source)
 	all := sha256.New()
-	all.Write(own[:])
+	for _, n := range s.root.Items() {
+		if n.Key != "about" {
+			spell(all, n)
+		}
+	}
 	for _, path := range s.Files {
 		f, err := input.Open(path)
 		if err != nil {
@@ -124,6 +129,15 @@ func (s *Scenario) Digest() (string, error) {
 		}
 	}
 	return hex.EncodeToString(all.Sum(nil)), nil
+}
+
+// spell writes a tree in one fixed form.
+func spell(w io.Writer, n *node) {
+	fmt.Fprintf(w, "%q%q(", n.Key, n.Text())
+	for _, item := range n.Items() {
+		spell(w, item)
+	}
+	fmt.Fprint(w, ")")
 }
 
 // Build runs the scenario, with params in place of the defaults that they name.
@@ -138,7 +152,10 @@ func (s *Scenario) Build(ctx context.Context, seed uint64, params map[string]str
 	defer b.Close()
 	c.m.declare(b)
 	err = catch(func() {
-		//SNAPSHOT
+		if n := s.root.Get("snapshot"); n != nil {
+			b.Pos = n.Position
+			check(n, formats.BuildSnapshot(ctx, b, s.Files[0], global(c.globals[snapshotName].index)))
+		}
 		c.m.run(ctx, seed, c.main)
 	})
 	// A Builder that has failed answers null, which the program may have tripped on.

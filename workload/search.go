@@ -34,11 +34,11 @@ func (c *compiler) walk(n *node, from, steps ast.Node) place {
 	}}
 }
 
-// search compiles the nearest slot that refers to an object of some class.
-func (c *compiler) search(n *node, from, class ast.Node) place {
+// nearest compiles the nearest slot that refers to an object of some class.
+func (c *compiler) nearest(n *node, from, class ast.Node) place {
 	name, ok := class.(*ast.StringNode)
 	if !ok {
-		failf(n, "find() takes an object and a class in quotes: find(snapshot, 'Map')")
+		failf(n, "nearest() takes an object and a class in quotes: nearest(snapshot, 'Map')")
 	}
 	m, start := c.m, c.reference(n, from)
 	return place{locate: func() trace.Place {
@@ -50,14 +50,14 @@ func (c *compiler) search(n *node, from, class ast.Node) place {
 				m.tick(n)
 				switch id := m.b.Peek(queue[0].Slot(i)); {
 				case seen[id]:
-				case m.classOf(id) != nil && m.classOf(id).id == wanted:
+				case m.b.ClassOf(id) == wanted:
 					return queue[0].Slot(i)
 				default:
 					queue, seen[id] = append(queue, id), true
 				}
 			}
 		}
-		failf(n, "find() reaches no object of class %q", name.Value)
+		failf(n, "nearest() reaches no object of class %q", name.Value)
 		return trace.Place{}
 	}}
 }

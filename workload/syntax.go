@@ -26,7 +26,8 @@ const (
 
 var (
 	word = regexp.MustCompile(`(?i)([\pL_][\pL\pM\pN_]*|[\])])((?:\.\d+)*)` + // a name, and slots after it
-		`|0x[\da-f_]+|((?:\d[\d_]*\.?\d*|\.\d+)(?:e[+-]?\d+)?)[\s\p{Zs}]*(\pL*)`) // a number, and its unit
+		`|0x[\da-f_]+|((?:\d[\d_]*\.?\d*|\.\d+)(?:e[+-]?\d+)?)[\s\p{Zs}]*(\pL*)` + // a number, and its unit
+		`|'[^']*'|"[^"]*"|\.\(|//|/\*`)
 	slotNumber = regexp.MustCompile(`\.(\d+)`)
 	keywords   = map[string]string{
 		"and": "and", "or": "or", "not": "not", "null": "nil", "nil": "nil",
@@ -35,11 +36,8 @@ var (
 )
 
 func parseExpression(source string) (ast.Node, error) {
-	switch {
-	case len(source) > maxExpression:
+	if len(source) > maxExpression {
 		return nil, fmt.Errorf("the expression is longer than the limit of %d bytes", maxExpression)
-	case strings.Contains(source, "//") || strings.Contains(source, "/*"): // the parser would skip a comment
-		return nil, fmt.Errorf("%q is not an expression (to divide and round down, write floor(a / b))", source)
 	}
 	var failure error
 	plain := word.ReplaceAllStringFunc(source, func(w string) string {
@@ -52,7 +50,7 @@ func parseExpression(source string) (ast.Node, error) {
 	if failure != nil {
 		return nil, failure
 	}
-	tree, err := parser.Parse(strings.ReplaceAll(plain, ".(", "."+slotMethod+"("))
+	tree, err := parser.Parse(plain)
 	if cause, ok := errors.AsType[*file.Error](err); ok {
 		err = errors.New(cause.Message)
 	}
@@ -64,6 +62,12 @@ func parseExpression(source string) (ast.Node, error) {
 
 func rewrite(match []string) (string, error) {
 	whole, name, slots, digits, unit := match[0], match[1], match[2], match[3], match[4]
+	switch whole {
+	case ".(":
+		return "." + slotMethod + "(", nil
+	case "//", "/*": // the parser would skip a comment
+		return "", fmt.Errorf("scenarios have no operator %q (to divide and round down, write floor(a / b))", whole)
+	}
 	if keyword, ok := keywords[strings.ToLower(name+unit)]; ok {
 		return digits + " " + keyword + slots, nil
 	}
