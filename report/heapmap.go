@@ -68,7 +68,7 @@ func mapPanel(r recording) chart.Panel {
 	for _, band := range heap.Bands {
 		total += float64(band.Bytes)
 	}
-	panel := chart.Panel{Empty: "nothing was allocated"}
+	panel := chart.Panel{Y: chart.Axis{Label: "addresses, by space"}, Empty: "nothing was allocated"}
 	bottom, firstBin := 0.0, 0
 	for _, band := range heap.Bands {
 		if band.Bins <= 0 {

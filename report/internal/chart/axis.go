@@ -192,6 +192,9 @@ func (u Unit) linearTicks(low, high, size float64, count int) []plot.Tick {
 		v := float64(i) * step
 		ticks = append(ticks, plot.Tick{Value: min(max(v, low), high) * size, Label: u.number(v)})
 	}
+	if len(ticks) == 1 {
+		return u.linearTicks(low*size, high*size, size, count+1)
+	}
 	return ticks
 }
 

@@ -59,13 +59,16 @@ type layout struct {
 
 func (f *Figure) layout(width vg.Length) layout {
 	l := layout{width: width, header: newHeader(f, width-2*margin)}
-	nameRoom, names := 0.4*width, vg.Length(0)
+	nameRoom, names, narrowest := 0.4*width, vg.Length(0), narrowestPanel
 	for _, panel := range f.Panels {
 		for _, name := range panel.Y.Rows {
 			names = min(max(names, widthOf(name, tickSize)), nameRoom)
 		}
+		for _, tick := range panel.Y.Ticks {
+			narrowest = max(narrowest, narrowestPanel+min(widthOf(tick.Label, tickSize), nameRoom))
+		}
 	}
-	columns := max(1, min(f.Columns, len(f.Panels), int((width-names)/narrowestPanel)))
+	columns := max(1, min(f.Columns, len(f.Panels), int((width-names)/narrowest)))
 	size := vg.Point{X: (width-2*margin)/vg.Length(columns) - axisRoom, Y: f.Height}
 	if names > 0 {
 		size.X = (width-2*margin-names)/vg.Length(columns) - panelGap

@@ -141,13 +141,24 @@ func (c pdfCanvas) DrawImage(r vg.Rectangle, img image.Image) {
 			Y: r.Max.Y - r.Size().Y*vg.Length(min(y, size.Y))/vg.Length(size.Y),
 		}
 	}
-	for x := range size.X {
+	alike := func(a, b int) bool {
+		for y := range size.Y {
+			if img.At(a, y) != img.At(b, y) {
+				return false
+			}
+		}
+		return true
+	}
+	for x, next := 0, 0; x < size.X; x = next {
+		for next < size.X && alike(x, next) {
+			next++
+		}
 		for y, end := 0, 0; y < size.Y; y = end {
 			for end < size.Y && img.At(x, end) == img.At(x, y) {
 				end++
 			}
 			c.SetColor(img.At(x, y))
-			c.Fill(vg.Rectangle{Min: corner(x, end+1), Max: corner(x+2, y)}.Path())
+			c.Fill(vg.Rectangle{Min: corner(x, end+1), Max: corner(next+1, y)}.Path())
 		}
 	}
 }

@@ -34,10 +34,10 @@ func (panel Panel) tile(x, y extent, size vg.Point, nameRoom vg.Length) *tile {
 	grid := plotter.NewGrid()
 	grid.Vertical = draw.LineStyle{Color: gridColor, Width: 0.4}
 	grid.Horizontal = grid.Vertical
-	if panel.Y.Rows != nil {
+	if panel.Y.Rows != nil || panel.Y.Ticks != nil {
 		grid.Horizontal.Color = nil
-		p.Add(stripes(len(panel.Y.Rows)))
 	}
+	p.Add(stripes(len(panel.Y.Rows)))
 	var seenX, seenY extent
 	for _, layer := range panel.Layers {
 		layer.extend(&seenX, &seenY)

@@ -1,0 +1,155 @@
+package report
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/report/internal/chart"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+func TestIntervalMatchesTheTableOfStudentsT(t *testing.T) {
+	// The deviation is sqrt(2.5), and t for four degrees of freedom is 2.776.
+	e := estimateOf([]float64{1, 2, 3, 4, 5})
+	if want := 2.776 * math.Sqrt(2.5/5); e.mean != 3 || math.Abs(e.margin-want) > 1e-3 {
+		t.Errorf("got %+v, want 3 ± %.3f", e, want)
+	}
+}
+
+func TestEqualCollectorsRarelyHaveAWinner(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	sample := func() (values []float64) {
+		for range 5 {
+			values = append(values, 100+10*random.NormFloat64())
+		}
+		return values
+	}
+	wins := 0
+	for range 4000 {
+		if differ(sample(), sample()) {
+			wins++
+		}
+	}
+	if wins < 150 || wins > 250 {
+		t.Errorf("%d wins in 4000, want about 5%%", wins)
+	}
+}
+
+func TestWinnersAreNamedOnlyBeyondTheNoise(t *testing.T) {
+	for name, c := range map[string]struct {
+		runs []experiment.Run
+		want string
+	}{
+		"one seed":                    {slices.Concat(timed("a", 150), timed("b", 100)), "GC time: b wins with 100 ns; next is a with 150 ns, 50% more."},
+		"within one percent":          {slices.Concat(timed("a", 1000), timed("b", 1005)), "GC time: no clear winner"},
+		"noisy":                       {slices.Concat(timed("a", 100, 200, 120), timed("b", 190, 110, 170)), "GC time: no clear winner"},
+		"ahead on each unlike trace":  {slices.Concat(timed("a", 100, 500, 900), timed("b", 150, 551, 949)), "GC time: a wins"},
+		"a noisy third could be best": {slices.Concat(timed("a", 100, 100, 100), timed("b", 120, 120, 120), timed("c", 50, 300, 90)), "GC time: no clear winner"},
+		"a seed is missing":           {slices.Concat(timed("a", 100), timed("b", 200, 200), timed("c", 300, 300)), "GC time: b wins"},
+		"a run is there twice":        {slices.Concat(timed("a", 100, 100), timed("b", 110, 150), timed("b", 110, 150), timed("b", 110, 150)), "GC time: no clear winner"},
+	} {
+		t.Run(name, func(t *testing.T) { wantAll(t, printed(t, resultsOf(c.runs...)), c.want) })
+	}
+}
+
+func TestUnlikeSettingsAreNeverCompared(t *testing.T) {
+	for name, change := range map[string]func(*experiment.Run){
+		"heap":       func(r *experiment.Run) { r.Heap = "4x" },
+		"heap bytes": func(r *experiment.Run) { r.HeapBytes++ },
+		"parameter":  func(r *experiment.Run) { r.Params = map[string]string{"n": "2"} },
+		"ignored":    func(r *experiment.Run) { r.Ignored = []string{"tardy"} },
+		"hints":      func(r *experiment.Run) { r.Hints = "advice.yaml" },
+		"flipped":    func(r *experiment.Run) { r.Flipped = 0.1 },
+		"costs":      func(r *experiment.Run) { r.Costs = "mine" },
+		"seed":       func(r *experiment.Run) { r.Seed++ },
+	} {
+		t.Run(name, func(t *testing.T) {
+			runs := slices.Concat(timed("a", 100), timed("b", 900))
+			change(&runs[1])
+			wantAll(t, printed(t, resultsOf(runs...)), "No winner is named")
+		})
+	}
+}
+
+func TestStoppedUnsoundAndBaselineRunsAreShownButNeverWin(t *testing.T) {
+	runs := slices.Concat(timed("starved", 1, 1), timed("cheat", 2, 2), timed("ideal", 0, 0), timed("honest", 100, 100), timed("slow", 200, 200))
+	runs[1].Status, runs[1].Detail = sim.OutOfMemory, "event 7: no room"
+	runs[2].Unsound = true
+	runs[4].Baseline, runs[5].Baseline = true, true
+	wantAll(t, printed(t, resultsOf(runs...)), "GC time: honest wins", "starved out-of-memory cheat",
+		"starved, not ranked (out-of-memory): on 1 of 2 seeds, first on seed 2: event 7: no room",
+		"cheat, not ranked (unsound)", "false keystone")
+}
+
+func TestRankingThatRestsOnAnAssumedCostIsFlagged(t *testing.T) {
+	// The tracer's time is all measured. The counter's is 2 ns for each update, by assumption.
+	study := func(updates int) string {
+		runs := slices.Concat(timed("tracer", 100_000), timed("counter", 2*updates))
+		runs[0].Metrics["work.marked_objects"] = sim.Whole(10_000)
+		runs[1].Metrics["work.count_updates"] = sim.Whole(updates)
+		return printed(t, resultsOf(runs...))
+	}
+	wantAll(t, study(26_000), "counter ahead of tracer in throughput and GC time flips if all assumed costs are doubled")
+	wantAll(t, study(99_000), "tracer ahead of counter in throughput and GC time flips if all assumed costs are halved")
+	wantAll(t, study(24_000), "No ranking by throughput or GC time flips")
+	wantAll(t, study(101_000), "No ranking by throughput or GC time flips")
+}
+
+func TestAssumedCostsAreAlsoChangedOneAtATime(t *testing.T) {
+	runs := slices.Concat(timed("counter", 80), timed("sweeper", 100))
+	runs[0].Metrics["work.count_updates"], runs[1].Metrics["work.swept_cells"] = sim.Whole(40), sim.Whole(100)
+	wantAll(t, printed(t, resultsOf(runs...)), "in GC time flips if the assumed cost of count_updates is doubled")
+}
+
+func TestHintIsSetAgainstTheSameRunWithoutIt(t *testing.T) {
+	with, without := slices.Concat(timed("a", 60), timed("b", 110), timed("c", 5)), slices.Concat(timed("a", 100), timed("b", 100), timed("c", 1))
+	for i := range without {
+		without[i].Ignored = []string{"timely"}
+	}
+	without[2].Status = sim.Deadlock
+	results := resultsOf(slices.Concat(with, without)...)
+	wantAll(t, printed(t, results), "a 40% less", "b 10% more", "c: ok with, deadlock without", "Only with timely do these finish: c on w",
+		"GC time falls in 1 of 2 comparisons and rises in 1")
+
+	for i := range with {
+		results.Runs[i].HeapBytes *= 2
+	}
+	wantNone(t, printed(t, results), "40% less")
+}
+
+func TestGeometricMeanIsOfRatiosToTheBest(t *testing.T) {
+	runs := slices.Concat(timed("a", 100), timed("b", 200), timed("c", 300), timed("a", 100), timed("b", 800), timed("c", 1))
+	for i := 3; i < 6; i++ {
+		runs[i].Workload = "other"
+	}
+	runs[5].Status = sim.Thrashing
+	rows := newStudy(resultsOf(runs...)).normalisedTable().rows
+	if got := []string{rows[0][2].text, rows[1][2].text, rows[2][2].text}; !slices.Equal(got, []string{"1.00×", "4.00×", "-"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestParetoFrontEqualsThePointsThatNoneDominates(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 200 {
+		var all, want, got []chart.Point
+		for range random.IntN(20) {
+			all = append(all, chart.Point{X: float64(random.IntN(6)), Y: float64(random.IntN(6))})
+		}
+		for _, p := range all {
+			if !slices.Contains(want, p) && !slices.ContainsFunc(all, func(q chart.Point) bool { return q != p && q.X <= p.X && q.Y >= p.Y }) {
+				want = append(want, p)
+			}
+		}
+		slices.SortFunc(want, func(a, b chart.Point) int { return int(a.X - b.X) })
+		for _, i := range paretoFront(all, sim.Lower, sim.Higher) {
+			got = append(got, all[i])
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("of %v: got %v, want %v", all, got, want)
+		}
+	}
+}
