@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -18,12 +19,12 @@ const BinaryMagic = "\x89gct\r\n\x1a\n"
 
 const binaryVersion = 1
 
-// A binary file is BinaryMagic, a 32-bit version, a frame with this in JSON, and the spool.
+// A binary file is BinaryMagic, a 32-bit version, a frame with this in JSON,
+// the blocks, and a frame without records.
 type binaryHeader struct {
 	Tables  Tables
 	Summary Summary
 	Audit   []AuditRow
-	Length  int64 // of the spool
 }
 
 // WriteBinary writes the trace in the compact format that ReadBinary reads.
@@ -37,17 +38,27 @@ func (t *Trace) WriteBinary(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	header, err := json.Marshal(binaryHeader{t.Tables, t.Summary, t.Audit, t.spool.size})
+	header, err := json.Marshal(binaryHeader{t.Tables, t.Summary, t.Audit})
 	if err != nil {
 		return err
 	}
 	if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(BinaryMagic), binaryVersion)); err != nil {
 		return err
 	}
-	if err := new(framer).write(w, 0, header); err != nil {
-		return err
+	var in, out framer
+	for err = out.write(w, 0, header, true); err == nil; {
+		var records int
+		if records, err = in.read(blocks, longestBlock); errors.Is(err, io.EOF) {
+			return out.write(w, 0, nil, false)
+		} else if err != nil {
+			return err
+		}
+		if in.packed() {
+			err = out.forward(w, &in)
+		} else {
+			err = out.write(w, records, in.buf[frameHeader:], true)
+		}
 	}
-	_, err = io.Copy(w, blocks)
 	return err
 }
 
@@ -72,60 +83,60 @@ func ReadBinary(ctx context.Context, r io.Reader, name string, opts Options) (*T
 }
 
 func (t *Trace) readBinary(ctx context.Context, r io.Reader) error {
-	h, err := readHeader(r)
-	if err != nil {
+	var in, out framer
+	if err := t.readHeader(r, &in); err != nil {
 		return err
 	}
-	t.Tables, t.Summary, t.Audit = h.Tables, h.Summary, h.Audit
-	var frames framer
 	var records int64
 	for ctx.Err() == nil {
-		n, _, err := frames.read(r, longestBlock)
+		n, err := in.read(r, longestBlock)
 		switch {
-		case t.spool.size >= h.Length && errors.Is(err, io.EOF):
-			return t.checkHeader(records)
-		case t.spool.size >= h.Length:
-			return fmt.Errorf("%w: there are bytes after its end", errNonsense)
 		case errors.Is(err, io.EOF):
 			return errCut
 		case err != nil:
 			return err
 		case n > longestBlock:
 			return errNonsense
+		case n == 0:
+			if _, err := io.ReadFull(r, make([]byte, 1)); !errors.Is(err, io.EOF) {
+				return cmp.Or(err, fmt.Errorf("%w: there are bytes after its end", errNonsense))
+			}
+			return t.checkHeader(records)
 		}
 		records += int64(n)
-		if _, err := t.spool.Write(frames.buf); err != nil {
+		if err := out.forward(&t.spool, &in); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-func readHeader(r io.Reader) (h binaryHeader, err error) {
+func (t *Trace) readHeader(r io.Reader, in *framer) error {
 	var start [len(BinaryMagic) + 4]byte
 	if _, err := io.ReadFull(r, start[:]); err != nil {
-		return h, errCut
+		return errCut
 	}
 	if string(start[:len(BinaryMagic)]) != BinaryMagic {
-		return h, fmt.Errorf("%w: it does not start as one (was it copied as text?)", errNonsense)
+		return fmt.Errorf("%w: it does not start as one (was it copied as text?)", errNonsense)
 	}
 	if v := binary.LittleEndian.Uint32(start[len(BinaryMagic):]); v != binaryVersion {
-		return h, versionError(int64(v), binaryVersion)
+		return versionError(int64(v), binaryVersion)
 	}
-	_, packed, err := new(framer).read(r, longestTables)
-	if errors.Is(err, io.EOF) {
-		return h, errCut
+	if _, err := in.read(r, longestTables); errors.Is(err, io.EOF) {
+		return errCut
 	} else if err != nil {
-		return h, err
+		return err
 	}
-	text, err := tablesUnpacker().DecodeAll(packed, nil)
-	if err == nil {
-		err = json.Unmarshal(text, &h)
-	}
+	text, err := in.content(nil, tablesUnpacker)
 	if err != nil {
-		return h, fmt.Errorf("%w: %w", errNonsense, err)
+		return err
 	}
-	return h, nil
+	var h binaryHeader
+	if err := json.Unmarshal(text, &h); err != nil {
+		return fmt.Errorf("%w: %w", errNonsense, err)
+	}
+	t.Tables, t.Summary, t.Audit = h.Tables, h.Summary, h.Audit
+	return nil
 }
 
 func versionError(version, known int64) error {

@@ -106,51 +106,51 @@ func (b *Builder) failAt(pos input.Position, event int64, err error) {
 
 // New allocates an object with its class's size and slots, and stores it into a place.
 func (b *Builder) New(site SiteID, into Place) ID {
-	o := Object{Site: site}
-	if int(site) < len(b.sites) {
-		o.Size, o.Slots = b.sites[site].size, b.sites[site].slots
+	if int(site) >= len(b.sites) {
+		return b.Alloc(Object{Site: site}, into)
 	}
-	return b.Alloc(o, into)
+	s := &b.sites[site]
+	return b.alloc(site, s.size, s.slots, s.hints|b.pragma.Hints(), into)
 }
 
 // Alloc allocates an object, and then stores it into a place.
 func (b *Builder) Alloc(o Object, into Place) ID {
-	if !b.begin() || !b.fits(o) || !b.usePlace(into) {
+	switch {
+	case int(o.Site) >= len(b.sites):
+		b.fail("site %d is not declared", o.Site)
+	case o.Size < 0 || o.Size > object.MaxSize || o.Slots > object.MaxSlots:
+		b.fail("%w", checkShape(o.Size, int64(o.Slots)))
+	default:
+		return b.alloc(o.Site, o.Size, o.Slots, (b.sites[o.Site].hints|b.pragma.Hints()|o.Hints)&^o.Without, into)
+	}
+	return 0
+}
+
+func (b *Builder) alloc(site SiteID, size object.Bytes, slots uint32, hints object.Hints, into Place) ID {
+	if b.bytes += size; b.bytes > MaxTotalBytes {
+		b.fail("the trace allocates more than the limit of %v in all", MaxTotalBytes)
+	}
+	if !b.begin() || !b.isRoot(into) && !b.useSlot(into) {
 		return 0
 	}
-	hints := b.sites[o.Site].hints | b.pragma.Hints() | o.Hints
 	if hints != 0 || b.rewrites {
-		hints = b.birthHints(o.Site, hints&^o.Without&object.AllHints)
+		hints = b.birthHints(site, hints&object.AllHints)
 	}
-	if b.bytes += o.Size; o.Slots > smallSlots {
-		b.room -= int(o.Slots / smallSlots) // dead cycles must not pile up slots either
-	}
-	id, err := b.allocate(o.Site, o.Slots)
+	b.room -= int(slots / smallSlots) // dead cycles must not pile up slots either
+	id, err := b.allocate(site, slots)
 	if err != nil {
 		b.fail("%w", err)
 		return 0
 	}
 	e := b.event(OpNew)
 	e.Object, e.Place, e.Hints = id, into, hints
-	e.Index, e.Slots, e.Amount = uint32(o.Site), o.Slots, int64(o.Size)
+	e.Index, e.Slots, e.Amount = uint32(site), slots, int64(size)
 	b.nodes[id].known = b.epoch
 	if hints != 0 {
 		b.addHints(id, hints)
 	}
 	b.store(into, id)
 	return id
-}
-
-func (b *Builder) fits(o Object) bool {
-	switch {
-	case int(o.Site) >= len(b.sites):
-		b.fail("site %d is not declared", o.Site)
-	case o.Size < 0 || o.Size > object.MaxSize || o.Slots > object.MaxSlots:
-		b.fail("%w", checkShape(o.Size, int64(o.Slots)))
-	case o.Size > MaxTotalBytes-b.bytes:
-		b.fail("the trace allocates more than the limit of %v in all", MaxTotalBytes)
-	}
-	return b.err == nil
 }
 
 func checkShape(size object.Bytes, slots int64) error {
@@ -165,7 +165,7 @@ func checkShape(size object.Bytes, slots int64) error {
 
 // Set stores an object, or null if id is 0, into a place.
 func (b *Builder) Set(into Place, id ID) {
-	if b.begin() && b.usePlace(into) && (id == 0 || b.use(id)) {
+	if b.begin() && (b.isRoot(into) || b.useSlot(into)) && (id == 0 || b.rooted(id) || b.use(id)) {
 		e := b.event(OpSet)
 		e.Object, e.Place = id, into
 		b.store(into, id)
@@ -186,7 +186,7 @@ func (b *Builder) Get(from Place) ID {
 
 // Peek returns what a place holds, without an event.
 func (b *Builder) Peek(from Place) ID {
-	if from.Holder == 0 && int(from.Slot) < len(b.roots) {
+	if b.isRoot(from) {
 		return b.roots[from.Slot]
 	}
 	return b.peekSlot(from)

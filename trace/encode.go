@@ -1,10 +1,6 @@
 package trace
 
-import (
-	"io"
-
-	"github.com/gcsim-project/gcsim/object"
-)
+import "github.com/gcsim-project/gcsim/object"
 
 // A record is a tag byte, which is its Op and these flags, and then varints.
 // IDs are signed steps from the last new object's (for a death, the last dead
@@ -30,15 +26,23 @@ type cursor struct {
 type encoder struct {
 	cursor
 	frames  framer
-	block   []byte
+	block   *[blockLength + longestRecord]byte
+	length  uint
 	records int
+	skip    int // blocks to leave unpacked
 }
 
-func putNumber(b []byte, v uint64) []byte {
+// A record's bytes are seen through an array, which spares the bounds checks.
+type recordBytes = [longestRecord]byte
+
+// put writes a varint at i, and returns where the next thing goes.
+func put(b *recordBytes, i uint, v uint64) uint {
 	for ; v >= 0x80; v >>= 7 {
-		b = append(b, byte(v)|0x80)
+		b[i&63] = byte(v) | 0x80
+		i++
 	}
-	return append(b, byte(v))
+	b[i&63] = byte(v)
+	return i + 1
 }
 
 func step(from, to ID) uint64 {
@@ -46,68 +50,93 @@ func step(from, to ID) uint64 {
 	return uint64(uint32(d<<1 ^ d>>31))
 }
 
-func (c *encoder) encode(records []Event, w io.Writer) error {
-	b := c.block
-	for i := range records {
-		e := &records[i]
-		tag := len(b)
-		b = append(b, byte(e.Op))
-		if e.Op <= OpGet || e.Op == OpSever {
-			if e.Place.Holder != 0 {
-				b[tag] |= inSlot
-				b = putNumber(b, step(c.born, e.Place.Holder))
-			}
-			b = putNumber(b, uint64(e.Place.Slot))
-		}
-		switch e.Op {
-		case OpNew:
-			b = putNumber(b, step(c.born, e.Object))
-			c.born = e.Object
-			if e.Index == c.site && e.Amount == c.size && e.Slots == c.slots && e.Hints == c.hints {
-				b[tag] |= sameShape
-				break
-			}
-			c.site, c.size, c.slots, c.hints = e.Index, e.Amount, e.Slots, e.Hints
-			b = putNumber(append(b, byte(e.Hints)), uint64(e.Index))
-			b = putNumber(putNumber(b, uint64(e.Slots)), uint64(e.Amount))
-		case OpSet:
-			if e.Object != 0 {
-				b[tag] |= notNull
-				b = putNumber(b, step(c.born, e.Object))
-			}
-		case OpDeath:
-			b = putNumber(b, step(c.died, e.Object))
-			c.died = e.Object
-		case OpHint:
-			b = append(putNumber(b, step(c.born, e.Object)), byte(e.Hints))
-		case OpFinalize:
-			b = append(putNumber(b, step(c.born, e.Object)), byte(e.Amount))
-		case OpDoom, OpWithdraw:
-			b = putNumber(b, step(c.born, e.Object))
-		case OpEnter:
-			b = append(putNumber(b, uint64(e.Index)), byte(e.Pragmas.On), byte(e.Pragmas.Off))
-		case OpRequest, OpLabel:
-			b = putNumber(b, uint64(e.Index))
-		case OpWork, OpCollect, OpCollectGeneration:
-			b = putNumber(b, uint64(e.Amount))
-		}
-		if c.records++; len(b) >= blockLength {
-			c.block = b
-			if err := c.flush(w); err != nil {
+func (c *encoder) encode(records []Event, s *spool) error {
+	if c.block == nil {
+		c.block = new([blockLength + longestRecord]byte)
+	}
+	for len(records) > 0 {
+		n := c.fill(records)
+		if c.records, records = c.records+n, records[n:]; c.length >= blockLength {
+			if err := c.flush(s); err != nil {
 				return err
 			}
-			b = c.block
 		}
 	}
-	c.block = b
 	return nil
 }
 
-func (c *encoder) flush(w io.Writer) error {
+// fill returns how many of the records it had room for.
+func (c *encoder) fill(records []Event) (n int) {
+	block, at, born := c.block, c.length, c.born
+	for ; n < len(records) && at < blockLength; n++ {
+		e, b := &records[n], (*recordBytes)(block[at:at+longestRecord])
+		tag, i := byte(e.Op), uint(1)
+		switch {
+		case e.Op <= OpGet || e.Op == OpSever:
+			if e.Place.Holder != 0 {
+				tag, i = tag|inSlot, put(b, 1, step(born, e.Place.Holder))
+			}
+			if i = put(b, i, uint64(e.Place.Slot)); e.Op == OpNew {
+				i, born = put(b, i, step(born, e.Object)), e.Object
+				if e.Index == c.site && e.Amount == c.size && e.Slots == c.slots && e.Hints == c.hints {
+					tag |= sameShape
+				} else {
+					i = c.putShape(b, i, e)
+				}
+			} else if e.Op == OpSet && e.Object != 0 {
+				tag, i = tag|notNull, put(b, i, step(born, e.Object))
+			}
+		case e.Op == OpDeath:
+			i, c.died = put(b, 1, step(c.died, e.Object)), e.Object
+		default:
+			i = putRare(b, e, born)
+		}
+		b[0] = tag
+		at += i
+	}
+	c.length, c.born = at, born
+	return n
+}
+
+func (c *cursor) putShape(b *recordBytes, i uint, e *Event) uint {
+	c.site, c.size, c.slots, c.hints = e.Index, e.Amount, e.Slots, e.Hints
+	b[i] = byte(e.Hints)
+	return put(b, put(b, put(b, i+1, uint64(e.Index)), uint64(e.Slots)), uint64(e.Amount))
+}
+
+func putRare(b *recordBytes, e *Event, born ID) (length uint) {
+	switch e.Op {
+	case OpWork, OpCollect, OpCollectGeneration:
+		return put(b, 1, uint64(e.Amount))
+	case OpHint:
+		return put(b, put(b, 1, step(born, e.Object)), uint64(e.Hints))
+	case OpFinalize:
+		return put(b, put(b, 1, step(born, e.Object)), uint64(e.Amount))
+	case OpDoom, OpWithdraw:
+		return put(b, 1, step(born, e.Object))
+	case OpEnter:
+		return put(b, put(b, put(b, 1, uint64(e.Index)), uint64(e.Pragmas.On)), uint64(e.Pragmas.Off))
+	case OpRequest, OpLabel:
+		return put(b, 1, uint64(e.Index))
+	}
+	return 1
+}
+
+// flush ends a block. One that repeats itself packs and unpacks in no time.
+// Any other costs more to pack than to build, so unless the spool is large, it
+// and the next few are left as they are, for WriteBinary to pack.
+func (c *encoder) flush(s *spool) error {
+	const goodRatio, blocksToSkip, largeSpool = 16, 31, 256 << 20
 	if c.records == 0 {
 		return nil
 	}
-	err := c.frames.write(w, c.records, c.block)
-	c.cursor, c.block, c.records = cursor{}, c.block[:0], 0
+	pack := c.skip == 0 || s.size > largeSpool
+	err := c.frames.write(s, c.records, c.block[:c.length], pack)
+	if !pack {
+		c.skip--
+	} else if len(c.frames.buf) > int(c.length)/goodRatio {
+		c.skip = blocksToSkip
+	}
+	c.cursor, c.length, c.records = cursor{}, 0, 0
 	return err
 }

@@ -3,6 +3,7 @@ package trace
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"sync"
@@ -15,6 +16,8 @@ import (
 // The checksum goes on from that of the frame before, so order is checked too.
 const (
 	frameHeader = 12
+	// unpacked is a flag on the number of records: the content is not zstd.
+	unpacked = 1 << 30
 	// longestBlock bounds a block of records, packed or not.
 	longestBlock = 1 << 20
 	// longestTables bounds the frame that holds the tables.
@@ -55,39 +58,62 @@ func (f *framer) checksum(frame []byte) uint32 {
 	return f.sum
 }
 
-func (f *framer) write(w io.Writer, records int, content []byte) error {
-	f.buf = packer().EncodeAll(content, extend(f.buf[:0], frameHeader))
+func (f *framer) write(w io.Writer, records int, content []byte, pack bool) error {
+	if f.buf = extend(f.buf[:0], frameHeader); pack {
+		f.buf = packer().EncodeAll(content, f.buf)
+	} else {
+		f.buf, records = append(f.buf, content...), records|unpacked
+	}
 	binary.LittleEndian.PutUint32(f.buf, uint32(records))
 	binary.LittleEndian.PutUint32(f.buf[4:], uint32(len(f.buf)-frameHeader))
-	binary.LittleEndian.PutUint32(f.buf[8:], f.checksum(f.buf))
-	_, err := w.Write(f.buf)
+	return f.forward(w, f)
+}
+
+// forward writes the frame that from holds, as the next of f's.
+func (f *framer) forward(w io.Writer, from *framer) error {
+	binary.LittleEndian.PutUint32(from.buf[8:], f.checksum(from.buf))
+	_, err := w.Write(from.buf)
 	return err
 }
 
 // read leaves the next frame in f.buf, and returns io.EOF if there is none.
-func (f *framer) read(r io.Reader, limit int) (records int, packed []byte, err error) {
+func (f *framer) read(r io.Reader, limit int) (records int, err error) {
 	f.buf = extend(f.buf[:0], frameHeader)
 	if _, err := io.ReadFull(r, f.buf); errors.Is(err, io.ErrUnexpectedEOF) {
-		return 0, nil, errCut
+		return 0, errCut
 	} else if err != nil {
-		return 0, nil, err
+		return 0, err
 	}
 	length := int64(binary.LittleEndian.Uint32(f.buf[4:]))
 	if length > int64(limit) {
-		return 0, nil, errChecksum
+		return 0, errChecksum
 	}
 	// A step at a time, so that a wrong length takes no more memory than the file has bytes.
 	for left := int(length); left > 0; left -= longestBlock {
 		n := len(f.buf)
 		f.buf = extend(f.buf, n+min(left, longestBlock))
 		if _, err := io.ReadFull(r, f.buf[n:]); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return 0, nil, errCut
+			return 0, errCut
 		} else if err != nil {
-			return 0, nil, err
+			return 0, err
 		}
 	}
 	if f.checksum(f.buf) != binary.LittleEndian.Uint32(f.buf[8:]) {
-		return 0, nil, errChecksum
+		return 0, errChecksum
 	}
-	return int(binary.LittleEndian.Uint32(f.buf)), f.buf[frameHeader:], nil
+	return int(binary.LittleEndian.Uint32(f.buf) &^ unpacked), nil
+}
+
+func (f *framer) packed() bool { return binary.LittleEndian.Uint32(f.buf)&unpacked == 0 }
+
+// content appends what the frame that was read holds.
+func (f *framer) content(to []byte, unpacker func() *zstd.Decoder) ([]byte, error) {
+	if !f.packed() {
+		return append(to, f.buf[frameHeader:]...), nil
+	}
+	to, err := unpacker().DecodeAll(f.buf[frameHeader:], to)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errNonsense, err)
+	}
+	return to, nil
 }

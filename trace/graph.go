@@ -23,6 +23,7 @@ const (
 	inUse   = 1 << iota
 	suspect // it is on the list of suspects; this outlasts the object, as the entry does
 	visited // by the walk that is under way
+	written // one of its slots has been stored into
 	found   // dead, at the event that its stamp gives
 )
 
@@ -85,7 +86,7 @@ func (g *graph) allocate(site SiteID, slots uint32) (ID, error) {
 	}
 	n := &g.nodes[id]
 	n.first, n.slots, n.site = first, slots, site
-	n.count, n.pins, n.stamp, n.hints = 0, 0, 0, 0
+	n.count, n.stamp, n.hints = 0, 0, 0
 	n.flags |= inUse
 	return id, nil
 }
@@ -101,7 +102,7 @@ func (g *graph) grow() {
 // free recycles an object whose slots are all null.
 func (g *graph) free(id ID) {
 	n := &g.nodes[id]
-	n.flags &= suspect
+	n.flags, n.pins = n.flags&suspect, 0
 	if n.slots > 0 {
 		class, _ := cellClass(n.slots)
 		g.freeCells[class] = append(g.freeCells[class], n.first)

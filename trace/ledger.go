@@ -19,13 +19,17 @@ type entry struct {
 
 func (l *ledger) enter(records []Event, t *Tables, ids int) {
 	l.objects = extend(l.objects, ids)
+	var sets int64 // most events are these, and need only be counted
 	for i := range records {
 		e := &records[i]
-		if e.Op.IsEvent() {
+		if e.Op == OpSet {
+			sets++
+			continue
+		}
+		if l.Events, sets = l.Events+sets, 0; e.Op.IsEvent() {
 			l.Events++
 		}
 		switch e.Op {
-		case OpSet:
 		case OpNew:
 			size := object.Bytes(e.Amount)
 			l.objects[e.Object] = entry{size: size, site: e.Index}
@@ -58,4 +62,5 @@ func (l *ledger) enter(records []Event, t *Tables, ids int) {
 			l.auditKeystone(e, t)
 		}
 	}
+	l.Events += sets
 }

@@ -63,15 +63,16 @@ func (b *Builder) Reachable(id ID) bool {
 	return b.exists(id) && (b.surelyLive(id) || b.prove(id) != unreachable)
 }
 
+// rooted is the commonest reason that use has to pass, small enough to inline.
+func (g *graph) rooted(id ID) bool { return int(id) < len(g.nodes) && g.nodes[id].pins > 0 }
+
+func (g *graph) isRoot(p Place) bool { return p.Holder == 0 && int(p.Slot) < len(g.roots) }
+
 // use checks that the program may use an object.
 func (b *Builder) use(id ID) bool {
 	if b.exists(id) && b.surelyLive(id) {
 		return true
 	}
-	return b.useDoubtful(id)
-}
-
-func (b *Builder) useDoubtful(id ID) bool {
 	v := unreachable
 	if b.exists(id) {
 		v = b.prove(id)
@@ -87,14 +88,11 @@ func (b *Builder) useDoubtful(id ID) bool {
 	return b.err == nil
 }
 
-func (b *Builder) usePlace(p Place) bool {
-	if p.Holder == 0 && int(p.Slot) < len(b.roots) {
+// useSlot checks a place that is not a declared root.
+func (b *Builder) useSlot(p Place) bool {
+	if b.rooted(p.Holder) && p.Slot < b.nodes[p.Holder].slots {
 		return true
 	}
-	return b.useSlot(p)
-}
-
-func (b *Builder) useSlot(p Place) bool {
 	switch {
 	case p == Place{Slot: nullHolder}:
 		b.fail("null has no slots")

@@ -72,12 +72,12 @@ func (r *Reader) Close() error {
 
 func (r *Reader) next() ([]Event, error) {
 	for r.left == 0 {
-		records, packed, err := r.frames.read(r.source, longestBlock)
+		records, err := r.frames.read(r.source, longestBlock)
 		if err != nil {
 			return nil, err
 		}
-		if r.block, err = blockUnpacker().DecodeAll(packed, r.block[:0]); err != nil {
-			return nil, fmt.Errorf("%w: %w", errNonsense, err)
+		if r.block, err = r.frames.content(r.block[:0], blockUnpacker); err != nil {
+			return nil, err
 		}
 		r.block = append(r.block, make([]byte, longestRecord)...)
 		r.cursor, r.at, r.left = cursor{}, 0, records
@@ -89,9 +89,6 @@ func (r *Reader) next() ([]Event, error) {
 	}
 	return batch, nil
 }
-
-// A record's bytes are seen through an array, which spares the bounds checks.
-type recordBytes = [longestRecord]byte
 
 // number reads the varint at i, and returns where the next thing is.
 func number(b *recordBytes, i uint) (uint64, uint) {

@@ -25,6 +25,9 @@ type window struct {
 	stack    []ID
 	walk     []ID
 	piece    []Event
+	// A store closes a cycle only if something refers to its holder, and its
+	// target to something. Until one might have, counts are all that is needed.
+	mayHaveCycles bool
 	proofs
 }
 
@@ -59,32 +62,43 @@ func (b *Builder) event(op Op) *Event {
 }
 
 func (w *window) record(op Op) *Event {
-	w.records = extend(w.records, len(w.records)+1)
-	e := &w.records[len(w.records)-1]
+	n := len(w.records)
+	if n < cap(w.records) {
+		w.records = w.records[:n+1]
+	} else {
+		w.records = append(w.records, Event{})
+	}
+	e := &w.records[n]
 	e.Op = op
 	return e
 }
 
 // store writes a place, and buries what that leaves without a reference.
+// Null has counts too, which mean nothing.
 func (b *Builder) store(p Place, id ID) {
-	cell := b.cell(p)
-	old := *cell
+	var old ID
+	nodes := b.nodes
+	if p.Holder == 0 {
+		old, b.roots[p.Slot] = b.roots[p.Slot], id
+		nodes[id].pins++
+		nodes[old].pins--
+	} else {
+		holder, n := &nodes[p.Holder], &nodes[id]
+		cell := &b.cells[holder.first+p.Slot]
+		old, *cell = *cell, id
+		n.count++
+		nodes[old].count--
+		if holder.flags |= written; id != 0 && holder.count > 0 && n.flags&written != 0 {
+			b.mayHaveCycles = true
+		}
+	}
 	if old == id {
 		return
-	}
-	*cell = id
-	// Null has counts too, which mean nothing.
-	if p.Holder == 0 {
-		b.nodes[id].pins++
-		b.nodes[old].pins--
-	} else {
-		b.nodes[id].count++
-		b.nodes[old].count--
 	}
 	if b.referrers != nil && id != 0 {
 		b.addReferrer(p, id)
 	}
-	if old != 0 && b.nodes[old].pins == 0 && b.orphaned(old) {
+	if old != 0 && nodes[old].pins == 0 && b.orphaned(old) {
 		b.bury(old)
 	}
 }
@@ -93,8 +107,8 @@ func (b *Builder) store(p Place, id ID) {
 // reference, and reports whether that was its last.
 func (b *Builder) orphaned(id ID) bool {
 	n := &b.nodes[id]
-	if n.count == 0 {
-		return true
+	if n.count == 0 || !b.mayHaveCycles {
+		return n.count == 0
 	}
 	n.stamp = b.now
 	b.epoch++
@@ -149,7 +163,9 @@ func (b *Builder) closeWindow() {
 		b.nodes[id].stamp = 0
 	}
 	b.suspects, b.records = b.suspects[:0], b.records[:0]
-	b.room = max(shortestWindow, steps/stepsPerEvent)
+	if b.room = max(shortestWindow, steps/stepsPerEvent); b.room > cap(b.records) {
+		b.records = make([]Event, 0, b.room+b.room/2)
+	}
 }
 
 // findDead returns the unreachable objects, marked visited, and the steps

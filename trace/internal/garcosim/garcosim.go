@@ -5,6 +5,7 @@
 package garcosim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,11 +45,11 @@ type reader struct {
 	b          *trace.Builder
 	directory  *trace.Directory
 	classNames map[uint64]string
-	sites      map[uint64]trace.SiteID
+	sites      numbered[trace.SiteID]
 	statics    map[[2]uint64]trace.Place
 	spare      []trace.Place
 	objects    []rooting // by ID
-	threads    map[uint64]*thread
+	threads    numbered[thread]
 	first      *thread
 	zombies    *zombies // nil until one is met
 	span       int      // open x spans
@@ -84,7 +85,7 @@ func pass(ctx context.Context, src Source, opts trace.Options, z *zombies) (*tra
 	b.Pos.File = src.Name
 	r := &reader{
 		b: b, directory: trace.NewDirectory(b), classNames: src.ClassNames, zombies: z,
-		sites: map[uint64]trace.SiteID{}, statics: map[[2]uint64]trace.Place{}, threads: map[uint64]*thread{},
+		statics: map[[2]uint64]trace.Place{},
 	}
 	if err := lines.Each(ctx, text, &b.Pos, r.read); err != nil {
 		return nil, err
@@ -149,19 +150,42 @@ func (r *reader) dropRoot(root trace.Place) {
 	r.spare = append(r.spare, root)
 }
 
+// numbered is a map that is quick for the small numbers that threads and classes mostly have.
+type numbered[T any] struct {
+	low   [1024]*T
+	high  map[uint64]*T
+	count int
+}
+
+func (m *numbered[T]) get(number uint64) *T {
+	if number < uint64(len(m.low)) {
+		return m.low[number]
+	}
+	return m.high[number]
+}
+
+func (m *numbered[T]) add(number uint64, value T) *T {
+	if m.count++; number < uint64(len(m.low)) {
+		m.low[number] = &value
+	} else if m.high == nil {
+		m.high = map[uint64]*T{number: &value}
+	} else {
+		m.high[number] = &value
+	}
+	return &value
+}
+
 func (r *reader) thread() *thread {
-	id := r.get('T')
+	number := r.get('T')
 	if !r.has('T') {
-		if id = 1; len(r.threads) == 1 {
+		if number = 1; r.threads.count == 1 {
 			return r.first
 		}
 	}
-	t := r.threads[id]
+	t := r.threads.get(number)
 	if t == nil {
-		t = &thread{}
-		if r.threads[id] = t; r.first == nil {
-			r.first = t
-		}
+		t = r.threads.add(number, thread{})
+		r.first = cmp.Or(r.first, t)
 	}
 	return t
 }
@@ -184,20 +208,15 @@ func (r *reader) object(tag byte) (trace.ID, error) {
 
 func (r *reader) site() trace.SiteID {
 	number := r.get('C')
-	site, ok := r.sites[number]
-	if !ok {
-		name := r.classNames[number]
-		if name == "" {
-			name = fmt.Sprint("C", number)
-		}
-		class, ok := r.b.FindClass(name)
-		if !ok {
-			class = r.b.Class(object.Class{Name: name})
-		}
-		site = r.b.Site(class, "")
-		r.sites[number] = site
+	if site := r.sites.get(number); site != nil {
+		return *site
 	}
-	return site
+	name := cmp.Or(r.classNames[number], fmt.Sprint("C", number))
+	class, ok := r.b.FindClass(name)
+	if !ok {
+		class = r.b.Class(object.Class{Name: name})
+	}
+	return *r.sites.add(number, r.b.Site(class, ""))
 }
 
 func (r *reader) allocate() error {

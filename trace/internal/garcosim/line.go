@@ -76,7 +76,9 @@ func (l *line) parse(text []byte) error {
 			continue
 		}
 		l.given |= bit
-		l.values[tagIndex(c)] = v
+		if l.values[tagIndex(c)] = v; c == 'O' && l.op == 'r' {
+			break // half of all lines are reads, and nothing else in them matters
+		}
 	}
 	return nil
 }
