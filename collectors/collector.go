@@ -24,7 +24,7 @@ type Collector interface {
 	Allocate(r heap.Ref, overflow bool) bool
 	// Collect collects now. It starts with Heap.Begin.
 	Collect(Depth)
-	// Room estimates how many bytes Allocate could place.
+	// Room estimates how many bytes Allocate could place: surely or, with overflow, at best.
 	Room(overflow bool) object.Bytes
 }
 

@@ -173,6 +173,6 @@ func (r *Runtime) collectLocally() {
 			tidier.Tidy(r.local.holds)
 		}
 	}
-	r.settled = h.Occupied()
+	r.settle()
 	r.program.Collected(false)
 }

@@ -41,8 +41,8 @@ type Runtime struct {
 	needs heap.Table[object.Bytes]
 	// checkAt is the Allocated at which Allocate next consults Sizing.
 	checkAt object.Bytes
-	// settled is what was occupied after the last collection.
-	settled object.Bytes
+	// settled and roomMade are what was occupied, and surely free, after the last collection.
+	settled, roomMade object.Bytes
 
 	finalization
 }
@@ -219,13 +219,17 @@ func (r *Runtime) collectBy(complete bool, collect func()) (full bool) {
 	if complete || r.Restrained {
 		h.FinishSweeping()
 	}
-	r.settled = h.Occupied()
+	r.settle()
 	if full = h.FullCollections > before; full {
 		r.Sizing.Update(r.settled)
 		r.scheduleSizing()
 	}
 	r.program.Collected(complete && len(r.held) == 0)
 	return full
+}
+
+func (r *Runtime) settle() {
+	r.settled, r.roomMade = r.Heap.Occupied(), r.collector.Room(false)+r.Heap.Unswept()
 }
 
 // Collect is the call "collect DEPTH".

@@ -30,11 +30,11 @@ func (r *Runtime) Prepare(name uint32, p object.Pragmas) {
 }
 
 func (r *Runtime) makeRoom(need object.Bytes) {
-	// Room is an estimate, as size classes and blocks waste a little.
-	need += need / 8
+	need += need / 8 // size classes round objects up
 	r.Heap.FinishSweeping()
 	switch {
-	case r.collector.Room(false) >= need:
+	// Where the last collection could not make sure of the room, another would not either.
+	case r.collector.Room(r.Heap.Collections > 0 && r.roomMade < need) >= need:
 	case r.Pragmas&object.Local != 0:
 		r.collectLocally()
 	case !r.collect(Usual) && r.collector.Room(true)+r.Heap.Unswept() < need:

@@ -34,7 +34,7 @@ func (s *Snapshot) Abandon() {
 	if h := s.heap; s.Active {
 		h.Background(s.charge)
 		h.Each(func(r Ref) { h.objects[r].Flags &^= Marked })
-		s.Active = false
+		s.Active, s.Atomic = false, false
 	}
 }
 
@@ -45,6 +45,7 @@ func (s *Snapshot) Idle(now object.Nanos) { s.credit, s.at = min(s.credit, 0), n
 // what they have left, until that is used up or work has no more to do.
 func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget Picos) (more bool)) (more bool) {
 	const longest = 1000 * object.Second // no work takes as long, and the product cannot overflow
+	s.Atomic = threads > 0
 	s.credit += Picos(min(now-s.at, longest)) * 1000 * Picos(threads)
 	for s.at, more = now, true; more && s.credit > 0; {
 		s.credit -= s.heap.Background(func() { more = work(s.credit) })
@@ -55,8 +56,17 @@ func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget Picos) (m
 	return more
 }
 
-// Step marks for about the given time, the barrier's shading included.
+// Finish marks all that is left, within a pause.
+func (s *Snapshot) Finish() {
+	s.Atomic = false
+	s.Drain()
+	s.Active = false
+}
+
+// Step marks for about the given time. What the barrier shaded is a background thread's to pay for, if there is one.
 func (s *Snapshot) Step(budget Picos) (more bool) {
-	s.heap.Background(s.charge)
+	if s.Atomic {
+		s.heap.Background(s.charge)
+	}
 	return s.Tracer.Step(budget)
 }

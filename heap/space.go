@@ -152,6 +152,16 @@ func (h *Heap) Limit() object.Bytes { return h.limit }
 // Uncommitted returns the part of the limit that no space has taken.
 func (h *Heap) Uncommitted() object.Bytes { return h.limit - h.committed }
 
+// RoomIn is a Collector's Room, for one that allocates in a space with holes.
+// A hole may not suit the next object, so without overflow it counts only
+// memory that is uncommitted, less a few blocks that would stay part-filled.
+func (h *Heap) RoomIn(s Space, overflow bool) object.Bytes {
+	if overflow {
+		return h.Uncommitted() + s.Room()
+	}
+	return max(h.Uncommitted()-8*h.BlockSize(), 0)
+}
+
 // Used returns the bytes that unfreed objects take.
 func (h *Heap) Used() object.Bytes { return h.used }
 

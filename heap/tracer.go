@@ -29,6 +29,8 @@ type Tracer struct {
 	Scanned func(s Slot, target Ref)
 	// Breadth selects Cheney's order: copies in generation 0 and older ones are scanned in turn, each as a queue.
 	Breadth bool
+	// Atomic says that the program runs on another thread meanwhile.
+	Atomic bool
 
 	bit, unseen Flags // an object is new to the trace if Flags&bit == unseen
 	fates       *[math.MaxUint16 + 1]Fate
@@ -302,6 +304,9 @@ func (t *Tracer) Pending() bool { return len(t.grey[0]) > 0 || t.partial.Holder 
 func (t *Tracer) charge() {
 	h := t.heap
 	h.Count(MarkedObjects, t.objects)
+	if t.Atomic {
+		h.Count(AtomicMarks, t.objects)
+	}
 	h.Count(ScannedSlots, t.slots)
 	h.Count(VisitedTests, t.tests)
 	h.Count(CacheMisses, t.misses)

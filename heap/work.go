@@ -15,6 +15,7 @@ const (
 	ScannedRoots
 	RememberedSlots
 	MarkedObjects
+	AtomicMarks
 	ScannedSlots
 	VisitedTests
 	CacheMisses
@@ -51,6 +52,7 @@ var Works = [NumWorks]WorkInfo{
 	ScannedRoots:     {"scanned_roots", "roots", "roots scanned"},
 	RememberedSlots:  {"remembered_slots", "roots", "slots scanned on dirty cards or from remembered sets"},
 	MarkedObjects:    {"marked_objects", "marking", "objects that a trace reached, whether it then copied them or not"},
+	AtomicMarks:      {"atomic_marks", "marking", "objects marked beside a running program, which takes an atomic instruction"},
 	ScannedSlots:     {"scanned_slots", "marking", "slots read in reached objects"},
 	VisitedTests:     {"visited_tests", "marking", "references tested for having been reached before"},
 	CacheMisses:      {"cache_misses", "marking", "references followed to memory that the simulated cache lacked"},

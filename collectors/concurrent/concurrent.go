@@ -82,7 +82,7 @@ func (c *collector) Hinted(r heap.Ref, gained object.Hints) {
 	}
 }
 
-func (c *collector) Room(bool) object.Bytes { return c.heap.Uncommitted() + c.blocks.Room() }
+func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.blocks, overflow) }
 
 // goal is Sizing's, less what size classes waste.
 func (c *collector) goal() object.Bytes {
@@ -142,9 +142,9 @@ func (c *collector) start(complete bool) {
 // finish ends marking within a pause, and starts the sweep.
 func (c *collector) finish() {
 	h, before := c.heap, c.heap.Spent()
-	c.marker.Drain()
+	c.marker.Finish()
 	c.done += h.Spent() - before
-	c.marker.Active, c.sweeping = false, true
+	c.sweeping = true
 	c.Sweep()
 	c.blocks.Sweep()
 

@@ -87,9 +87,9 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 
 func (c *collector) Room(overflow bool) object.Bytes {
 	if overflow {
-		return c.heap.Uncommitted() + c.lines.Room()
+		return c.heap.RoomIn(c.lines, true)
 	}
-	return max(c.heap.Uncommitted()-c.lines.Headroom, 0) + c.lines.Room()
+	return max(c.heap.RoomIn(c.lines, false)-c.lines.Headroom, 0)
 }
 
 func (c *collector) Generations() int {
@@ -131,7 +131,7 @@ func (c *collector) collectFull(complete bool, sparse float64) {
 	c.Sweep()
 	c.lines.Sweep(true)
 	c.keepHeadroom()
-	c.roomAfterFull, c.fullDue = c.Room(false), false
+	c.roomAfterFull, c.fullDue = c.Room(true), false
 }
 
 // CollectThrough is a young collection: it marks only what is not marked yet.
@@ -154,5 +154,5 @@ func (c *collector) CollectThrough(heap.Generation) {
 	c.lines.Sweep(false)
 	c.keepHeadroom()
 	h.PromotedBytes += h.TracedBytes - traced
-	c.fullDue = c.Room(false) < c.roomAfterFull/4
+	c.fullDue = c.Room(true) < c.roomAfterFull/3
 }

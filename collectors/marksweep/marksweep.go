@@ -69,7 +69,7 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	return c.main.Place(r)
 }
 
-func (c *collector) Room(bool) object.Bytes { return c.heap.Uncommitted() + c.main.Room() }
+func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.main, overflow) }
 
 func (c *collector) Collect(depth collectors.Depth) {
 	c.Begin(c.tracer, depth >= collectors.Complete)

@@ -32,7 +32,7 @@ func (d *deferred) newEpoch() {
 }
 
 func (d *deferred) Allocate(r heap.Ref, overflow bool) bool {
-	if !overflow && d.Room(false) <= 0 || !d.counter.Allocate(r, overflow) {
+	if !overflow && d.left() <= 0 || !d.counter.Allocate(r, overflow) {
 		return false
 	}
 	d.born = append(d.born, r)
@@ -43,8 +43,10 @@ func (d *deferred) Room(overflow bool) object.Bytes {
 	if overflow {
 		return d.counter.Room(true)
 	}
-	return min(d.start+d.length-d.heap.Allocated(), d.counter.Room(true))
+	return min(d.left(), d.counter.Room(false))
 }
+
+func (d *deferred) left() object.Bytes { return d.start + d.length - d.heap.Allocated() }
 
 // Write implements heap.Barrier.
 func (d *deferred) Write(s heap.Slot, old, _ heap.Ref) {

@@ -84,7 +84,7 @@ func (c *collector) Allocate(r heap.Ref, _ bool) bool {
 	return c.small.Place(r)
 }
 
-func (c *collector) Room(bool) object.Bytes { return c.heap.Uncommitted() + c.small.Room() }
+func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.small, overflow) }
 
 // Write implements heap.Barrier.
 func (c *collector) Write(s heap.Slot, old, value heap.Ref) {

@@ -78,8 +78,7 @@ func (c *collector) Step() {
 // next evacuation, so the background's scrubbing takes effect at once.
 func (c *collector) remark() {
 	h := c.heap
-	c.marker.Drain()
-	c.marker.Active = false
+	c.marker.Finish()
 	h.Collections++
 	h.FullCollections++
 	c.humongous.Sweep()
