@@ -1,0 +1,202 @@
+package all_test
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+	"testing"
+
+	"github.com/gcsim-project/gcsim/collectors/all"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// leastHeap returns the least multiple of the live bytes, in tenths, at which a collector finishes.
+func leastHeap(t *testing.T, tr *trace.Trace, collector string) float64 {
+	x := 1 + float64(sort.Search(100, func(i int) bool {
+		return try(t, tr, collector, times(tr, 1+float64(i)/10)).Status == sim.OK
+	}))/10
+	t.Logf("%s needs %.1fx", collector, x)
+	return x
+}
+
+func wantSmallerHeaps(t *testing.T, tr *trace.Trace, small, large []string) {
+	t.Helper()
+	var most float64
+	for _, name := range small {
+		most = max(most, leastHeap(t, tr, name))
+	}
+	for _, name := range large {
+		if leastHeap(t, tr, name) <= most {
+			t.Errorf("%s needs no more than %v", name, small)
+		}
+	}
+}
+
+func TestCollectorsWithoutACopyReserveNeedLessHeap(t *testing.T) {
+	t.Parallel()
+	wantSmallerHeaps(t, build(t, "server", "requests=2000", "startup=2MiB"), []string{"immix", "markcompact"}, []string{"copying"})
+}
+
+func TestCollectorsThatMoveResistFragmentation(t *testing.T) {
+	t.Parallel()
+	wantSmallerHeaps(t, build(t, "fragmentation", "batch=1MiB"), []string{"immix", "markcompact"}, []string{"marksweep", "refcount"})
+}
+
+func TestOneSurvivorInAThousandPinsMemory(t *testing.T) {
+	t.Parallel()
+	tr := build(t, `
+classes: {Small: {size: 16, slots: 1}, Large: {size: 64KiB, slots: 1}}
+program:
+  - repeat: 500_000
+    as: i
+    do:
+      - new: {class: Small, into: piece}
+      - if: i % 1000 == 0
+        then: [{set: {piece.0: kept, kept: piece}}]
+        else: [{set: {piece.0: filler, filler: piece}}]
+  - drop: [piece, filler]
+  - repeat: 250
+    do:
+      - new: {class: Large, into: piece}
+      - set: {piece.0: large, large: piece}
+`)
+	wantSmallerHeaps(t, tr, []string{"copying", "markcompact", "immix", "regional"}, []string{"marksweep", "marksweep:allocator=first-fit", "refcount"})
+}
+
+func TestConcurrentTradesWorkForShortPauses(t *testing.T) {
+	t.Parallel()
+	tr := build(t, "server", "startup=10MiB")
+	stopping := run(t, tr, "markcompact", times(tr, 3))
+	for _, name := range []string{"concurrent", "concurrent:background=0"} {
+		m := run(t, tr, name, times(tr, 3))
+		t.Logf("%s: longest pause %v against %v; GC time %v against %v", name, m("pause_max_ns"), stopping("pause_max_ns"), m("gc_total_ns"), stopping("gc_total_ns"))
+		if m("pause_max_ns") > stopping("pause_max_ns")/10 || m("traced_bytes") <= stopping("traced_bytes") {
+			t.Errorf("%s shows no such trade", name)
+		}
+	}
+}
+
+func TestConcurrentDegradesWhenStarved(t *testing.T) {
+	t.Parallel()
+	tr := build(t, "table", "updates=200_000")
+	share := func(x float64) (onProgram float64, stops int) {
+		r := try(t, tr, "concurrent", times(tr, x))
+		for _, p := range r.Pauses {
+			if p.Kind == "full" {
+				stops++
+			}
+		}
+		return 1 - r.Metrics["throughput"].Float(), stops
+	}
+	roomy, roomyStops := share(4)
+	starved, starvedStops := share(1.03)
+	if starved < 1.5*roomy || roomyStops != 0 || starvedStops == 0 {
+		t.Errorf("the program loses %.2f of its time, with %d full stops; starved, %.2f with %d", roomy, roomyStops, starved, starvedStops)
+	}
+}
+
+func TestRegionalKeepsItsPauseTarget(t *testing.T) {
+	t.Parallel()
+	tables := build(t, `
+classes:
+  Index: {size: 16KiB, slots: 4000}
+  Table: {size: 272, slots: 64}
+  Cell: {size: 40, slots: 1}
+program:
+  - new: {class: Index, into: index}
+  - {repeat: 4000, as: i, do: {new: {class: Table, into: "index[i]"}}}
+  - repeat: 1_500_000
+    do:
+      - set: {table: "index[random(4000)]"}
+      - new: {class: Cell, into: "table[random(64)]"}
+`)
+	for name, tr := range map[string]*trace.Trace{"server": build(t, "server"), "tables": tables} {
+		for _, x := range []float64{3, 6} {
+			if longest := object.Nanos(run(t, tr, "regional:pause=2ms", times(tr, x))("pause_max_ns")); longest > 3*object.Millisecond {
+				t.Errorf("%s at %gx: the longest pause is %s", name, x, longest)
+			}
+		}
+	}
+}
+
+func TestThreadsShortenPausesOnlyAsFarAsTheGraphAllows(t *testing.T) {
+	t.Parallel()
+	const shape = "classes: {Node: {size: 32, slots: 2}}\nprogram: [{new: {class: Node, into: a, %s}}, {collect: 2}]"
+	tree, list := build(t, fmt.Sprintf(shape, "shape: tree, depth: 16")), build(t, fmt.Sprintf(shape, "shape: list, length: 131071"))
+	for _, name := range []string{"marksweep", "copying", "generational", "markcompact", "immix", "concurrent", "regional"} {
+		gain := func(tr *trace.Trace) float64 {
+			one, eight := run(t, tr, name, times(tr, 10)), run(t, tr, name+":threads=8", times(tr, 10))
+			if eight("gc_total_ns") < 0.9*one("gc_total_ns") {
+				t.Errorf("%s: threads lessen the work itself", name)
+			}
+			return one("pause_total_ns") / eight("pause_total_ns")
+		}
+		if onTree, onList := gain(tree), gain(list); onTree < 3 || onList > 1.05 {
+			t.Errorf("%s: eight threads gain %.2f on a tree, and %.2f on a list", name, onTree, onList)
+		}
+	}
+}
+
+func TestSizingTradesTimeForMemory(t *testing.T) {
+	t.Parallel()
+	tr := build(t, "server", "requests=2000", "startup=4MiB")
+	for _, name := range realCollectors() {
+		fixed := run(t, tr, name, times(tr, 8))
+		for _, rule := range []string{":sizing=proportional:growth=0.5", ":sizing=sqrt:growth=0.25", ":priority=0.6"} {
+			m := run(t, tr, name+rule, times(tr, 8))
+			if m("heap_used_max") > fixed("heap_used_max") || m("collections") < fixed("collections") || m("heap_used_max") > 2*m("live_bytes_max") {
+				t.Errorf("%s%s uses %v bytes in %v collections, against %v in %v", name, rule, m("heap_used_max"), m("collections"), fixed("heap_used_max"), fixed("collections"))
+			}
+		}
+	}
+}
+
+func TestHeaderTakesHeapButIsNotFreedBytes(t *testing.T) {
+	tr := build(t, "classes: {Node: {size: 24}}\nprogram: [{new: {class: Node, into: a, count: 1000}}, {collect: 2}]")
+	plain, wide := run(t, tr, "markcompact", sim.Config{}), run(t, tr, "markcompact:header=8", sim.Config{})
+	if plain("heap_used_max") != 24_000 || wide("heap_used_max") != 32_000 || wide("freed_bytes") != 999*24 {
+		t.Errorf("used %v and %v, freed %v", plain("heap_used_max"), wide("heap_used_max"), wide("freed_bytes"))
+	}
+}
+
+func TestACascadeOfFreesIsAPause(t *testing.T) {
+	tr := build(t, "classes: {Node: {size: 24, slots: 1}}\nprogram: [{new: {class: Node, shape: list, length: 100_000, into: a}}, {drop: a}]")
+	r := try(t, tr, "refcount", sim.Config{})
+	if len(r.Pauses) != 1 || r.Pauses[0].Kind != "inline" || r.Pauses[0].Freed != 24*100_000 || r.Metrics["collections"].Int() != 0 {
+		t.Errorf("the pauses are %+v", r.Pauses)
+	}
+}
+
+func TestAYoungCollectionThatTurnsFullIsOnePause(t *testing.T) {
+	tr := build(t, `
+classes: {Node: {size: 32, slots: 1}}
+program: [{new: {class: Node, shape: list, length: 20_000, into: a}}, {collect: {generation: 0}}]`)
+	r := try(t, tr, "generational:nursery=800KiB:tenure=0", sim.Config{Heap: object.MiB, Verify: true})
+	if len(r.Pauses) != 1 || r.Pauses[0].Kind != "full" || r.Metrics["pause_max_ns"] != r.Metrics["pause_total_ns"] || r.Metrics["full_collections"].Int() != 1 {
+		t.Errorf("%s, with the pauses %+v", r.Status, r.Pauses)
+	}
+}
+
+func TestImpossibleOptionsAreRefusedBeforeTheRun(t *testing.T) {
+	tr := build(t, "classes: {Node: {size: 32}}\nprogram: [{new: {class: Node, into: a}}]")
+	for text, want := range map[string]string{
+		"generational:nursery=2MiB":                "leaves nothing of a heap of 1.00 MiB",
+		"copying:nursery=1KiB":                     `unknown option "nursery"`,
+		"generational:nursry=1KiB":                 `did you mean "nursery"`,
+		"generational:tenure=1:tenure=2":           "given twice",
+		"generational:tenure=16":                   "above the most, 15",
+		"marksweep:allocator=first-fit:sweep=lazy": "cannot sweep lazily",
+		"regional:pause=2":                         "not a time",
+		"copying:priority=0.5:growth=2":            "priority sets growth",
+	} {
+		spec, err := all.Collectors().Parse(text)
+		if err == nil {
+			err = sim.Check(tr, sim.Config{Collector: spec, Heap: object.MiB})
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
