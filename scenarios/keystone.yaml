@@ -11,7 +11,7 @@ classes:
   Result: {size: 256, slots: 1}
 collections:
   records: {capacity: count, replace: random}
-  pending: {capacity: 400}
+  pending: {capacity: 200}
 subs:
   load:
     do:
@@ -26,7 +26,9 @@ program:
       - new: {class: Job, into: job}
       - set: {job.self: job, job.source: pick(records)}   # a cycle that refers to a keystone
       - new: {class: Result, shape: list, length: 20, into: job.result}
-      - if: chance(0.1)   # some jobs wait, and grow old before they die
+      - if: chance(0.02)   # some jobs wait, and grow old before they die
         then:
           - set: {pending: job}
+      - if: chance(0.2)
+        then:
           - call: load

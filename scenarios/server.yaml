@@ -13,7 +13,8 @@ classes:
   CartLine: {size: 48, slots: 1}
   User: {size: 160, fields: [session]}
   Page: {size: {lognormal: {median: 640B, sigma: 0.6}, max: 6KiB}}
-  Request: {size: 192, fields: [session, route, headers, view, response]}
+  Request: {size: 192, fields: [session, route, headers, view, response, callback]}
+  Callback: {size: 40, fields: [request]}
   Header: {size: {lognormal: {median: 64B, sigma: 0.5}, min: 24}, slots: 1}
   View: {size: 80, slots: 2}
   Chunk: {size: {lognormal: {median: 2KiB, sigma: 0.5}, max: 6KiB}, slots: 1}
@@ -41,6 +42,10 @@ subs:
       - cache: {class: Page, into: pages, capacity: entries, keys: 20 * entries, skew: 1.1, count: 2}
       - new: {class: View, shape: tree, depth: 3 + random(3), into: request.view}
       - new: {class: Chunk, shape: list, length: 4 + random(12), into: request.response}
+      - if: chance(0.25)   # a request that waits is in a cycle with its callback
+        then:
+          - new: {class: Callback, into: request.callback}
+          - set: {request.callback.request: request}
       - work: {lognormal: {median: 20us, sigma: 0.4}}
 variables: [pages]
 program:
