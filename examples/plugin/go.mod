@@ -1,0 +1,3 @@
+module example.com/genms
+
+go 1.26.0
