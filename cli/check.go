@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -114,6 +116,9 @@ func (a *app) check(ctx context.Context, s *study.Study, name string, flags chec
 func writeIfNamed(path string, write func(io.Writer) error) error {
 	if path == "" {
 		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
 	}
 	return atomicfile.Write(path, write)
 }

@@ -92,7 +92,10 @@ func (a *app) openFolder(s *study.Study, name string) (folder, error) {
 	if info, err := os.Stat(f.dir); err == nil && !info.IsDir() {
 		return f, fmt.Errorf("%s is a file; --out takes a folder", f.dir)
 	}
-	return f, a.mayWrite(f.path(experiment.ResultsName), f.path("report.html"))
+	if err := a.mayWrite(f.path(experiment.ResultsName), f.path("report.html")); err != nil || f.chosen {
+		return f, err
+	}
+	return f, os.MkdirAll(f.dir, 0o777)
 }
 
 func (f folder) path(name string) string { return filepath.Join(f.dir, name) }

@@ -78,11 +78,7 @@ func (a *app) runGrid(ctx context.Context, s *study.Study, r *experiment.Runner,
 		}
 		r.Store, r.Replay = nil, d.replay
 	}
-	results, err := r.Run(ctx, &s.Grid, shard)
-	if err == nil && s.Relative {
-		results.Command += " # in the study file's folder"
-	}
-	return results, err
+	return r.Run(ctx, &s.Grid, shard)
 }
 
 // details names the CSV files that describe one run in full.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/collectors/all"
@@ -166,7 +167,7 @@ func (b *Bench) prepare(ctx context.Context, settings []Setting) (*prepared, err
 		var size object.Bytes
 		if h.IsDefault() {
 			size = b.defaultHeap(t)
-		} else if size, err = h.Size(t.Summary.LiveBytesMax); err != nil {
+		} else if size, err = h.Size(t.LiveBytesMax); err != nil {
 			return nil, fmt.Errorf("%s: %w", b.recipe.Workload.Name, err)
 		}
 		p.Heaps[h.String()], largest = size, max(largest, size)
@@ -198,6 +199,42 @@ func (b *Bench) defaultHeap(t *trace.Trace) object.Bytes {
 		size *= 2
 	}
 	return size
+}
+
+// fit runs each setting in a heap of this size. If that is the default heap, and
+// a stock collector finds it too small, it doubles it for all and starts again.
+func (b *Bench) fit(ctx context.Context, settings []Setting, size object.Bytes, run func(ctx context.Context, i int, size object.Bytes) (Run, error)) (object.Bytes, error) {
+	for doublings := 0; ; doublings++ {
+		var cramped atomic.Bool
+		err := b.runner.Each(ctx, len(settings), func(ctx context.Context, i int) error {
+			r, err := run(ctx, i, size)
+			if r.Status == sim.OutOfMemory && settings[i].sizesDefaultHeap() {
+				cramped.Store(true)
+			}
+			return err
+		})
+		if err != nil || !cramped.Load() || doublings == maxDoublings || !canDouble(size) {
+			return size, err
+		}
+		size *= 2
+	}
+}
+
+// HeapSize returns the bytes that the grid's runs of this trace get for h. To
+// settle the default heap, it makes those runs.
+func (b *Bench) HeapSize(ctx context.Context, h Heap) (object.Bytes, error) {
+	t, err := b.Trace(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if !h.IsDefault() {
+		return h.Size(t.LiveBytesMax)
+	}
+	atDefault := Grid{Collectors: b.grid.Collectors, Ignores: b.grid.Ignores}
+	settings := atDefault.settings()
+	return b.fit(ctx, settings, b.defaultHeap(t), func(ctx context.Context, i int, size object.Bytes) (Run, error) {
+		return b.run(ctx, settings[i], size, noCurves)
+	})
 }
 
 // sizesDefaultHeap reports that the default heap must let this run finish. A

@@ -20,12 +20,12 @@ new 2 Buffer a
 collect 2
 `))
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer w.Close()
 	marksweep, err := all.Collectors().Parse("marksweep")
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	grid := &experiment.Grid{
 		Workloads:  []*experiment.Workload{w},
@@ -34,7 +34,7 @@ collect 2
 	}
 	results, err := new(experiment.Runner).Run(ctx, grid, experiment.Shard{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	for _, run := range results.Runs {
 		fmt.Println(run.HeapBytes, run.Status, run.Metrics["freed_objects"])

@@ -98,7 +98,7 @@ func parseHeap(text string) (Heap, error) {
 	case err != nil:
 		return Heap{}, fmt.Errorf("%w; a multiple of the live bytes is written 3x", err)
 	case b < 1 || b > heap.MaxLimit:
-		return Heap{}, fmt.Errorf("%q: a heap is from 1 B to %s", text, object.Bytes(heap.MaxLimit))
+		return Heap{}, fmt.Errorf("%q: a heap is from 1 B to %s", text, heap.MaxLimit)
 	}
 	return Heap{Bytes: b}, nil
 }
@@ -132,7 +132,7 @@ func (h Heap) Size(live object.Bytes) (object.Bytes, error) {
 	m, _ := new(big.Rat).SetString(strconv.FormatFloat(h.Multiple, 'f', -1, 64))
 	n := new(big.Int).Mul(m.Num(), big.NewInt(int64(live)))
 	if n.Quo(n, m.Denom()).Cmp(big.NewInt(int64(heap.MaxLimit))) > 0 {
-		return 0, fmt.Errorf("%s of %s live is past the largest heap, %s", h, live, object.Bytes(heap.MaxLimit))
+		return 0, fmt.Errorf("%s of %s live is past the largest heap, %s", h, live, heap.MaxLimit)
 	}
 	return max(1, object.Bytes(n.Int64())), nil
 }

@@ -49,7 +49,7 @@ func (r *Runner) MinHeaps(ctx context.Context, g *Grid, precision float64) ([]Mi
 			defer progress.advance(1)
 			s := settings[j]
 			search := heapSearch{precision: precision, try: func(size object.Bytes) (Run, error) { return b.Run(ctx, s.Collector, size, s.Ignore) }}
-			m := search.run(t.Summary.LiveBytesMax)
+			m := search.run(t.LiveBytesMax)
 			m.Subject, m.Collector, m.Ignored = recipes[i].Subject(), s.Collector.Text, s.Ignore.Names()
 			found[i*len(settings)+j] = m
 			return search.err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
 )
 
 // ResultsFormat names the version of the stored results.
@@ -77,18 +78,7 @@ type Trace struct {
 }
 
 // An Audit says what one hint touched at one site, and whether it was true.
-type Audit struct {
-	Hint    string       `json:"hint"`
-	Class   string       `json:"class"`
-	Site    string       `json:"site"`
-	Objects int64        `json:"objects"`
-	Bytes   object.Bytes `json:"bytes"`
-	// Wrong counts false keystones, tardy objects that died young, or unreachable immortals.
-	Wrong int64 `json:"wrong_objects"`
-	// WrongBytes is their size; for immortals, all that only they keep at the end.
-	WrongBytes object.Bytes `json:"wrong_bytes"`
-	Detail     string       `json:"detail,omitempty"` // the first wrong case
-}
+type Audit = trace.AuditRow
 
 // A Run is one replay.
 type Run struct {

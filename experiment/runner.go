@@ -220,34 +220,27 @@ func (s *sweep) runTrace(ctx context.Context, tasks []task) error {
 	})
 }
 
-// runTask makes a task's runs. If they are at the default heap, and a stock
-// collector finds that too small, it doubles the heap for all and starts again.
-func (s *sweep) runTask(ctx context.Context, b *Bench, t task, size object.Bytes) error {
-	for doublings := 0; ; doublings++ {
-		var cramped atomic.Bool
-		err := s.runner.Each(ctx, len(t.settings), func(ctx context.Context, i int) error {
-			at, setting := t.recipe*len(s.settings)+t.settings[i], s.settings[t.settings[i]]
-			run, err := b.run(ctx, setting, size, s.curves[at])
-			if err != nil {
-				return err
-			}
-			run.Subject = s.recipes[t.recipe].Subject()
-			if run.Series != nil {
-				series := *run.Series
-				series.thin(s.points)
-				run.Series = &series
-			}
-			if s.runs[at] = &run; run.Status == sim.OutOfMemory && setting.sizesDefaultHeap() {
-				cramped.Store(true)
-			}
-			if doublings == 0 {
-				s.advance(1)
-			}
-			return nil
-		})
-		if err != nil || !cramped.Load() || doublings == maxDoublings || !canDouble(size) {
-			return err
-		}
-		size *= 2
+func (s *sweep) runTask(ctx context.Context, b *Bench, t task, first object.Bytes) error {
+	var settings []Setting
+	for _, i := range t.settings {
+		settings = append(settings, s.settings[i])
 	}
+	_, err := b.fit(ctx, settings, first, func(ctx context.Context, i int, size object.Bytes) (Run, error) {
+		at := t.recipe*len(s.settings) + t.settings[i]
+		run, err := b.run(ctx, settings[i], size, s.curves[at])
+		if err != nil {
+			return run, err
+		}
+		run.Subject = s.recipes[t.recipe].Subject()
+		if run.Series != nil {
+			series := *run.Series
+			series.thin(s.points)
+			run.Series = &series
+		}
+		if s.runs[at] = &run; size == first {
+			s.advance(1)
+		}
+		return run, nil
+	})
+	return err
 }

@@ -196,6 +196,11 @@ func TestTheDefaultHeapDoublesForAllUntilEveryStockCollectorFits(t *testing.T) {
 			t.Errorf("%s: %s in %s", run.Label(), run.Status, run.HeapBytes)
 		}
 	}
+	b := r.NewBench(g, g.Recipes()[0])
+	defer b.Close()
+	if size := must(b.HeapSize(t.Context(), Heap{})); size != 4*first {
+		t.Errorf("HeapSize is %s", size)
+	}
 }
 
 func TestTheStoredResultsMeanTheSame(t *testing.T) {

@@ -79,6 +79,9 @@ func ReadProfile(path string) (*Profile, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(root.Items()) == 0 {
+		return nil, root.Errorf("the cost profile is empty")
+	}
 	p := DefaultProfile()
 	p.Name = path
 	if n := root.Get("pause_threshold"); n != nil {

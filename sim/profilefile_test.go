@@ -44,6 +44,12 @@ func TestAProfileSurvivesWritingAndReading(t *testing.T) {
 	}
 }
 
+func TestAnEmptyProfileIsNotTakenForTheDefault(t *testing.T) {
+	if _, err := profileFrom(t, ""); err == nil || !strings.Contains(err.Error(), "c.yaml:1: ") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestBadCostsAreRefusedAtTheirLine(t *testing.T) {
 	for line, want := range map[string]string{
 		"barriers: 5":        "not a time",

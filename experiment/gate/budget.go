@@ -164,7 +164,8 @@ func (b Budget) allows(before, now sim.Value) bool {
 		return now.Float() >= b.Limit.Float()
 	}
 	const rounding = 1 + 1e-9 // exactly 5% worse is within 5%
-	return !(before.IsNull() && !now.IsNull()) && worsening(b.Metric, before, now) <= b.Limit.Float()*math.Abs(before.Float())*rounding
+	appeared := before.IsNull() && !now.IsNull()
+	return !appeared && worsening(b.Metric, before, now) <= b.Limit.Float()*math.Abs(before.Float())*rounding
 }
 
 // worsening is positive for a move in the bad direction, which is up unless higher is better.

@@ -106,7 +106,7 @@ func openLab(ctx context.Context, r *experiment.Runner, q Question) (*lab, error
 	}
 	var live, byDefault object.Bytes
 	for _, t := range l.traces {
-		live, byDefault = max(live, t.Summary.LiveBytesMax), max(byDefault, sim.DefaultHeap(&t.Summary))
+		live, byDefault = max(live, t.LiveBytesMax), max(byDefault, sim.DefaultHeap(&t.Summary))
 	}
 	for _, c := range g.Collectors {
 		if err := l.check(c, byDefault); err != nil && !errors.Is(err, collectors.ErrHeapTooSmall) {

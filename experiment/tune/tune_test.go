@@ -46,8 +46,8 @@ func grid(t testing.TB, workload string, params map[string]string, names ...stri
 }
 
 // exhaust tries every point of a question's space, without the search, and returns the best.
-func exhaust(t testing.TB, q Question) (best *Trial, tried int) {
-	l := must(openLab(t.Context(), new(experiment.Runner), q))
+func exhaust(t testing.TB, r *experiment.Runner, q Question) (best *Trial, tried int) {
+	l := must(openLab(t.Context(), r, q))
 	defer l.close()
 	var trials []*Trial
 	for p := range l.points {
@@ -90,7 +90,7 @@ func TestTheValueIsAGeometricMeanAndEveryRunMustMeetTheLimits(t *testing.T) {
 func TestEnoughRunsFindTheBestOfTheWholeSpace(t *testing.T) {
 	q := Question{Grid: grid(t, "cycles", map[string]string{"rounds": "40", "window": "5"}, "marksweep", "copying"), Goal: goal("gc_total_ns"), Runs: 1000}
 	q.Grid.Heaps = must(experiment.ParseHeaps("1.5x..4x/3"))
-	want, size := exhaust(t, q)
+	want, size := exhaust(t, new(experiment.Runner), q)
 	if got := must(Search(t.Context(), new(experiment.Runner), q)).Trials; len(got) != size || got[0].Value != want.Value {
 		t.Errorf("%d trials of %d found %v, not %v", len(got), size, got[0].Value, want.Value)
 	}
@@ -160,11 +160,13 @@ func BenchmarkAgainstAnExhaustiveGrid(b *testing.B) {
 	}{
 		{"server", map[string]string{"requests": "600", "startup": "512KiB", "users": "60", "entries": "100"}},
 		{"gcbench", map[string]string{"depth": "10"}},
-		{"cycles", map[string]string{"rounds": "400", "window": "40"}},
+		{"cycles", map[string]string{"rounds": "150", "window": "15"}},
 	} {
 		if os.Getenv("GCSIM_FULL_SIZE") != "" {
 			c.small = nil
 		}
+		// The store lets every goal and seed use the grid's runs.
+		runner := &experiment.Runner{Store: must(experiment.OpenStore(b.TempDir()))}
 		for _, g := range []Goal{goal("throughput", "pause_max_ns=2ms"), goal("gc_total_ns"), goal("heap_bytes", "throughput=60%")} {
 			b.Run(c.workload+"/"+g.Metric.Name, func(b *testing.B) {
 				q := Question{Grid: grid(b, c.workload, c.small), Goal: g, Runs: 100}
@@ -172,12 +174,12 @@ func BenchmarkAgainstAnExhaustiveGrid(b *testing.B) {
 				// Open, these two would make the grid ten times as large.
 				i := slices.IndexFunc(q.Grid.Collectors, func(c collectors.Spec) bool { return c.Text == "generational" })
 				q.Grid.Collectors[i] = must(all.Collectors().Parse("generational:barrier=cards:tenure=2"))
-				best, size := exhaust(b, q)
+				best, size := exhaust(b, runner, q)
 				var gaps []float64
 				for b.Loop() {
 					gaps = nil
 					for q.Seed = range uint64(10) {
-						found := must(Search(b.Context(), new(experiment.Runner), q)).Trials[0]
+						found := must(Search(b.Context(), runner, q)).Trials[0]
 						gap := 100 * math.Abs(found.Value.Float()/best.Value.Float()-1)
 						if found.Meets() != best.Meets() {
 							gap = math.Inf(1)

@@ -121,7 +121,7 @@ func setCount[T int | int64](to *T, v value, most int64) error {
 // path returns where the file that v names is, and notes it as an input.
 func (s *Study) path(v value) string {
 	path := experiment.Locate(v.dir(), v.text)
-	s.Inputs, s.Relative = append(s.Inputs, path), s.Relative || path != v.text
+	s.Inputs = append(s.Inputs, path)
 	return path
 }
 
@@ -135,9 +135,6 @@ func (s *Study) addWorkload(v value) error {
 	w, err := experiment.OpenWorkload(s.ctx, v.text, v.dir(), s.request.Stdin)
 	if err != nil {
 		return err
-	}
-	if w.Path != "" {
-		s.path(v)
 	}
 	s.Workloads, s.Inputs = append(s.Workloads, w), append(s.Inputs, w.Files()...)
 	return nil

@@ -39,8 +39,6 @@ type Study struct {
 
 	// Inputs lists every file that the study reads.
 	Inputs []string
-	// Relative reports that results name a file by its path from the study file.
-	Relative bool
 
 	// The rest serves Load.
 	ctx     context.Context
