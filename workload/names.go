@@ -57,13 +57,14 @@ func (c *compiler) find(name string) *symbol {
 func (c *compiler) lookup(n *node, name string) *symbol {
 	s := c.find(name)
 	if s == nil {
-		known := slices.Concat(slices.Sorted(maps.Keys(c.routine.symbols)), slices.Sorted(maps.Keys(c.globals)))
 		for _, sub := range c.subList {
 			if sub.symbols[name] != nil {
 				failf(n, "%q is local to the sub %s; to share it, list it under variables", name, sub.name)
 			}
 		}
-		check(n, input.Unknown("name", name, known))
+		visible := maps.Clone(c.globals)
+		maps.Copy(visible, c.routine.symbols)
+		return named(n, "name", name, visible)
 	}
 	return s
 }

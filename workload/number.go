@@ -76,6 +76,9 @@ func derived(eval func() float64, u unit, from ...number) number {
 }
 
 func (c *compiler) parse(n *node) ast.Node {
+	if c.expressions++; c.expressions > maxExpressions {
+		failf(n, "the scenario has more expressions than the limit of %d", maxExpressions)
+	}
 	tree, err := parseExpression(n.Text())
 	check(n, err)
 	return tree

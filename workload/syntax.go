@@ -14,8 +14,11 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// maxExpression is the longest expression, in bytes.
-const maxExpression = 2000
+// Limits on expressions: the bytes of one, and their number, which aliases and captures multiply.
+const (
+	maxExpression  = 2000
+	maxExpressions = 200_000
+)
 
 // The parser lacks units and two ways to write a slot, so they are rewritten
 // first: 4ms becomes a call of timeLiteral, and a.(i) one of slotMethod.
@@ -81,7 +84,7 @@ func rewrite(match []string) (string, error) {
 		return fmt.Sprintf("%s(%d)", timeLiteral, t), nil
 	}
 	size, err := object.ParseBytes(whole)
-	if err != nil && !strings.Contains("kmgtp", strings.ToLower(unit)) { // those have a message of their own
+	if _, notPrefix := object.ParseBytes(whole + "iB"); err != nil && notPrefix != nil { // 64M has a message of its own
 		err = fmt.Errorf("%q is neither a size (4096, 64KiB, 1.5GB) nor a time (250ns, 2us, 4ms, 1.5s)", whole)
 	}
 	return strconv.FormatInt(int64(size), 10), err

@@ -109,6 +109,8 @@ func (r *reader) syntaxError(err error, text []byte) error {
 		advice = " (YAML is indented with spaces, not tabs)"
 	case strings.Contains(cause.GetMessage(), "must be specified"), strings.Contains(cause.GetMessage(), "invalid key"):
 		advice = " (inside { } or [ ], put quotes around a value that holds a comma or a bracket)"
+	case strings.Contains(line, "\u00a0"):
+		advice = " (this line has a no-break space; type a plain one)"
 	case strings.Count(line, ": ") > 1 && !strings.Contains(line, "{"):
 		advice = " (put quotes around a value that holds a colon)"
 	}
