@@ -86,10 +86,6 @@ func contested(settings []*setting) []*setting {
 	return keep(settings, func(at *setting) bool { return len(at.ranked()) > 0 })
 }
 
-func rivals(settings []*setting) []*collector {
-	return keep(collectorsOf(settings), func(c *collector) bool { return !c.baseline })
-}
-
 func acrossWorkloads(s *study) *chart.Figure {
 	settings := contested(s.commonHeap())
 	collectors := rivals(settings)
@@ -100,12 +96,12 @@ func acrossWorkloads(s *study) *chart.Figure {
 	for _, at := range settings[:min(len(settings), mostRows)] {
 		rows = append(rows, at.variant.label)
 	}
-	rows = append(rows, "geometric mean of "+count(len(settings), "workload"))
+	rows = append(rows, "geometric mean")
 	f := dotPlot(rows, collectors, normalisedMeasures, " over the best", func(by *collector, m measure) []estimate {
 		each, mean := normalised(settings, by, m)
 		return append(each[:len(rows)-1], mean)
 	})
-	f.Subtitle = "heap " + settings[0].heap + "; " + basis(settings...)
+	f.Subtitle = count(len(settings), "workload") + " at heap " + settings[0].heap + "; " + basis(settings...) + floorNote(settings...)
 	return f
 }
 
@@ -135,12 +131,13 @@ func (s *study) normalisedTable() table {
 		}
 		t.rows = append(t.rows, row)
 	}
+	t.title += floorNote(settings...)
 	return t
 }
 
 // dotPlot has a panel for each measure, and in each row a dot for each collector, at its ratio.
 func dotPlot(rows []string, collectors []*collector, measures []measure, over string, ratios func(*collector, measure) []estimate) *chart.Figure {
-	rowHeight := max(16, 2.6*vg.Length(len(collectors)))
+	rowHeight := 14 + 2*vg.Length(len(collectors))
 	f := &chart.Figure{Columns: len(measures), Height: max(rowHeight*vg.Length(len(rows)), 50)}
 	for _, by := range collectors {
 		f.Legend = append(f.Legend, chart.Key{Label: by.name, Style: by.style})
@@ -177,7 +174,7 @@ func hintEffects(s *study) *chart.Figure {
 	var rows []string
 	var settings []*setting
 	for _, t := range trials {
-		rows, settings = append(rows, t.hint+": "+t.where()), append(settings, t.with)
+		rows, settings = append(rows, t.hint+": "+t.where()), append(settings, t.with, t.without)
 	}
 	f := dotPlot(rows, rivals(settings), []measure{gcTime, longestPause}, ", with over without", func(by *collector, m measure) []estimate {
 		ratios := make([]estimate, len(trials))
@@ -188,7 +185,7 @@ func hintEffects(s *study) *chart.Figure {
 		}
 		return ratios
 	})
-	f.Subtitle = basis(settings...) + subtitle
+	f.Subtitle = basis(settings...) + floorNote(settings...) + subtitle
 	return f
 }
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/report/internal/chart"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -25,7 +26,7 @@ func programTime(run *experiment.Run) float64 {
 
 func byHeap(y chart.Axis, read func(*experiment.Run) float64) func(*variant) *chart.Figure {
 	return func(v *variant) *chart.Figure {
-		if len(v.settings) < 2 {
+		if len(v.settings) < 2 || len(rivals(v.settings)) == 0 {
 			return nil
 		}
 		x := chart.Axis{Label: "heap over peak live bytes", Unit: chart.Factor}
@@ -50,16 +51,26 @@ func byHeap(y chart.Axis, read func(*experiment.Run) float64) func(*variant) *ch
 	}
 }
 
+func longestPauseByHeap(v *variant) *chart.Figure {
+	f := byHeap(axisOf(sim.Nanos, longestPause.title, chart.Auto), func(run *experiment.Run) float64 {
+		return cmp.Or(longestPause.read(run), v.floor(longestPause))
+	})(v)
+	if f != nil {
+		f.Subtitle += floorNote(v.settings...)
+	}
+	return f
+}
+
 // trend draws a line for each collector through settings, each at its place.
 func trend(settings []*setting, places []float64, read func(*experiment.Run) float64) chart.Panel {
 	panel := chart.Panel{Empty: "no run is ranked"}
 	var absences chart.Absences
-	for _, by := range collectorsOf(settings) {
+	for _, by := range rivals(settings) {
 		line, absent := chart.Line{Style: by.style}, chart.Series{Style: by.style}
 		for i, at := range settings {
 			switch c := at.cell(by); {
 			case c == nil:
-			case c.comparable():
+			case c.ranked():
 				e := estimateOf(c.sample(read))
 				line.Points = append(line.Points, chart.Point{X: places[i], Y: e.mean, YMargin: e.margin})
 			default:
@@ -77,7 +88,7 @@ func trend(settings []*setting, places []float64, read func(*experiment.Run) flo
 
 func trendLegend(settings []*setting) []chart.Key {
 	var legend []chart.Key
-	for _, by := range collectorsOf(settings) {
+	for _, by := range rivals(settings) {
 		legend = append(legend, chart.Key{Label: by.name, Style: by.style, Line: true})
 	}
 	if words := troubles(settings); len(words) > 0 {
@@ -161,12 +172,22 @@ func (v *variant) floor(m measure) float64 {
 	return 1
 }
 
+// floorNote keeps a figure honest, away from its caption, where it uses the floor.
+func floorNote(settings ...*setting) string {
+	for _, at := range settings {
+		if slices.ContainsFunc(at.ranked(), func(c *cell) bool { return slices.Contains(c.values(longestPause), 0) }) {
+			return "; no pause counts as " + object.Nanos(at.variant.floor(longestPause)).String()
+		}
+	}
+	return ""
+}
+
 func tradeOff(at *setting) *chart.Figure {
-	f := &chart.Figure{Subtitle: basis(at)}
+	f := &chart.Figure{Subtitle: basis(at) + floorNote(at)}
 	panel := chart.Panel{X: axisOf(sim.Nanos, "longest pause", chart.Auto), Y: throughputAxis, Empty: "no run is ranked"}
 	var candidates []chart.Point
-	for _, c := range firstFew(at.cells) {
-		if !c.comparable() {
+	for _, c := range keep(firstFew(at.cells), func(c *cell) bool { return !c.collector.baseline }) {
+		if !c.ranked() {
 			f.Legend = append(f.Legend, c.absentKey())
 			continue
 		}
@@ -178,9 +199,7 @@ func tradeOff(at *setting) *chart.Figure {
 		}
 		f.Legend = append(f.Legend, key)
 		panel.Layers = append(panel.Layers, chart.Dots{Style: c.collector.style, Points: []chart.Point{point}})
-		if c.ranked() {
-			candidates = append(candidates, point)
-		}
+		candidates = append(candidates, point)
 	}
 	f.Panels = []chart.Panel{panel}
 	addFront(f, candidates, paretoFront(candidates, sim.Lower, sim.Higher))

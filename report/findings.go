@@ -138,7 +138,9 @@ func winnersTable(settings []*setting) table {
 			e := entry{text: "no clear winner"}
 			if r := at.rank(m); r.winner() != nil {
 				e = r.winner().collector.entry()
-				e.spread = percent(r.lead(m))
+				if e.spread = percent(r.lead(m)); r.winner().estimate(m).seeds == 0 {
+					e.spread = "has none"
+				}
 			}
 			row = append(row, e)
 		}

@@ -135,8 +135,15 @@ func (s *study) summary() string {
 	for _, at := range s.settings {
 		seeds = max(seeds, len(at.bytes))
 	}
-	return fmt.Sprintf("%s: %s in %s, with %s. All times are simulated.",
+	summary := fmt.Sprintf("%s: %s in %s, with %s. All times are simulated.",
 		count(len(s.results.Runs), "run"), count(len(s.collectors), "collector"), count(len(s.settings), "setting"), count(seeds, "seed"))
+	if len(s.collectors) > mostSeries {
+		summary += fmt.Sprintf(" A figure shows only the first %d collectors; the tables have all.", mostSeries)
+	}
+	if len(s.variants) > mostDrawn {
+		summary += fmt.Sprintf(" Only the first %d sections have figures.", mostDrawn)
+	}
+	return summary
 }
 
 func (s *study) section(v *variant) section {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 // A Point is one candidate in a Pareto plot.
 type Point struct {
 	// Label names it in the legend, if it is on the front. One that starts
-	// with a collector and its options is drawn in that collector's style.
+	// with a collector's name is drawn in that collector's colour.
 	Label string
 	X, Y  float64
 	// Missed marks a candidate that broke a limit. It is never on the front.
@@ -22,6 +23,8 @@ type Point struct {
 
 // mostNamed bounds the legend of a long front.
 const mostNamed = 10
+
+var collectorName = regexp.MustCompile(`^(?:-c )?([^:, ]*)`)
 
 // Pareto draws points on two metrics, and names those that no other beats on
 // both. The format is that of the path's extension; of options, Width counts.
@@ -35,13 +38,10 @@ func Pareto(path string, x, y sim.Metric, candidates []Point, options Options) e
 	panel.X = fittedAxis(x, candidates, func(p Point) float64 { return p.X })
 	panel.Y = fittedAxis(y, candidates, func(p Point) float64 { return p.Y })
 
-	named := make([]*collector, min(len(front), mostNamed))
-	picked := func(i int) int { return front[i*(len(front)-1)/max(len(named)-1, 1)] }
+	named := make([]Point, min(len(front), mostNamed))
 	for i := range named {
-		name, _, _ := strings.Cut(strings.TrimPrefix(met[picked(i)].Label, "-c "), " ")
-		named[i] = &collector{name: name}
+		named[i] = met[front[i*(len(front)-1)/max(len(named)-1, 1)]]
 	}
-	assignStyles(named)
 	grey := chart.RGB(0xb5b5b5)
 	add := func(label string, style chart.Style, points ...chart.Point) {
 		if len(points) > 0 {
@@ -50,17 +50,35 @@ func Pareto(path string, x, y sim.Metric, candidates []Point, options Options) e
 		}
 	}
 	add("misses a limit", chart.Style{Color: grey, Marker: chart.Cross}, points(missed, place)...)
-	others := slices.Clone(all)
-	for i := range named {
-		others = slices.DeleteFunc(others, func(p chart.Point) bool { return p == all[picked(i)] })
-	}
-	add("others", chart.Style{Color: grey, Marker: chart.Circle}, others...)
-	for i, c := range named {
-		add(met[picked(i)].Label, c.style, all[picked(i)])
+	others := keep(met, func(p Point) bool { return !slices.Contains(named, p) })
+	add("others", chart.Style{Color: grey, Marker: chart.Circle}, points(others, place)...)
+	for i, style := range stylesOf(named) {
+		add(named[i].Label, style, chart.Point{X: named[i].X, Y: named[i].Y})
 	}
 	f.Panels, f.Height = []chart.Panel{panel}, 190
 	addFront(f, all, front)
 	return save(path, f, options)
+}
+
+// stylesOf gives each point its collector's colour, and a marker that no other of that colour has.
+func stylesOf(named []Point) []chart.Style {
+	var collectors []*collector
+	uses := map[string][]int{}
+	for i, p := range named {
+		name := collectorName.FindStringSubmatch(p.Label)[1]
+		if uses[name] == nil {
+			collectors = append(collectors, &collector{name: name})
+		}
+		uses[name] = append(uses[name], i)
+	}
+	assignStyles(collectors)
+	styles := make([]chart.Style, len(named))
+	for _, c := range collectors {
+		for n, i := range uses[c.name] {
+			styles[i] = varied(c.style, n)
+		}
+	}
+	return styles
 }
 
 // fittedAxis is logarithmic only if no candidate is lost by that.

@@ -42,8 +42,8 @@ var variantPlots = []plot[*variant]{
 		"The program's share of the elapsed time. A cross above the panel marks a collector that is not ranked at that size."},
 	{"gc-cost-by-heap", "GC cost over ideal against heap size", oneColumn, byHeap(chart.Axis{Label: "time added by GC", Unit: chart.Share, Scale: chart.Auto}, overhead),
 		"GC time on all threads, over the time that the program takes under a collector that costs nothing."},
-	{"longest-pause-by-heap", "Longest pause against heap size", oneColumn, byHeap(chart.Axis{Label: "longest pause", Unit: chart.Nanos, Scale: chart.Auto}, longestPause.read),
-		"On a logarithmic axis, a collector that never pauses has no point."},
+	{"longest-pause-by-heap", "Longest pause against heap size", oneColumn, longestPauseByHeap,
+		"A collector that never pauses is drawn at the pause threshold."},
 	{"bytes-freed-by-heap", "Bytes freed against heap size", oneColumn, byHeap(chart.Axis{Label: "freed", Unit: chart.Bytes}, freed.read),
 		"Garbage that is still in the heap at the end does not count, so a larger heap may free less."},
 }
@@ -76,6 +76,9 @@ type drawing struct {
 	svg        []byte // for the page, once rendered
 }
 
+// mostDrawn is the most variants that get figures of their own; all get tables.
+const mostDrawn = 100
+
 // drawings lists every figure of the report. Their names differ in more than letter case.
 func (s *study) drawings() []*drawing {
 	all := drawEach(studyPlots, s, nil, "", "", 0)
@@ -91,7 +94,7 @@ func (s *study) drawings() []*drawing {
 		taken[name] = true
 		return name + "_"
 	}
-	for _, v := range s.variants {
+	for _, v := range s.variants[:min(len(s.variants), mostDrawn)] {
 		// Figures without hints, or with wrong ones, are the first to leave a full page.
 		later := 0
 		if v.ignored != "" || v.flipped != 0 {
@@ -141,12 +144,15 @@ const mostSeries = 24
 
 func firstFew[T any](all []T) []T { return all[:min(len(all), mostSeries)] }
 
-// collectorsOf lists the collectors that a figure of these settings shows.
-func collectorsOf(settings []*setting) []*collector {
+// rivals lists the collectors that a comparison of these settings shows. It
+// leaves out the baselines, which would flatten the differences between the rest.
+func rivals(settings []*setting) []*collector {
 	var all []*collector
 	for _, at := range settings {
 		for _, c := range firstFew(at.cells) {
-			all = append(all, c.collector)
+			if !c.collector.baseline {
+				all = append(all, c.collector)
+			}
 		}
 	}
 	slices.SortFunc(all, func(a, b *collector) int { return a.index - b.index })

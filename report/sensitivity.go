@@ -131,7 +131,7 @@ func (s *study) flipFindings(flips []flip) []string {
 				first[f.ahead.setting] = true
 			}
 		}
-		return []string{fmt.Sprintf("Caution: a ranking by throughput or GC time flips in %d of %d settings when the assumed costs are halved or doubled, and first place in %d. The report lists them.",
+		return []string{fmt.Sprintf("Caution: a ranking by throughput or GC time flips in %d of %d settings when the assumed costs are halved or doubled, and first place in %d. report.html lists them.",
 			len(flipped), len(s.settings), len(first))}
 	}
 	var findings []string

@@ -145,12 +145,12 @@ func (e estimate) format(unit sim.Unit) string {
 	return unit.Format(sim.Whole(int64(math.Round(e.mean))))
 }
 
-// spread writes the interval as a share of the mean, or nothing if the seeds agree.
+// spread writes the interval as a share of the mean, or nothing if that rounds to 0.
 func (e estimate) spread() string {
-	if e.margin == 0 || e.mean == 0 {
+	if e.margin <= 0.0005*e.mean {
 		return ""
 	}
-	return "±" + percent(max(e.margin/e.mean, 0.001))
+	return "±" + percent(e.margin/e.mean)
 }
 
 func percent(share float64) string {

@@ -56,8 +56,14 @@ func assignStyles(collectors []*collector) {
 			continue
 		}
 		n := i - len(free)
-		c.style = palette[n%len(palette)].style
-		c.style.Marker = chart.Circle + (c.style.Marker+chart.Marker(n/len(palette)%4))%chart.Wedge
-		c.style.Hollow = !c.style.Hollow
+		c.style = varied(palette[n%len(palette)].style, 1+n/len(palette))
 	}
+}
+
+// varied keeps the colour, and gives the nth of ten markers: each shape, filled and hollow.
+func varied(style chart.Style, n int) chart.Style {
+	const shapes = int(chart.Wedge)
+	style.Marker = chart.Circle + chart.Marker((int(style.Marker-chart.Circle)+n)%shapes)
+	style.Hollow = style.Hollow != (n%2 == 1)
+	return style
 }

@@ -66,10 +66,11 @@ func (t table) text() string {
 		for _, e := range row {
 			texts, spreads = append(texts, e.text), append(spreads, e.spread)
 		}
-		last := len(t.columns) - 1
-		status := t.rows[r][last]
-		hidden := status.bad && t.columns[last].extra
-		if hidden && !slices.ContainsFunc(row, func(e entry) bool { return e.ordered }) {
+		var status entry
+		if i := slices.Index(t.columns, statusColumn); i >= 0 {
+			status = t.rows[r][i]
+		}
+		if status.bad && !slices.ContainsFunc(row, func(e entry) bool { return e.ordered }) {
 			out.Add(texts[0], status.text)
 			continue
 		}
@@ -77,7 +78,7 @@ func (t table) text() string {
 		if strings.Join(spreads, "") != "" {
 			out.Add(spreads...)
 		}
-		if hidden {
+		if status.bad {
 			out.Add("", "("+status.text+")")
 		}
 	}

@@ -222,7 +222,7 @@ func (u Unit) logTicks(low, high float64, count int) []plot.Tick {
 		}
 		steps = steps[:1]
 	}
-	if len(ticks) < 2 || len(ticks) == 2 && high < 5*low {
+	if len(ticks) < 2 || len(ticks) == 2 && high < 7*low {
 		size, _ := u.scaleOf(low)
 		ticks = u.linearTicks(low, high, size, count)
 	}

@@ -144,7 +144,7 @@ func (f *Figure) extents() (xs, ys []extent) {
 func (l layout) draw(canvas vg.Canvas) {
 	c := draw.NewCanvas(canvas, l.width, l.height)
 	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	l.header.draw(draw.Crop(c, margin, -margin, margin, -margin))
 	for _, t := range l.tiles {
 		t.draw(draw.Canvas{Canvas: canvas, Rectangle: t.data.Add(vg.Point{Y: l.height})})

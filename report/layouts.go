@@ -10,57 +10,6 @@ import (
 	"github.com/gcsim-project/gcsim/sim"
 )
 
-// A table is laid out once, then written for a terminal, the page or LaTeX.
-type table struct {
-	title   string
-	columns []column
-	rows    [][]entry
-	notes   []string
-}
-
-type column struct {
-	title, help string
-	numeric     bool
-	// extra columns are left out where room is short: in a terminal and in LaTeX.
-	extra bool
-}
-
-type entry struct {
-	text, spread string
-	order        float64 // what a numeric column sorts by
-	ordered      bool
-	best, bad    bool
-	collector    *collector
-}
-
-func figure(unit sim.Unit, e estimate) entry {
-	return entry{text: e.format(unit), spread: e.spread(), order: e.mean, ordered: e.seeds > 0}
-}
-
-func exactly[T ~int | ~int64 | ~float64](unit sim.Unit, n T) entry {
-	return figure(unit, estimate{mean: float64(n), seeds: 1})
-}
-
-func (c *collector) entry() entry { return entry{text: c.name, collector: c} }
-
-func (at *setting) heapEntry() entry {
-	return entry{text: at.heapLabel(), order: float64(at.heapBytes()), ordered: true}
-}
-
-// narrow returns the table without its extra columns.
-func (t table) narrow() table {
-	out := table{title: t.title, notes: t.notes, rows: make([][]entry, len(t.rows))}
-	for i, col := range t.columns {
-		if !col.extra {
-			out.columns = append(out.columns, col)
-			for r, row := range t.rows {
-				out.rows[r] = append(out.rows[r], row[i])
-			}
-		}
-	}
-	return out
-}
-
 // A layout names the metrics of a table with a row for each cell.
 type layout []struct {
 	measure
@@ -148,10 +97,13 @@ func (l layout) table(title string, settings []*setting, test func(*cell) bool) 
 	return t
 }
 
+var statusColumn = column{title: "status", extra: true}
+
 // overviewTable shows every cell, and why some are not ranked.
 func overviewTable(title string, settings []*setting) table {
 	t := overview.table(title, settings, func(*cell) bool { return true })
-	t.columns = append(t.columns, column{title: "status", extra: true})
+	place := len(leading(title, settings).columns)
+	t.columns = slices.Insert(t.columns, place, statusColumn)
 	row := 0
 	var reasons remarks
 	for _, at := range settings {
@@ -167,7 +119,7 @@ func overviewTable(title string, settings []*setting) table {
 			} else if c.collector.baseline {
 				status.text = "baseline"
 			}
-			t.rows[row] = append(t.rows[row], status)
+			t.rows[row] = slices.Insert(t.rows[row], place, status)
 			row++
 		}
 	}
@@ -257,13 +209,13 @@ func scopeTable(settings []*setting) table {
 // metricsTable has a row for every metric, and a column for each collector.
 func metricsTable(at *setting) table {
 	t := table{title: "Every metric at " + at.heapLabel(), columns: []column{{title: "metric"}}}
-	for _, c := range at.cells {
+	for _, c := range firstFew(at.cells) {
 		t.columns = append(t.columns, column{title: c.collector.name, numeric: true})
 	}
 	t.columns = append(t.columns, column{title: "meaning"})
 	for _, metric := range sim.AllMetrics() {
 		row := []entry{{text: metric.Name}}
-		for _, c := range at.cells {
+		for _, c := range firstFew(at.cells) {
 			row = append(row, c.entry(measure{Metric: metric}))
 		}
 		t.rows = append(t.rows, append(row, entry{text: metric.Help}))
