@@ -96,7 +96,7 @@ func (l *ledger) auditKeystone(e *Event, t *Tables) {
 	}
 	class := func(id ID) string { return t.className(l.objects[id].site) }
 	why := map[int64]string{
-		secondReference: "its member of class %s gets a second reference, from slot %d of a %s",
+		secondReference: "its member of class %s gets a second reference, from slot %d of one of class %s",
 		sharedAlready:   "its member of class %s, in slot %d of the %s, has a second reference already",
 		outlived:        "it dies, and its member of class %s, in slot %d of the %s, lives on",
 	}[e.Amount]

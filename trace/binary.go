@@ -25,6 +25,7 @@ type binaryHeader struct {
 	Tables  Tables
 	Summary Summary
 	Audit   []AuditRow
+	Records fingerprint
 }
 
 // WriteBinary writes the trace in the compact format that ReadBinary reads.
@@ -38,7 +39,7 @@ func (t *Trace) WriteBinary(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	header, err := json.Marshal(binaryHeader{t.Tables, t.Summary, t.Audit})
+	header, err := json.Marshal(binaryHeader{t.Tables, t.Summary, t.Audit, t.records})
 	if err != nil {
 		return err
 	}
@@ -135,7 +136,7 @@ func (t *Trace) readHeader(r io.Reader, in *framer) error {
 	if err := json.Unmarshal(text, &h); err != nil {
 		return fmt.Errorf("%w: %w", errNonsense, err)
 	}
-	t.Tables, t.Summary, t.Audit = h.Tables, h.Summary, h.Audit
+	t.Tables, t.Summary, t.Audit, t.records = h.Tables, h.Summary, h.Audit, h.Records
 	return nil
 }
 

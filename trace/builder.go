@@ -318,7 +318,7 @@ func (b *Builder) Finish() (*Trace, error) {
 		return nil, err
 	}
 	b.ledger.auditImmortals(&b.graph)
-	t := &Trace{Tables: b.tables, Summary: b.ledger.Summary, Audit: b.ledger.audit(&b.tables), spool: b.spool}
+	t := &Trace{Tables: b.tables, Summary: b.ledger.Summary, Audit: b.ledger.audit(&b.tables), spool: b.spool, records: b.encoder.sums}
 	t.IDs, t.Summary.Roots = uint32(len(b.nodes)), uint32(len(b.roots))
 	b.spool = spool{}
 	if len(b.demotions) > 0 {

@@ -30,6 +30,7 @@ type encoder struct {
 	length  uint
 	records int
 	skip    int // blocks to leave unpacked
+	sums    fingerprint
 }
 
 // A record's bytes are seen through an array, which spares the bounds checks.
@@ -130,6 +131,7 @@ func (c *encoder) flush(s *spool) error {
 	if c.records == 0 {
 		return nil
 	}
+	c.sums.add(c.block[:c.length])
 	pack := c.skip == 0 || s.size > largeSpool
 	err := c.frames.write(s, c.records, c.block[:c.length], pack)
 	if !pack {

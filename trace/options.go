@@ -42,6 +42,7 @@ type hinter struct {
 	random    *rand.Rand
 	misplaced []object.Hints // flipped, and waiting for an object
 	demotions []demotion
+	promoted  bool // some object is immortal that the program meant to die
 }
 
 type decision struct {
@@ -97,6 +98,7 @@ func (b *Builder) lateHints(site SiteID, own object.Hints) object.Hints {
 
 // admit prepares for the next event to give hints in place of own.
 func (b *Builder) admit(own, hints object.Hints) object.Hints {
+	b.promoted = b.promoted || hints&^own&object.Immortal != 0
 	if own&^hints&object.Immortal != 0 {
 		b.demotions = append(b.demotions, demotion{b.events + 1, hints})
 		hints |= object.Immortal

@@ -149,7 +149,7 @@ func (b *Builder) claim(id ID, live bool) {
 
 // expectDead checks that an object is dead, as the next event takes its name.
 func (b *Builder) expectDead(id ID) {
-	if !b.exists(id) {
+	if !b.exists(id) || b.promoted {
 		return
 	}
 	if b.surelyLive(id) {

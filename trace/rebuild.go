@@ -30,19 +30,22 @@ type rebuilder struct {
 	events      int64
 	now         []ID // by ID in the old trace
 	was         []ID // by ID in the new one
-	kept        []bool
+	doomed      []ID
 }
 
 func (r *rebuilder) run(t *Trace) (*Trace, error) {
 	defer r.b.Close()
 	r.b.Pos.File = t.file
 	r.b.redeclare(t)
-	r.now, r.kept = make([]ID, t.IDs), make([]bool, t.IDs)
+	r.now = make([]ID, t.IDs)
 	err := t.each(r.b.ctx, func(batch []Event) error {
 		for i := range batch {
-			if batch[i].Op.IsEvent() {
+			if e := &batch[i]; e.Op.IsEvent() {
+				r.finalizeDoomed()
 				r.events++
-				r.repeat(&t.Tables, &batch[i])
+				r.repeat(&t.Tables, e)
+			} else if e.Op == OpDoom && r.keepDemoted {
+				r.doomed = append(r.doomed, e.Object)
 			}
 		}
 		return r.b.err
@@ -50,7 +53,16 @@ func (r *rebuilder) run(t *Trace) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.finalizeDoomed()
 	return r.b.Finish()
+}
+
+// finalizeDoomed takes just what a finalize took when immortals still stopped
+// it. Each object is listed after one that refers to it, so the last go first.
+func (r *rebuilder) finalizeDoomed() {
+	for len(r.doomed) > 0 {
+		r.b.Finalize(r.id(pop(&r.doomed)), false)
+	}
 }
 
 func (r *rebuilder) id(old ID) ID {
@@ -73,7 +85,7 @@ func (r *rebuilder) repeat(t *Tables, e *Event) {
 	case OpNew:
 		id := b.Alloc(Object{SiteID(e.Index), object.Bytes(e.Amount), e.Slots, hints, ^hints}, r.place(e.Place))
 		r.was = extend(r.was, int(id)+1)
-		r.now[e.Object], r.was[id], r.kept[e.Object] = id, e.Object, false
+		r.now[e.Object], r.was[id] = id, e.Object
 	case OpSet:
 		b.Set(r.place(e.Place), r.id(e.Object))
 	case OpGet:
@@ -91,9 +103,7 @@ func (r *rebuilder) repeat(t *Tables, e *Event) {
 	case OpCollectGeneration:
 		b.CollectGeneration(e.Amount)
 	case OpFinalize:
-		if r.kept[e.Object] {
-			b.Work(0) // the program counts on this doing nothing
-		} else {
+		if !r.keepDemoted {
 			b.Finalize(r.id(e.Object), e.Amount == 1)
 		}
 	case OpRequest:
@@ -101,8 +111,7 @@ func (r *rebuilder) repeat(t *Tables, e *Event) {
 	case OpLabel:
 		b.Label(t.Names[e.Index])
 	}
-	if demoted && r.keepDemoted && !r.kept[e.Object] {
-		r.kept[e.Object] = true
+	if demoted && r.keepDemoted {
 		b.Set(b.Root(""), r.id(e.Object))
 	}
 }

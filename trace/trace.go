@@ -17,8 +17,9 @@ type Trace struct {
 	// Audit has a row for each hint and site, by hint, class and site name.
 	Audit []AuditRow
 
-	spool spool
-	file  string // the binary file that it came from, if any
+	spool   spool
+	records fingerprint
+	file    string // the binary file that it came from, if any
 	// unchecked says that no Reader has yet checked all of that file's records.
 	unchecked atomic.Bool
 }
