@@ -1,0 +1,94 @@
+package advise
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/inspect"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// mostPaths bounds the searches of the heap.
+const mostPaths = 10
+
+// A Leak is a site whose live objects were still growing in number when the trace ended.
+type Leak struct {
+	Site
+	Objects int64        `json:"live_objects"` // at the end
+	Bytes   object.Bytes `json:"live_bytes"`
+	// Path outlines how a root reaches one of them. Only the largest leaks have one.
+	Path []string `json:"path,omitempty"`
+	// Example is that one's number, for gcsim inspect.
+	Example int64 `json:"example_object,omitempty"`
+}
+
+// leaking tells steady growth from a count that wanders, or that levels off as a cache's does.
+func (at *site) leaking() bool {
+	live := at.life.LiveObjects[:]
+	last := len(live) - 1
+	if at.life.Deaths == 0 && live[0] < live[3] && live[3] < live[6] && live[6] < live[last] && !at.settled() {
+		return true
+	}
+	const steps = 6 // that a wandering count rises so often in a row has a chance of 1 in 5,040
+	for i := last - steps; i < last; i++ {
+		if live[i+1] <= live[i] {
+			return false
+		}
+	}
+	grown, lately := live[last]-live[last-steps], live[last]-live[last-steps/2]
+	return 4*grown >= live[last] && 3*lately >= grown
+}
+
+func (s *survey) findLeaks(ctx context.Context, t *trace.Trace, all *trace.Group) ([]Leak, error) {
+	leaks := []Leak{}
+	// A trace that only builds a heap, as a snapshot's does, shows nothing of growth over time.
+	if t.Work == 0 && 10*all.Deaths < all.Objects {
+		return leaks, nil
+	}
+	for _, at := range s.where((*site).leaking) {
+		leaks = append(leaks, Leak{Site: at.Site, Objects: at.life.Objects - at.life.Deaths, Bytes: at.life.Bytes - at.life.DeadBytes})
+	}
+	if len(leaks) == 0 {
+		return leaks, nil
+	}
+	slices.SortStableFunc(leaks, func(a, b Leak) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return leaks, findPaths(ctx, t, leaks[:min(len(leaks), mostPaths)])
+}
+
+func findPaths(ctx context.Context, t *trace.Trace, leaks []Leak) error {
+	ideal, err := collectors.Registry{sim.Ideal()}.Parse(sim.Ideal().Name)
+	if err != nil {
+		return err
+	}
+	in, err := inspect.Start(t, sim.Config{Collector: ideal, Heap: heap.MaxLimit})
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	if err := in.Advance(ctx, sim.Stop{}); err != nil {
+		return err
+	}
+	for i := range leaks {
+		var numbers []int64
+		for o := range in.Instances(func(o inspect.Object) bool { return o.Class == leaks[i].Class && o.Site == leaks[i].Name }) {
+			numbers = append(numbers, o.Number)
+		}
+		if numbers == nil { // the run stopped early, for want of a resource
+			continue
+		}
+		// The newest may still be in use, and the oldest meant to stay.
+		slices.Sort(numbers)
+		path, err := in.Path(strconv.FormatInt(numbers[len(numbers)/2], 10))
+		if err != nil {
+			return err
+		}
+		leaks[i].Path, leaks[i].Example = path.Outline(), path.Target.Number
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package advise
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// A survey holds what one trace shows of each site.
+type survey struct {
+	sites   []*site
+	byName  map[siteKey]*site
+	byClass map[string][]*site
+	// starved says that some run had to wait for a resource.
+	starved bool
+	leaks   []Leak
+}
+
+type siteKey struct{ class, name string }
+
+type site struct {
+	Site
+	class *object.Class
+	life  trace.Group
+	// members counts the references stored in its objects.
+	members int64
+	// written has the audit of each hint that some of its objects have.
+	written map[object.Hints]trace.AuditRow
+	// untrue holds the hints that would be false if all its objects had them.
+	untrue object.Hints
+}
+
+func newSurvey(ctx context.Context, recipe experiment.Recipe, before []Figures) (*survey, error) {
+	t, release, err := recipe.Build(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	s := &survey{byName: map[siteKey]*site{}, byClass: map[string][]*site{}}
+	s.starved = slices.ContainsFunc(before, func(f Figures) bool { return f.Stalls > 0 || f.Status == sim.Deadlock })
+	for _, from := range t.Sites {
+		class := &t.Classes[from.Class]
+		at := &site{Site: Site{Class: class.Name, Name: from.Name}, class: class, written: map[object.Hints]trace.AuditRow{}}
+		if recipe.Workload.Scenario != nil {
+			at.File, at.Line = from.Origin.File, from.Origin.Line
+		}
+		s.sites, s.byName[siteKey{at.Class, at.Name}], s.byClass[at.Class] = append(s.sites, at), at, append(s.byClass[at.Class], at)
+	}
+	for _, row := range t.Audit {
+		s.byName[siteKey{row.Class, row.Site}].written[hintOf(row.Hint)] = row
+	}
+	description, err := trace.Describe(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range description.Sites {
+		s.sites[g.Index].life = g
+	}
+	if err := s.countMembers(ctx, t); err != nil {
+		return nil, err
+	}
+	if err := s.probe(ctx, t); err != nil {
+		return nil, err
+	}
+	s.leaks, err = s.findLeaks(ctx, t, &description.All)
+	return s, err
+}
+
+// hintOf reads the hint of an audit's row, which is always one.
+func hintOf(name string) object.Hints {
+	hint, _ := object.ParseHints(name)
+	return hint
+}
+
+func (s *survey) countMembers(ctx context.Context, t *trace.Trace) error {
+	siteOf := make([]uint32, t.IDs)
+	r, err := t.Open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	for ctx.Err() == nil {
+		batch, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		for i := range batch {
+			e := &batch[i]
+			if e.Op == trace.OpNew {
+				siteOf[e.Object] = e.Index
+			}
+			if (e.Op == trace.OpNew || e.Op == trace.OpSet) && e.Object != 0 && e.Place.Holder != 0 {
+				s.sites[siteOf[e.Place.Holder]].members++
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// probe makes every object a tardy keystone, and lets the audit say where that
+// is false. Neither hint changes a lifetime, so one build judges all sites.
+func (s *survey) probe(ctx context.Context, t *trace.Trace) error {
+	probed, err := trace.Rebuild(t, trace.Options{Context: ctx, Overlay: func(string, string, object.Hints) (add, remove object.Hints) {
+		return object.Tardy | object.Keystone, 0
+	}})
+	if err != nil {
+		return err
+	}
+	defer probed.Close()
+	for _, row := range probed.Audit {
+		if row.Wrong > 0 {
+			s.byName[siteKey{row.Class, row.Site}].untrue |= hintOf(row.Hint)
+		}
+	}
+	return nil
+}
+
+// falsehoods returns the rows of an audit that show an added hint to be false.
+func (s *survey) falsehoods(wanted map[*site]change, audit []experiment.Audit) (rows []experiment.Audit) {
+	for _, row := range audit {
+		if row.Wrong > 0 && wanted[s.byName[siteKey{row.Class, row.Site}]].add&hintOf(row.Hint) != 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// strike keeps hints that another seed showed to be false from being proposed
+// again. A hint that fails round after round is struck at every site, so the rounds end.
+func (s *survey) strike(refuted []Refutation, round int) {
+	const patience = 3
+	for _, r := range refuted {
+		sites := []*site{s.byName[siteKey{r.Class, r.Site}]}
+		if round >= patience {
+			sites = s.sites
+		}
+		for _, at := range sites {
+			at.untrue |= hintOf(r.Hint)
+		}
+	}
+}
