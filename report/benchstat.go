@@ -22,7 +22,7 @@ func Benchstat(w io.Writer, results *experiment.Results) error {
 	s := newStudy(results)
 	// With one seed, benchstat must be told that it needs no more samples.
 	assume := " assume=exact"
-	if slices.ContainsFunc(s.settings, func(at *setting) bool { return len(at.bytes) > 1 }) {
+	if seeded(s.settings) {
 		assume = " assume=nothing"
 	}
 	better := map[sim.Direction]string{sim.Lower: " better=lower", sim.Higher: " better=higher"}

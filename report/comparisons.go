@@ -202,6 +202,10 @@ func tradeOff(at *setting) *chart.Figure {
 		candidates = append(candidates, point)
 	}
 	f.Panels = []chart.Panel{panel}
-	addFront(f, candidates, paretoFront(candidates, sim.Lower, sim.Higher))
+	front := paretoFront(candidates, sim.Lower, sim.Higher)
+	if len(front) == 1 && len(candidates) > 1 {
+		f.Subtitle += "; the Pareto front is one point"
+	}
+	addFront(f, candidates, front)
 	return f
 }

@@ -33,10 +33,17 @@ func (s *study) findings(flips []flip) []string {
 			scope := at.mostDisturbedScope()
 			findings = append(findings, "Longest visit to "+scope+": "+at.verdict(scopeMeasure(scope, "max"))+".")
 		}
+	case s.small():
+		for _, m := range contests {
+			findings = append(findings, capital(m.title)+": "+roll(contested, m)+".")
+		}
 	default:
 		for _, m := range contests {
 			findings = append(findings, capital(m.title)+": "+tally(contested, m)+".")
 		}
+	}
+	if len(contested) > 0 && !seeded(contested) {
+		findings = append(findings, "Each of these holds for one trace, and has no interval. For a scenario, --seeds gives more.")
 	}
 	return slices.Concat(findings, s.troubleFindings(), s.auditFindings(), s.violationFindings(), s.hintFindings(), s.flipFindings(flips))
 }
@@ -85,6 +92,23 @@ func (at *setting) verdict(m measure) string {
 func (r ranking) lead(m measure) float64 {
 	best, next := r.cells[0].estimate(m).mean, r.cells[1].estimate(m).mean
 	return float64(m.Better) * (best - next) / max(next, 1e-12)
+}
+
+// roll names the winner in each of a few settings.
+func roll(settings []*setting, m measure) string {
+	var wins remarks
+	for _, at := range settings {
+		if r := at.rank(m); r.winner() != nil {
+			wins.add(fmt.Sprintf("%s (%s against %s)", at.name(), r.cells[0].quote(m), r.cells[1].quote(m)), r.winner().collector.name+" wins on ")
+		} else {
+			wins.add(at.name(), "no clear winner on ")
+		}
+	}
+	var parts []string
+	for _, outcome := range wins.order {
+		parts = append(parts, outcome+list(wins.names[outcome], "and"))
+	}
+	return strings.Join(parts, "; ")
 }
 
 // tally counts each collector's wins over many settings.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -55,6 +56,21 @@ func TestWinnersAreNamedOnlyBeyondTheNoise(t *testing.T) {
 	}
 }
 
+func TestManySettingsAreNamedOrCounted(t *testing.T) {
+	study := func(settings int) string {
+		var runs []experiment.Run
+		for i := range settings {
+			for _, run := range slices.Concat(timed("a", 100), timed("b", 100+100*i)) {
+				run.Workload = fmt.Sprint("w", i)
+				runs = append(runs, run)
+			}
+		}
+		return printed(t, resultsOf(runs...))
+	}
+	wantAll(t, study(2), "GC time: no clear winner on w0 at 3x; a wins on w1 at 3x (100 ns against 200 ns).")
+	wantAll(t, study(10), "GC time: a wins 9 of 10 settings (by 50% to 90% over the next best); there is no clear winner in 1.")
+}
+
 func TestUnlikeSettingsAreNeverCompared(t *testing.T) {
 	for name, change := range map[string]func(*experiment.Run){
 		"heap":       func(r *experiment.Run) { r.Heap = "4x" },
@@ -81,7 +97,7 @@ func TestStoppedUnsoundAndBaselineRunsAreShownButNeverWin(t *testing.T) {
 	runs[4].Baseline, runs[5].Baseline = true, true
 	wantAll(t, printed(t, resultsOf(runs...)), "GC time: honest wins", "starved out-of-memory cheat",
 		"starved, not ranked (out-of-memory): on 1 of 2 seeds, first on seed 2: event 7: no room",
-		"cheat, not ranked (unsound)", "false keystone")
+		"cheat, not ranked (unsound)", "claim was false")
 }
 
 func TestRankingThatRestsOnAnAssumedCostIsFlagged(t *testing.T) {

@@ -45,7 +45,7 @@ func (t table) latex(b *strings.Builder) {
 		alignment += map[bool]string{false: "l", true: "r"}[col.numeric]
 	}
 	caption := latexText(strings.Join(append([]string{t.title}, t.notes...), ". "))
-	b.WriteString("\n\\begin{table*}\n\\centering\\footnotesize\n\\caption{" + caption + "}\n\\begin{tabular}{" + alignment + "}\n\\toprule\n")
+	b.WriteString("\n\\begin{table*}\n\\centering\\footnotesize\\setlength{\\tabcolsep}{3pt}\n\\caption{" + caption + "}\n\\begin{tabular}{" + alignment + "}\n\\toprule\n")
 	b.WriteString(strings.Join(titles, " & ") + " \\\\\n\\midrule\n")
 	for _, row := range t.rows {
 		var cells []string

@@ -70,8 +70,8 @@ func (s *study) writePage(w io.Writer, drawings []*drawing) error {
 	p.Overall.add(true, s.normalisedTable())
 	if len(s.settings) > 1 {
 		p.Overall.add(true, winnersTable(s.settings))
-		p.Overall.add(s.small(), flipsTable(flips))
 	}
+	p.Overall.add(false, flipsTable(flips))
 	sections := map[*variant]*section{nil: &p.Overall}
 	p.Workloads = make([]section, len(s.variants))
 	for i, v := range s.variants {

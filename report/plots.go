@@ -161,7 +161,7 @@ func rivals(settings []*setting) []*collector {
 
 // basis says what the points of a figure of these settings stand for.
 func basis(settings ...*setting) string {
-	if slices.ContainsFunc(settings, func(at *setting) bool { return len(at.bytes) > 1 }) {
+	if seeded(settings) {
 		return "means with 95% intervals"
 	}
 	return "one seed"

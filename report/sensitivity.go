@@ -134,7 +134,9 @@ func (s *study) flipFindings(flips []flip) []string {
 		return []string{fmt.Sprintf("Caution: a ranking by throughput or GC time flips in %d of %d settings when the assumed costs are halved or doubled, and first place in %d. report.html lists them.",
 			len(flipped), len(s.settings), len(first))}
 	}
+	const most = 3
 	var findings []string
+	flips = slices.Concat(keep(flips, func(f flip) bool { return f.first }), keep(flips, func(f flip) bool { return !f.first }))
 	for i, f := range flips {
 		same := func(g flip) bool {
 			return g.ahead == f.ahead && g.behind == f.behind && g.when.String() == f.when.String()
@@ -147,6 +149,9 @@ func (s *study) flipFindings(flips []flip) []string {
 			measures += " and " + flips[i+1+j].measure.title
 		}
 		findings = append(findings, fmt.Sprintf("Caution: the ranking of %s ahead of %s in %s flips if %s.", f.ahead.collector.name, f.behind.collector.name, measures, f.when))
+	}
+	if len(findings) > most+1 {
+		return append(findings[:most], fmt.Sprintf("%d more rankings flip; report.html lists them.", len(findings)-most))
 	}
 	return findings
 }

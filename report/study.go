@@ -232,6 +232,11 @@ func (at *setting) seeds() string {
 	return fmt.Sprintf("mean of %d seeds", len(at.bytes))
 }
 
+// seeded reports whether any of the settings has several seeds.
+func seeded(settings []*setting) bool {
+	return slices.ContainsFunc(settings, func(at *setting) bool { return len(at.bytes) > 1 })
+}
+
 func (at *setting) ranked() []*cell { return keep(at.cells, (*cell).ranked) }
 
 // mostTypical picks a setting in which most collectors finish, nearest to the usual heap.
@@ -271,7 +276,7 @@ func (c *cell) trouble() (word, reason string) {
 	if len(bad) > 0 {
 		word, reason = string(bad[0].Status), bad[0].Detail
 	} else if bad = keep(c.runs, func(r *experiment.Run) bool { return r.Unsound }); len(bad) > 0 {
-		word, reason = "unsound", cmp.Or(bad[0].Detail, "it relied on a false keystone")
+		word, reason = "unsound", cmp.Or(bad[0].Detail, "a keystone's claim was false")
 	}
 	switch seeds := len(c.setting.bytes); {
 	case len(bad) > 0 && seeds > 1:

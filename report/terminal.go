@@ -30,6 +30,9 @@ func Table(w io.Writer, results *experiment.Results) error {
 			blocks = append(blocks, bullets("Notes on "+v.workload, notes))
 		}
 	}
+	if means := s.normalisedTable(); len(means.rows) > 0 {
+		blocks = append(blocks, means.text())
+	}
 	for _, t := range s.trials() {
 		blocks = append(blocks, t.table().text())
 	}
