@@ -15,18 +15,19 @@ import (
 // A compiler turns a checked file and the values of its parameters into closures
 // over one machine.
 type compiler struct {
-	m           *machine
-	globals     map[string]*symbol
-	resources   map[string]bool
-	classes     map[string]*class // those that the file declares
-	parts       map[string]*class // those that hold patterns together
-	fields      map[string][]field
-	subs        map[string]*routine
-	subList     []*routine
-	uses        map[string]int
-	main        *routine
-	expressions int
-	random      bool // some step draws a random number
+	m         *machine
+	globals   map[string]*symbol
+	resources map[string]bool
+	classes   map[string]*class // those that the file declares
+	parts     map[string]*class // those that hold patterns together
+	fields    map[string][]field
+	subs      map[string]*routine
+	subList   []*routine
+	uses      map[string]int
+	main      *routine
+	random    bool // some step draws a random number
+
+	expressions, expressionBytes int // so far
 
 	// Where the step being compiled stands.
 	routine    *routine

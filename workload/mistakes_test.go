@@ -3,6 +3,7 @@ package workload
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -81,6 +82,16 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		if _, ok := errors.AsType[*input.Error](err); !ok || !regexp.MustCompile("^s.yaml:"+want).MatchString(err.Error()) {
 			t.Errorf("%s: got %v, want %s", step, err, want)
 		}
+	}
+}
+
+func TestAliasesCannotMultiplyExpressionsWithoutLimit(t *testing.T) {
+	source := "program:\n- &a0 {collect: 1" + strings.Repeat(" ", 1900) + "+ 1}\n"
+	for i := range 10 {
+		source += fmt.Sprintf("- &a%d {repeat: 1, do: [*a%d, *a%[2]d]}\n", i+1, i)
+	}
+	if _, err := Parse("s.yaml", []byte(source)); err == nil || !strings.Contains(err.Error(), "expressions pass the limit") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -79,8 +79,8 @@ func named[T any](n *node, what, name string, among map[string]T) T {
 }
 
 func checkIdentifier(n *node, name string) {
-	if _, ok := identifier(name); !ok || strings.HasPrefix(name, "_") {
-		failf(n, "%q cannot be a name: start with a letter, go on with letters, digits and _, and avoid keywords such as in, on and null", name)
+	if _, ok := identifier(name); !ok {
+		failf(n, "%q cannot be a name: start with a letter, go on with up to 199 letters, digits and _, and avoid keywords such as in, on and null", name)
 	}
 }
 

@@ -76,8 +76,9 @@ func derived(eval func() float64, u unit, from ...number) number {
 }
 
 func (c *compiler) parse(n *node) ast.Node {
-	if c.expressions++; c.expressions > maxExpressions {
-		failf(n, "the scenario has more expressions than the limit of %d", maxExpressions)
+	c.expressionBytes += len(n.Text())
+	if c.expressions++; c.expressions > maxExpressions || c.expressionBytes > maxExpressionBytes {
+		failf(n, "the scenario's expressions pass the limit of %d, or of %d bytes in all", maxExpressions, maxExpressionBytes)
 	}
 	tree, err := parseExpression(n.Text())
 	check(n, err)

@@ -14,10 +14,12 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// Limits on expressions: the bytes of one, and their number, which aliases and captures multiply.
+// Limits on expressions: the bytes of one, and the number and bytes of all, which
+// aliases and captures multiply.
 const (
-	maxExpression  = 2000
-	maxExpressions = 200_000
+	maxExpression      = 2000
+	maxExpressions     = 200_000
+	maxExpressionBytes = 1 << 20
 )
 
 // The parser lacks units and two ways to write a slot, so they are rewritten
@@ -31,6 +33,7 @@ var (
 	word = regexp.MustCompile(`(?i)([\pL_][\pL\pM\pN_]*|[\])])((?:\.\d+)*)` + // a name, and slots after it
 		`|0x[\da-f_]+|((?:\d[\d_]*\.?\d*|\.\d+)(?:e[+-]?\d+)?)[\s\p{Zs}]*(\pL*)` + // a number, and its unit
 		`|'[^']*'|"[^"]*"|\.\(|//|/\*`)
+	nameOnly   = regexp.MustCompile(`^\pL[\pL\pN_]{0,199}$`)
 	slotNumber = regexp.MustCompile(`\.(\d+)`)
 	keywords   = map[string]string{
 		"and": "and", "or": "or", "not": "not", "null": "nil", "nil": "nil",
@@ -92,7 +95,10 @@ func rewrite(match []string) (string, error) {
 
 // identifier returns the name that source is, if it is just a name.
 func identifier(source string) (string, bool) {
-	tree, _ := parseExpression(source)
+	if !nameOnly.MatchString(source) {
+		return "", false
+	}
+	tree, _ := parseExpression(source) // it may be a keyword
 	if id, ok := tree.(*ast.IdentifierNode); ok && id.Value == source {
 		return source, true
 	}
