@@ -31,7 +31,7 @@ type binaryHeader struct {
 // WriteBinary writes the trace in the compact format that ReadBinary reads.
 func (t *Trace) WriteBinary(w io.Writer) error {
 	if t.unchecked.Load() {
-		if err := t.each(context.Background(), func([]Event) error { return nil }); err != nil {
+		if err := t.Each(context.Background(), func([]Event) error { return nil }); err != nil {
 			return err
 		}
 	}

@@ -123,7 +123,7 @@ type described struct {
 // Describe reads a trace once, and describes it.
 func Describe(ctx context.Context, t *Trace) (*Description, error) {
 	d := &describer{events: t.Events, sites: make([]Group, len(t.Sites)), objects: make([]described, t.IDs), live: []Sample{}}
-	if err := t.each(ctx, d.read); err != nil {
+	if err := t.Each(ctx, d.read); err != nil {
 		return nil, err
 	}
 	d.sample()

@@ -17,7 +17,8 @@ func (b *Builder) Finalize(id ID, recursive bool) {
 		return
 	}
 	b.indexReferrers()
-	doomed := append(b.walk[:0], id)
+	doomed := b.walk[:0]
+	doomed = append(doomed, id)
 	if b.nodes[id].flags |= visited; recursive {
 		doomed = b.reach(doomed)
 	}

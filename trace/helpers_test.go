@@ -2,7 +2,7 @@ package trace_test
 
 import (
 	"bytes"
-	"errors"
+	"context"
 	"io"
 	"strings"
 	"testing"
@@ -47,19 +47,12 @@ func written(write func(io.Writer) error) string {
 }
 
 func replay(tr *trace.Trace, visit func(*trace.Event)) error {
-	r := must(tr.Open())
-	defer r.Close()
-	for {
-		batch, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return tr.Each(context.Background(), func(batch []trace.Event) error {
 		for i := range batch {
 			visit(&batch[i])
 		}
-	}
+		return nil
+	})
 }
 
 // lives reads a trace's records back into the twin's terms, and checks their order.

@@ -111,7 +111,8 @@ func (b *Builder) prove(id ID) verdict {
 	b.indexReferrers()
 	allowed := freeSteps + max(0, budgetSteps+budgetStepsPerEvent*b.events-b.spent)
 	v, steps := unreachable, int64(0)
-	search := append(b.search[:0], searchStep{id, -1})
+	search := b.search[:0]
+	search = append(search, searchStep{id, -1})
 	b.nodes[id].flags |= visited
 search:
 	for i := 0; i < len(search); i++ {

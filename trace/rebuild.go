@@ -38,7 +38,7 @@ func (r *rebuilder) run(t *Trace) (*Trace, error) {
 	r.b.Pos.File = t.file
 	r.b.redeclare(t)
 	r.now = make([]ID, t.IDs)
-	err := t.each(r.b.ctx, func(batch []Event) error {
+	err := t.Each(r.b.ctx, func(batch []Event) error {
 		for i := range batch {
 			if e := &batch[i]; e.Op.IsEvent() {
 				r.finalizeDoomed()

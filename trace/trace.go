@@ -29,8 +29,8 @@ func (t *Trace) Close() error { return t.spool.close() }
 
 func (t *Tables) className(site uint32) string { return t.Classes[t.Sites[site].Class].Name }
 
-// each streams the trace through visit.
-func (t *Trace) each(ctx context.Context, visit func([]Event) error) error {
+// Each calls visit with each batch of a new Reader, until the end or an error.
+func (t *Trace) Each(ctx context.Context, visit func([]Event) error) error {
 	r, err := t.Open()
 	if err != nil {
 		return err

@@ -121,7 +121,8 @@ func (b *Builder) orphaned(id ID) bool {
 
 // bury records the death of an object, and of all that then has no reference.
 func (b *Builder) bury(id ID) {
-	stack := append(b.stack[:0], id)
+	stack := b.stack[:0]
+	stack = append(stack, id)
 	for len(stack) > 0 {
 		id := pop(&stack)
 		slots := b.slotsOf(id)

@@ -17,7 +17,7 @@ func (t *Trace) WriteText(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 1<<16)
 	tw := &textWriter{t: t, births: make([]int64, t.IDs), roots: t.rootNames(), scopes: []object.Pragma{0}}
 	tw.declare(out)
-	err := t.each(context.Background(), func(batch []Event) error {
+	err := t.Each(context.Background(), func(batch []Event) error {
 		tw.buf = tw.buf[:0]
 		for i := range batch {
 			if batch[i].Op.IsEvent() {
@@ -80,9 +80,9 @@ func (w *textWriter) declare(out *bufio.Writer) {
 	for _, r := range t.Resources {
 		fmt.Fprintf(out, "resource %s %d", quote(r.Name), r.Units)
 		if r.Deadlocks {
-			out.WriteString(" on-empty=deadlock")
+			fmt.Fprint(out, " on-empty=deadlock")
 		}
-		out.WriteByte('\n')
+		fmt.Fprintln(out)
 	}
 	for i := range t.Classes {
 		writeClass(out, &t.Classes[i])
@@ -99,19 +99,19 @@ func (w *textWriter) declare(out *bufio.Writer) {
 func writeClass(out *bufio.Writer, c *object.Class) {
 	fmt.Fprintf(out, "class %s size=%d slots=%d", quote(c.Name), c.Size, c.Slots)
 	if c.HasFinalizer {
-		out.WriteString(" finalizer=" + c.Finalizer.Exact())
+		fmt.Fprint(out, " finalizer=" + c.Finalizer.Exact())
 	}
 	var holds []string
 	for _, h := range c.Holds {
 		holds = append(holds, fmt.Sprintf("%s:%d", h.Resource, h.Units))
 	}
 	if holds != nil {
-		out.WriteString(" holds=" + quote(strings.Join(holds, ",")))
+		fmt.Fprint(out, " holds=" + quote(strings.Join(holds, ",")))
 	}
 	if c.Hints != 0 {
-		out.WriteString(" hints=" + c.Hints.Resolve().String())
+		fmt.Fprint(out, " hints=" + c.Hints.Resolve().String())
 	}
-	out.WriteByte('\n')
+	fmt.Fprintln(out)
 }
 
 func (w *textWriter) text(parts ...string) {

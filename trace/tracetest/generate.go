@@ -243,7 +243,7 @@ func (g *generator) finalize() {
 func (g *generator) enter() {
 	others := object.Pragma(g.Uint32()) &^ object.Pragma(object.AllHints)
 	on := (object.Pragma(g.some(object.AllHints, 5)) | others) & g.Pragmas
-	p := object.Pragmas{On: on, Off: object.Pragma(g.Uint32()) & object.Pragma(g.Uint32()) & g.Pragmas &^ on}
+	p := object.Pragmas{On: on, Off: object.Pragma(g.Uint32()) & g.Pragmas &^ on}
 	g.say("%s", strings.Join(append([]string{"enter", fmt.Sprint("scope", g.IntN(3))}, p.Names()...), " "))
 	g.scopes = append(g.scopes, p.Within(g.scopes[len(g.scopes)-1]))
 }
