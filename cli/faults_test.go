@@ -29,8 +29,8 @@ func storedRuns(dir string) []string {
 	return found
 }
 
-// await returns once ready holds.
-func await(t *testing.T, what string, ready func() bool) {
+// waitFor returns once ready holds.
+func waitFor(t *testing.T, what string, ready func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); !ready(); time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -64,7 +64,7 @@ func TestASweepKilledAtRandomResumesToTheSameResults(t *testing.T) {
 		cmd := command(dir, append(bigSweep, "-o", "out")...)
 		goal := min(len(storedRuns(dir))+1+random.IntN(15), 100)
 		start(t, cmd)
-		await(t, "more runs", func() bool { return len(storedRuns(dir)) >= goal })
+		waitFor(t, "more runs", func() bool { return len(storedRuns(dir)) >= goal })
 		time.Sleep(time.Duration(random.IntN(2000)) * time.Microsecond)
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
@@ -116,7 +116,7 @@ func TestCtrlCLeavesNothingHalfWritten(t *testing.T) {
 	cmd := command(dir, "sweep", "study.yaml", "--seeds", "5000", "-o", "out")
 	cmd.Env = append(os.Environ(), "TMPDIR="+filepath.Join(dir, "spool"))
 	start(t, cmd)
-	await(t, "a run", func() bool { return len(storedRuns(dir)) > 2 })
+	waitFor(t, "a run", func() bool { return len(storedRuns(dir)) > 2 })
 	_ = cmd.Process.Signal(os.Interrupt)
 	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != exitInterrupted {
 		t.Errorf("it ended with %v", cmd.ProcessState)

@@ -90,10 +90,10 @@ func startSlurm(t *testing.T) []string {
 		})
 	}
 	daemon("munged", "--foreground", "--force", "--socket="+in("munge.socket"), "--key-file="+in("munge.key"), "--pid-file="+in("munge.pid"), "--seed-file="+in("munge.seed"))
-	await(t, "munged", func() bool { _, err := os.Stat(in("munge.socket")); return err == nil })
+	waitFor(t, "munged", func() bool { _, err := os.Stat(in("munge.socket")); return err == nil })
 	daemon("slurmctld", "-D")
 	daemon("slurmd", "-D")
-	await(t, "the node", func() bool {
+	waitFor(t, "the node", func() bool {
 		time.Sleep(100 * time.Millisecond)
 		cmd := exec.Command("sinfo", "--noheader", "--format=%T")
 		cmd.Env = env

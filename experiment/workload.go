@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -164,9 +163,11 @@ func (w *Workload) identify() (err error) {
 }
 
 func digestTrace(t *trace.Trace) (string, error) {
-	h := sha256.New()
-	err := t.WriteBinary(h)
-	return shortHex(h.Sum(nil)), err
+	sum, err := t.Digest()
+	if err != nil {
+		return "", err
+	}
+	return shortHex(sum), nil
 }
 
 // unchanged keeps the runs of an edited file from being stored under its old digest.

@@ -10,3 +10,4 @@ set:
   gcbench.depth: 14
   table.slots: 16_384
   table.updates: 250_000
+  server.requests: 5000
