@@ -108,7 +108,7 @@ func build(run func(*program, int), scale int) *trace.Trace {
 
 func TestBinaryTracesTakeUnderTwoBytesAnEvent(t *testing.T) {
 	for _, p := range programs[:3] {
-		tr := build(p.run, 300)
+		tr := build(p.run, 1000)
 		if size := len(written(tr.WriteBinary)); int64(size) > 2*tr.Events {
 			t.Errorf("%s: %d bytes for %d events", p.name, size, tr.Events)
 		}

@@ -17,6 +17,7 @@ type node struct {
 	site         SiteID
 	hints        object.Hints
 	flags        uint8
+	class        uint8 // of its run of cells, which the next object with this ID takes over if it fits
 }
 
 const (
@@ -33,10 +34,11 @@ type graph struct {
 	cells []ID   // the slots of all objects
 	roots []ID
 
-	// Free IDs are bits, handed out a word at a time, so that objects born
-	// together stay close in memory here and in a replay, and encode as small steps.
-	freeBits  []uint64
-	freeWords []uint32 // the words that are not 0
+	// Free IDs are bits, handed out a word at a time, and only from words that
+	// are at least half free. So objects born together stay close in memory,
+	// here and in a replay, and encode as small steps.
+	words     []idWord
+	freeWords []uint32 // the words that are open
 	freeCells [smallSlots + 32][]uint32
 
 	// referrers lists, for each object, the places that have held it, some of
@@ -44,40 +46,37 @@ type graph struct {
 	referrers [][]Place
 }
 
-func newGraph() graph { return graph{nodes: make([]node, 1), freeBits: make([]uint64, 1)} }
+type idWord struct {
+	free uint64
+	open bool
+}
+
+func newGraph() graph { return graph{nodes: make([]node, 1), words: make([]idWord, 1)} }
 
 // Objects with more slots than this get a power of two of cells, so that runs can be reused.
 const smallSlots = 16
 
-func cellClass(slots uint32) (class int, cells uint32) {
+func cellClass(slots uint32) (class uint8, cells uint32) {
 	if slots <= smallSlots {
-		return int(slots), slots
+		return uint8(slots), slots
 	}
 	log := bits.Len32(slots - 1)
-	return smallSlots + log, 1 << log
+	return uint8(smallSlots + log), 1 << log
 }
 
 var (
-	errTooManyObjects = fmt.Errorf("more objects are live at once than the limit of %d", MaxLiveObjects)
+	errTooManyObjects = fmt.Errorf("live objects, with the gaps between them, pass the limit of %d", MaxLiveObjects)
 	errTooManySlots   = fmt.Errorf("live objects take more slots than the limit of %d", MaxLiveSlots)
 )
 
 func (g *graph) allocate(site SiteID, slots uint32) (ID, error) {
-	var first uint32
-	if class, cells := cellClass(slots); len(g.freeCells[class]) > 0 {
-		first = pop(&g.freeCells[class])
-	} else if first = uint32(len(g.cells)); first+cells > MaxLiveSlots {
-		return 0, errTooManySlots
-	} else if cells > 0 {
-		g.cells = extend(g.cells, int(first+cells))
-	}
 	var id ID
 	if n := len(g.freeWords); n > 0 {
 		w := g.freeWords[n-1]
-		word := &g.freeBits[w]
-		id = ID(w<<6) + ID(bits.TrailingZeros64(*word))
-		if *word &= *word - 1; *word == 0 {
-			g.freeWords = g.freeWords[:n-1]
+		word := &g.words[w]
+		id = ID(w<<6) + ID(bits.TrailingZeros64(word.free))
+		if word.free &= word.free - 1; word.free == 0 {
+			word.open, g.freeWords = false, g.freeWords[:n-1]
 		}
 	} else if id = ID(len(g.nodes)); id > MaxLiveObjects {
 		return 0, errTooManyObjects
@@ -85,15 +84,31 @@ func (g *graph) allocate(site SiteID, slots uint32) (ID, error) {
 		g.grow()
 	}
 	n := &g.nodes[id]
-	n.first, n.slots, n.site = first, slots, site
+	if class, cells := cellClass(slots); class != n.class {
+		if g.releaseCells(n); len(g.freeCells[class]) > 0 {
+			n.first = pop(&g.freeCells[class])
+		} else if first := uint32(len(g.cells)); first+cells > MaxLiveSlots {
+			return 0, errTooManySlots
+		} else {
+			n.first, g.cells = first, extend(g.cells, int(first+cells))
+		}
+		n.class = class
+	}
+	n.slots, n.site = slots, site
 	n.count, n.stamp, n.hints = 0, 0, 0
 	n.flags |= inUse
 	return id, nil
 }
 
+func (g *graph) releaseCells(n *node) {
+	if n.class != 0 {
+		g.freeCells[n.class], n.class = append(g.freeCells[n.class], n.first), 0
+	}
+}
+
 func (g *graph) grow() {
 	g.nodes = extend(g.nodes, len(g.nodes)+1)
-	g.freeBits = extend(g.freeBits, len(g.nodes)>>6+1)
+	g.words = extend(g.words, len(g.nodes)>>6+1)
 	if g.referrers != nil {
 		g.referrers = extend(g.referrers, len(g.nodes))
 	}
@@ -102,17 +117,13 @@ func (g *graph) grow() {
 // free recycles an object whose slots are all null.
 func (g *graph) free(id ID) {
 	n := &g.nodes[id]
-	n.flags, n.pins = n.flags&suspect, 0
-	if n.slots > 0 {
-		class, _ := cellClass(n.slots)
-		g.freeCells[class] = append(g.freeCells[class], n.first)
-		n.slots = 0
+	if n.flags, n.pins, n.slots = n.flags&suspect, 0, 0; n.class > smallSlots {
+		g.releaseCells(n)
 	}
-	word := &g.freeBits[id>>6]
-	if *word == 0 {
-		g.freeWords = append(g.freeWords, uint32(id>>6))
+	word := &g.words[id>>6]
+	if word.free |= 1 << (id & 63); !word.open && bits.OnesCount64(word.free) >= 32 {
+		word.open, g.freeWords = true, append(g.freeWords, uint32(id>>6))
 	}
-	*word |= 1 << (id & 63)
 	if g.referrers != nil {
 		g.forgetReferrers(id)
 	}

@@ -99,17 +99,17 @@ func (w *textWriter) declare(out *bufio.Writer) {
 func writeClass(out *bufio.Writer, c *object.Class) {
 	fmt.Fprintf(out, "class %s size=%d slots=%d", quote(c.Name), c.Size, c.Slots)
 	if c.HasFinalizer {
-		fmt.Fprint(out, " finalizer=" + c.Finalizer.Exact())
+		fmt.Fprint(out, " finalizer="+c.Finalizer.Exact())
 	}
 	var holds []string
 	for _, h := range c.Holds {
 		holds = append(holds, fmt.Sprintf("%s:%d", h.Resource, h.Units))
 	}
 	if holds != nil {
-		fmt.Fprint(out, " holds=" + quote(strings.Join(holds, ",")))
+		fmt.Fprint(out, " holds="+quote(strings.Join(holds, ",")))
 	}
 	if c.Hints != 0 {
-		fmt.Fprint(out, " hints=" + c.Hints.Resolve().String())
+		fmt.Fprint(out, " hints="+c.Hints.Resolve().String())
 	}
 	fmt.Fprintln(out)
 }
