@@ -202,7 +202,7 @@ func (r *Runtime) checkSizing(free bool) {
 
 func (r *Runtime) scheduleSizing() {
 	if h := r.Heap; !r.program.Stress && r.checkAt != math.MaxInt64 {
-		r.checkAt = h.Allocated() + r.Sizing.Goal() - h.Occupied()
+		r.checkAt = h.Allocated() + max(r.Sizing.Goal()-h.Occupied(), h.BlockSize()/8)
 	}
 }
 

@@ -16,6 +16,7 @@ type Meter struct {
 	Threads int
 	// items and rounds measure how parallel the current pause's tracing is.
 	items, rounds int64
+	round         []Ref
 	stop          string
 
 	Collections, FullCollections int64
@@ -62,6 +63,24 @@ func (m *Meter) Background(work func()) Picos {
 
 // Stop stops the program until the end of the current event. The kind names the pause.
 func (m *Meter) Stop(kind string) { m.stop, m.Alert = kind, true }
+
+// ready records that n objects could all be scanned at once.
+func (m *Meter) ready(n int) {
+	m.items += int64(n)
+	m.rounds += int64((n + m.Threads - 1) / m.Threads)
+}
+
+// Share empties a stack of work, which visit may add to, in rounds of one object per thread.
+func (m *Meter) Share(stack *[]Ref, visit func(Ref)) {
+	for n := len(*stack); n > 0; n = len(*stack) {
+		n -= min(n, m.Threads)
+		m.round, *stack = append(m.round[:0], (*stack)[n:]...), (*stack)[:n]
+		for _, r := range m.round {
+			visit(r)
+		}
+		m.ready(len(m.round))
+	}
+}
 
 // Elapsed returns how long work of the current pause takes on its threads. The
 // whole pause gains what its tracing does, so one long list gains nothing.

@@ -204,11 +204,7 @@ func (t *Tracer) Drain() {
 			t.drainQueue(1)
 		}
 	case t.heap.Threads > 1:
-		for n := len(t.grey[0]); n > 0; n = len(t.grey[0]) {
-			n -= min(n, t.heap.Threads)
-			t.batch, t.grey[0] = append(t.batch[:0], t.grey[0][n:]...), t.grey[0][:n]
-			t.scanBatch()
-		}
+		t.heap.Share(&t.grey[0], func(r Ref) { t.scan(r, 0, t.slotsOf(r)) })
 	default:
 		for len(t.grey[0]) > 0 {
 			r := t.pop()
@@ -221,18 +217,11 @@ func (t *Tracer) Drain() {
 func (t *Tracer) drainQueue(lane int) {
 	for len(t.grey[lane]) > 0 {
 		t.batch, t.grey[lane] = t.grey[lane], t.batch[:0]
-		t.scanBatch()
+		for _, r := range t.batch {
+			t.scan(r, 0, t.slotsOf(r))
+		}
+		t.heap.ready(len(t.batch))
 	}
-}
-
-// scanBatch scans objects that were all ready at once, so that threads can share them.
-func (t *Tracer) scanBatch() {
-	h := t.heap
-	for _, r := range t.batch {
-		t.scan(r, 0, t.slotsOf(r))
-	}
-	h.items += int64(len(t.batch))
-	h.rounds += int64((len(t.batch) + h.Threads - 1) / h.Threads)
 }
 
 func (t *Tracer) pop() Ref {

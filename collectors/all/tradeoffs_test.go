@@ -123,9 +123,9 @@ program:
 
 func TestThreadsShortenPausesOnlyAsFarAsTheGraphAllows(t *testing.T) {
 	t.Parallel()
-	const shape = "classes: {Node: {size: 32, slots: 2}}\nprogram: [{new: {class: Node, into: a, %s}}, {collect: 2}]"
+	const shape = "classes: {Node: {size: 32, slots: 2}}\nprogram: [{new: {class: Node, into: a, %s}}, {set: {b: a}}, {drop: b}, {collect: 2}]"
 	tree, list := build(t, fmt.Sprintf(shape, "shape: tree, depth: 16")), build(t, fmt.Sprintf(shape, "shape: list, length: 131071"))
-	for _, name := range []string{"marksweep", "copying", "generational", "markcompact", "immix", "concurrent", "regional"} {
+	for _, name := range realCollectors() {
 		gain := func(tr *trace.Trace) float64 {
 			one, eight := run(t, tr, name, times(tr, 10)), run(t, tr, name+":threads=8", times(tr, 10))
 			if eight("gc_total_ns") < 0.9*one("gc_total_ns") {

@@ -52,22 +52,21 @@ func (c *collector) collectCycles(complete bool) {
 	}
 	c.candidates = kept
 	for len(c.work) > 0 {
-		c.subtract(c.pop())
+		r := c.work[len(c.work)-1]
+		c.work = c.work[:len(c.work)-1]
+		c.inside(r, c.subtract)
 	}
 	h.Count(heap.CycleSteps, int64(len(c.region)))
 	for _, r := range c.region {
 		if o := h.Object(r); o.Flags&grey != 0 && !c.unreferenced(r, o) {
-			c.restoreFrom(r, o)
+			o.Flags &^= grey
+			c.work = append(c.work, r)
 		}
 	}
+	// This pass must follow the live paths in order, so it is what limits threads.
+	h.Share(&c.work, func(r heap.Ref) { c.inside(r, c.restore) })
 	c.freeGrey()
 	c.releaseZeros(heap.Forever)
-}
-
-func (c *collector) pop() heap.Ref {
-	r := c.work[len(c.work)-1]
-	c.work = c.work[:len(c.work)-1]
-	return r
 }
 
 func (c *collector) enter(r heap.Ref, o *heap.Object) {
@@ -97,23 +96,16 @@ func (c *collector) inside(r heap.Ref, visit func(target heap.Ref, o *heap.Objec
 	}
 }
 
-func (c *collector) subtract(r heap.Ref) {
-	c.inside(r, func(target heap.Ref, o *heap.Object, byKeystone bool) {
-		if c.lower(target, o, byKeystone); o.Flags&grey == 0 {
-			c.enter(target, o)
-		}
-	})
+func (c *collector) subtract(target heap.Ref, o *heap.Object, byKeystone bool) {
+	if c.lower(target, o, byKeystone); o.Flags&grey == 0 {
+		c.enter(target, o)
+	}
 }
 
-func (c *collector) restoreFrom(r heap.Ref, o *heap.Object) {
-	o.Flags &^= grey
-	for c.work = append(c.work, r); len(c.work) > 0; {
-		c.inside(c.pop(), func(target heap.Ref, o *heap.Object, byKeystone bool) {
-			if c.raise(target, byKeystone); o.Flags&grey != 0 {
-				o.Flags &^= grey
-				c.work = append(c.work, target)
-			}
-		})
+func (c *collector) restore(target heap.Ref, o *heap.Object, byKeystone bool) {
+	if c.raise(target, byKeystone); o.Flags&grey != 0 {
+		o.Flags &^= grey
+		c.work = append(c.work, target)
 	}
 }
 
