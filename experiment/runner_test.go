@@ -15,6 +15,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/collectors/all"
 	"github.com/gcsim-project/gcsim/experiment/hintfile"
+	"github.com/gcsim-project/gcsim/internal/testenv"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
@@ -200,6 +201,19 @@ func TestTheDefaultHeapDoublesForAllUntilEveryStockCollectorFits(t *testing.T) {
 	defer b.Close()
 	if size := must(b.HeapSize(t.Context(), Heap{})); size != 4*first {
 		t.Errorf("HeapSize is %s", size)
+	}
+}
+
+func TestADumpTakesTheJVMsLayoutAsParameters(t *testing.T) {
+	w := must(OpenWorkload(t.Context(), testenv.Shared(t, "data/programs/jdk17-javac.hprof.gz"), "", nil))
+	g := &Grid{Workloads: []*Workload{w}, Params: []Param{{Name: "jvm-reference", Values: []string{"4", "8"}}}}
+	g.Collectors = append(g.Collectors, must(all.Collectors().Parse("nogc")))
+	runs := must(new(Runner).Run(t.Context(), g, Shard{})).Runs
+	if narrow, wide := runs[0].Metrics["allocated_bytes"].Int(), runs[1].Metrics["allocated_bytes"].Int(); wide <= narrow || wide >= 2*narrow {
+		t.Errorf("%d bytes with references of 4, and %d with 8", narrow, wide)
+	}
+	if g.Params[0].Values[0] = "0"; g.Check() == nil {
+		t.Error("references of 0 bytes were taken")
 	}
 }
 

@@ -31,6 +31,7 @@ type Workload struct {
 	// Scenario is nil for a recording.
 	Scenario *workload.Scenario
 
+	format formats.Format // of a recording in a file
 	// loaded is the trace of a source that can be read only once.
 	loaded *trace.Trace
 	// digest names the exact input, and meaning a scenario whatever its layout.
@@ -82,6 +83,7 @@ func OpenWorkload(ctx context.Context, name, dir string, stdin io.Reader) (*Work
 		err = w.load(ctx, path, stdin)
 	default:
 		w.Path = path
+		w.format, err = formats.Detect(path)
 	}
 	if err == nil {
 		err = w.identify()
@@ -189,6 +191,9 @@ func (w *Workload) About() string {
 }
 
 func (w *Workload) paramNames() []string {
+	if w.format == formats.HPROF {
+		return dumpParams
+	}
 	if w.Scenario == nil {
 		return nil
 	}
@@ -197,7 +202,8 @@ func (w *Workload) paramNames() []string {
 
 func (w *Workload) check(params map[string]string) error {
 	if w.Scenario == nil {
-		return nil
+		_, err := dumpLoader(params)
+		return err
 	}
 	return w.Scenario.Check(params)
 }
@@ -247,7 +253,10 @@ func (r Recipe) Build(ctx context.Context) (t *trace.Trace, release func(), err 
 	case w.Scenario != nil:
 		t, err = w.Scenario.Build(ctx, uint64(r.Seed), r.Params, options)
 	case w.loaded == nil:
-		t, err = formats.Load(ctx, w.Path, nil, options)
+		var loader formats.Loader
+		if loader, err = dumpLoader(r.Params); err == nil {
+			t, err = loader.Load(ctx, w.Path, nil, options)
+		}
 	case rules != nil || r.Flip != 0:
 		t, err = trace.Rebuild(w.loaded, options)
 	default:
