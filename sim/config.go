@@ -25,7 +25,7 @@ type Config struct {
 	Verify bool
 	// Stress collects at every allocation that allows it.
 	Stress bool
-	// HeapMap asks for Result.HeapMap. It costs a walk of the heap per frame.
+	// HeapMap asks for Result.HeapMap.
 	HeapMap bool
 	// Objects, if set, gets each object's history: when it is freed, or else at the end.
 	Objects func(History)

@@ -12,10 +12,17 @@ import (
 const mapBins = 160
 
 // A mapper draws a heap map from addresses alone, so it serves any collector.
+// In a heap of many objects it samples the small ones, or the frames would cost more than the replay.
 type mapper struct {
 	replay *Replay
 	bin    heap.Address
+	// perFrame is about how many small objects a frame looks at.
+	perFrame int
+	// large holds the objects above Replay.mapLarge, which every frame looks at.
+	large  map[heap.Ref]bool
 	frames []frame
+	// recent caches the current frame's bins, by the low bits of their numbers.
+	recent [1024]*binBytes
 }
 
 type frame struct {
@@ -23,39 +30,62 @@ type frame struct {
 	bins map[heap.Address]*binBytes
 }
 
-type binBytes struct{ live, floating heap.Address }
+type binBytes struct{ number, live, floating heap.Address }
 
 func newMapper(s *Replay) *mapper {
 	span := s.config.Heap
 	if s.ideal { // it never reuses an address
 		span = max(span, s.trace.AllocatedBytes)
 	}
-	return &mapper{replay: s, bin: heap.Address(span/mapBins + 1)}
+	bin := span/mapBins + 1
+	s.mapLarge = max(bin/128, object.KiB)
+	return &mapper{replay: s, bin: heap.Address(bin), perFrame: int(min(max(s.trace.Events/512, 1<<13), 1<<16)), large: map[heap.Ref]bool{}}
 }
 
 func (m *mapper) addFrame() {
 	s := m.replay
-	f := frame{s.Now(), map[heap.Address]*binBytes{}}
-	var bin *binBytes
-	var low, high heap.Address // of bin; neighbours mostly share one
-	s.heap.Each(func(r heap.Ref) {
-		o := s.heap.Object(r)
-		for at, end := o.Address, o.Address+heap.Address(o.Size); at < end; at = high {
-			if at < low || at >= high {
-				n := at / m.bin
-				if low, high, bin = n*m.bin, (n+1)*m.bin, f.bins[n]; bin == nil {
-					bin = new(binBytes)
-					f.bins[n] = bin
-				}
-			}
-			if s.Live(r) {
-				bin.live += min(end, high) - at
-			} else {
-				bin.floating += min(end, high) - at
-			}
+	m.frames = append(m.frames, frame{s.Now(), map[heap.Address]*binBytes{}})
+	clear(m.recent[:])
+	// An odd stride does not fall in step with the powers of two in programs.
+	stride := len(s.truths)/m.perFrame | 1
+	for r := 1 + stride/2; r < len(s.truths); r += stride {
+		if o := s.heap.Object(heap.Ref(r)); o.Space != 0 && o.Size <= s.mapLarge {
+			m.add(heap.Ref(r), o, heap.Address(stride))
 		}
-	})
-	m.frames = append(m.frames, f)
+	}
+	for r := range m.large {
+		if o := s.heap.Object(r); o.Space != 0 && o.Size > s.mapLarge {
+			m.add(r, o, 1)
+		} else {
+			delete(m.large, r)
+		}
+	}
+}
+
+// add counts an object, as standing for so many, in the bins that it covers.
+func (m *mapper) add(r heap.Ref, o *heap.Object, weight heap.Address) {
+	for at, end := o.Address, o.Address+heap.Address(o.Size); at < end; {
+		bin := m.binAt(at / m.bin)
+		next := min(end, (bin.number+1)*m.bin)
+		if m.replay.Live(r) {
+			bin.live += weight * (next - at)
+		} else {
+			bin.floating += weight * (next - at)
+		}
+		at = next
+	}
+}
+
+func (m *mapper) binAt(number heap.Address) *binBytes {
+	cached := &m.recent[uint64(number)%uint64(len(m.recent))]
+	if *cached == nil || (*cached).number != number {
+		bins := m.frames[len(m.frames)-1].bins
+		if bins[number] == nil {
+			bins[number] = &binBytes{number: number}
+		}
+		*cached = bins[number]
+	}
+	return *cached
 }
 
 func (m *mapper) heapMap() *HeapMap {
@@ -85,8 +115,8 @@ func (m *mapper) heapMap() *HeapMap {
 		for i, n := range numbers {
 			if bin := f.bins[n]; bin != nil {
 				// Live rounds up, so that a lone survivor still shows.
-				shares.Live[i] = uint8((255*bin.live + m.bin - 1) / m.bin)
-				shares.Floating[i] = min(uint8(255*bin.floating/m.bin), 255-shares.Live[i])
+				shares.Live[i] = uint8(min((255*bin.live+m.bin-1)/m.bin, 255))
+				shares.Floating[i] = uint8(min(255*bin.floating/m.bin, 255-heap.Address(shares.Live[i])))
 			}
 		}
 		out.Frames = append(out.Frames, shares)

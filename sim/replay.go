@@ -149,6 +149,9 @@ func (s *Replay) allocate(e *trace.Event) heap.Ref {
 	if s.detailed {
 		*s.lives.At(uint32(r)) = life{born: s.event}
 	}
+	if size > s.mapLarge {
+		s.mapper.large[r] = true
+	}
 	if e.Hints != 0 {
 		s.noteHints(r, e.Hints)
 	}

@@ -52,7 +52,8 @@ type Sample struct {
 	Freed object.Bytes `json:"freed_bytes"` // since the start
 }
 
-// A HeapMap shows what each stretch of addresses held, over time.
+// A HeapMap shows what each stretch of addresses held, over time. In a heap of
+// more than some thousands of objects, the small ones are a sample.
 type HeapMap struct {
 	// Bands are the spaces, lowest first. Their bins, one after another, make a frame.
 	Bands  []Band  `json:"bands"`

@@ -3,6 +3,8 @@ package sim
 import (
 	"cmp"
 	"slices"
+
+	"github.com/gcsim-project/gcsim/object"
 )
 
 // A trace is cut into stretches of events. Of each, a run keeps the samples
@@ -20,10 +22,11 @@ type samples struct {
 	nextSample, step int64
 	stretch          int
 	mapper           *mapper
+	mapLarge         object.Bytes // above this, the mapper must hear of a new object
 }
 
 func (s *Replay) openSamples() {
-	s.step = s.trace.Events/stretches + 1
+	s.step, s.mapLarge = s.trace.Events/stretches+1, object.MaxSize
 	if s.config.HeapMap {
 		s.mapper = newMapper(s)
 	}
