@@ -15,8 +15,12 @@ import (
 
 func blank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 
-// splitFields appends the fields of a text trace's line, up to a comment.
+// noBreakSpace is the blank of text that was copied from a web page.
+var noBreakSpace = []byte("\u00a0")
+
+// splitFields returns the fields of a text trace's line, up to a comment, in the memory of fields.
 func splitFields(fields [][]byte, line []byte) ([][]byte, error) {
+	fields = fields[:0]
 	var all byte
 	for i := 0; i < len(line); i++ {
 		if blank(line[i]) {
@@ -40,6 +44,9 @@ func splitFields(fields [][]byte, line []byte) ([][]byte, error) {
 		}
 		if all >= utf8.RuneSelf && !utf8.Valid(field) {
 			return nil, errors.New("the line is not valid UTF-8: save the file as UTF-8")
+		}
+		if all >= utf8.RuneSelf && bytes.Contains(line[start:i], noBreakSpace) {
+			return splitFields(fields, bytes.ReplaceAll(line, noBreakSpace, []byte(" ")))
 		}
 		fields = append(fields, field)
 	}

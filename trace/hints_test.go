@@ -114,7 +114,7 @@ func TestAFormerImmortalDiesUnlessTheProgramStillNeedsIt(t *testing.T) {
 
 func TestAnyProgramTakesRemovedAndFlippedHints(t *testing.T) {
 	features := tracetest.Everything()
-	for seed := range uint64(60) {
+	for seed := range uint64(100) {
 		features.Finalizes = seed%2 == 0
 		p := tracetest.Generate(seed, features)
 		bare := read(t, p.Text(), removing(object.AllHints))

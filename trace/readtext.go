@@ -90,7 +90,7 @@ func (t *textReader) line(line []byte) (err error) {
 	if t.started && bytes.HasPrefix(line, []byte(remarkPrefix)) {
 		known, line = remarks, line[len(remarkPrefix):]
 	}
-	if t.fields, err = splitFields(t.fields[:0], line); len(t.fields) == 0 {
+	if t.fields, err = splitFields(t.fields, line); len(t.fields) == 0 {
 		return err
 	}
 	if !t.started {

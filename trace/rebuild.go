@@ -60,6 +60,9 @@ func (r *rebuilder) run(t *Trace) (*Trace, error) {
 // finalizeDoomed takes just what a finalize took when immortals still stopped
 // it. Each object is listed after one that refers to it, so the last go first.
 func (r *rebuilder) finalizeDoomed() {
+	if len(r.doomed) > 1 { // the first may hang from one of the others
+		r.b.Set(r.b.Root("(finalizing)"), r.id(r.doomed[0]))
+	}
 	for len(r.doomed) > 0 {
 		r.b.Finalize(r.id(pop(&r.doomed)), false)
 	}

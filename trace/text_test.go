@@ -31,6 +31,7 @@ func TestStoredFilesOpenAndMeanTheSame(t *testing.T) {
 			t.Errorf("%d severed, peak %d: %+v", severed, tr.LiveBytesMax, objects)
 		}
 	}
+	text.IDs = binary.IDs // how IDs are handed out is no part of the meaning
 	if !reflect.DeepEqual(text.Summary, binary.Summary) || !reflect.DeepEqual(text.Audit, binary.Audit) {
 		t.Errorf("text has %+v, binary %+v", text.Summary, binary.Summary)
 	}
@@ -54,6 +55,7 @@ request generational tenure=2
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
 		"byte-order mark": "\ufeff" + clean,
 		"UTF-16":          must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
 		"tabs":            strings.ReplaceAll(clean, " ", " \t"),
 		"blanks":          "\n# first\n" + strings.ReplaceAll(clean, "\n", "  # why\n\n  "),
 		"no last newline": strings.TrimSpace(clean),
@@ -116,6 +118,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"":                                  "t.txt:1: the trace is empty",
+		"gcsim-trace 1\rlabel a\r":          "t.txt:1: lines end in a carriage return alone",
 		"class N size=1\n":                  "t.txt:1: a text trace must start",
 		"\ngcsim-trace 2\n":                 "t.txt:2: the trace has format version 2, which is newer",
 		"gcsim-trace 1\nclass N\nnew 1 N a": "t.txt:3: no size",

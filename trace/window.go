@@ -63,11 +63,10 @@ func (b *Builder) event(op Op) *Event {
 
 func (w *window) record(op Op) *Event {
 	n := len(w.records)
-	if n < cap(w.records) {
-		w.records = w.records[:n+1]
-	} else {
-		w.records = append(w.records, Event{})
+	if n == cap(w.records) {
+		w.records = append(make([]Event, 0, 2*n+pieceLength), w.records...)
 	}
+	w.records = w.records[:n+1]
 	e := &w.records[n]
 	e.Op = op
 	return e

@@ -3,6 +3,7 @@ package lines
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -23,6 +24,9 @@ func Each(ctx context.Context, r io.Reader, pos *input.Position, visit func(line
 	for pos.Line = 1; s.Scan() && source.err == nil; pos.Line++ {
 		if pos.Line%linesPerLook == 0 && ctx.Err() != nil {
 			break
+		}
+		if pos.Line == 1 && bytes.ContainsRune(bytes.TrimSpace(s.Bytes()), '\r') {
+			return pos.Errorf("lines end in a carriage return alone: save the file with LF or CRLF line ends")
 		}
 		if err := visit(s.Bytes()); err != nil {
 			if _, placed := errors.AsType[*input.Error](err); placed || ctx.Err() != nil {

@@ -130,12 +130,13 @@ func (g *Graph) Build(b *trace.Builder, into *trace.Place) error {
 	return b.Err()
 }
 
-// site declares a class, unless the Builder has one of that name.
+// site declares a class, unless the Builder has one of that name. All sites
+// have one name, so that one rule of a hints file can cover a whole heap.
 func site(b *trace.Builder, name string, like Object) trace.SiteID {
 	name = strings.ToValidUTF8(name, "\uFFFD")
 	class, ok := b.FindClass(name)
 	if !ok {
 		class = b.Class(object.Class{Name: name, Size: like.Size, Slots: like.Slots})
 	}
-	return b.Site(class, "")
+	return b.Site(class, "snapshot")
 }
