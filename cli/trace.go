@@ -146,7 +146,7 @@ func (a *app) describeTrace(ctx context.Context, t *trace.Trace, name, format st
 		return nil
 	}
 	tables := []*texttable.Table{sizeTable(d), survivalTable(d), liveTable(d), groupTable("class", d.Classes, top)}
-	if slices.ContainsFunc(d.Sites, func(g trace.Group) bool { return g.Site != "" }) {
+	if slices.ContainsFunc(d.Sites, func(g trace.Group) bool { return g.Site != d.Sites[0].Site }) {
 		tables = append(tables, groupTable("site", d.Sites, top))
 	}
 	if len(t.Audit) > 0 {

@@ -13,21 +13,23 @@ import (
 // It runs within the first Readers, as a pass of its own would decode the file twice.
 type checker struct {
 	t     *Trace
+	sites int
 	slots []uint32 // by ID: one more than a live object's slots, 0 if dead; for ID 0, the roots
 	// What is left of the Summary's totals.
-	objects, live, allSlots int64
-	bytes                   object.Bytes
-	work                    object.Nanos
-	events                  int64
-	liveSlots               int64
-	depth                   int
-	finalizing              bool
+	objects, deaths, allSlots int64
+	bytes                     object.Bytes
+	work                      object.Nanos
+
+	events     int64
+	liveSlots  int64
+	depth      int
+	finalizing bool
 }
 
 func newChecker(t *Trace) *checker {
 	c := &checker{
-		t: t, slots: make([]uint32, t.IDs),
-		objects: t.AllocatedObjects, live: t.LiveObjectsEnd, allSlots: t.AllocatedSlots, bytes: t.AllocatedBytes, work: t.Work,
+		t: t, sites: len(t.Sites), slots: make([]uint32, t.IDs),
+		objects: t.AllocatedObjects, deaths: t.AllocatedObjects - t.LiveObjectsEnd, allSlots: t.AllocatedSlots, bytes: t.AllocatedBytes, work: t.Work,
 	}
 	c.slots[0] = t.Summary.Roots + 1
 	return c
@@ -35,60 +37,63 @@ func newChecker(t *Trace) *checker {
 
 func (c *checker) alive(id ID) bool { return id != 0 && int(id) < len(c.slots) && c.slots[id] != 0 }
 
-func (c *checker) place(p Place) bool {
-	return int(p.Holder) < len(c.slots) && uint64(p.Slot)+1 < uint64(c.slots[p.Holder])
+// within reports whether a place is a slot of a live object, or a root.
+func within(slots []uint32, p Place) bool {
+	return int(p.Holder) < len(slots) && uint64(p.Slot)+1 < uint64(slots[p.Holder])
 }
 
 func (c *checker) check(batch []Event) error {
+	slots, events := c.slots, c.events
 	for i := range batch {
-		var ok bool
-		switch e := &batch[i]; e.Op {
+		e := &batch[i]
+		id, ok := int(e.Object), false
+		switch e.Op {
 		case OpSet:
-			c.events++
-			ok = c.place(e.Place) && int(e.Object) < len(c.slots) && c.slots[e.Object] != 0
+			events++
+			ok = within(slots, e.Place) && id < len(slots) && slots[id] != 0
 		case OpNew:
-			c.events++
-			ok = c.place(e.Place) && c.birth(e)
+			events++
+			if ok = within(slots, e.Place) && id < len(slots) && slots[id] == 0 && c.charge(e) && (e.Hints == 0 || c.hints(e.Hints)); ok {
+				slots[id] = e.Slots + 1
+			}
 		case OpDeath:
-			if ok = c.alive(e.Object); ok {
-				c.liveSlots -= int64(c.slots[e.Object] - 1)
-				c.slots[e.Object] = 0
-				c.live++
+			if ok = id != 0 && id < len(slots) && slots[id] != 0; ok {
+				c.liveSlots -= int64(slots[id] - 1)
+				slots[id] = 0
+				c.deaths--
 			}
 		default:
-			ok = c.rare(e)
+			if ok = c.rare(e); e.Op.IsEvent() {
+				events++
+			}
 		}
 		if !ok {
-			return fmt.Errorf("%w: event %d makes no sense", errNonsense, c.events)
+			return fmt.Errorf("%w: event %d makes no sense", errNonsense, events)
 		}
 	}
+	c.events = events
 	return nil
 }
 
-func (c *checker) birth(e *Event) bool {
-	if int(e.Object) >= len(c.slots) || c.slots[e.Object] != 0 {
-		return false
-	}
-	c.slots[e.Object] = e.Slots + 1
+// charge takes a new object off the totals.
+func (c *checker) charge(e *Event) bool {
 	c.objects--
-	c.live--
 	c.bytes -= object.Bytes(e.Amount)
 	c.allSlots -= int64(e.Slots)
 	c.liveSlots += int64(e.Slots)
 	return uint64(e.Amount) <= uint64(object.MaxSize) && e.Slots <= object.MaxSlots && c.liveSlots <= MaxLiveSlots &&
-		c.bytes >= 0 && int(e.Index) < len(c.t.Sites) && (e.Hints == 0 || c.hints(e.Hints))
+		c.bytes >= 0 && int(e.Index) < c.sites
 }
 
 func (c *checker) hints(h object.Hints) bool { return h&^c.t.Hints == 0 && h == h.Resolve() }
 
 func (c *checker) rare(e *Event) bool {
 	if e.Op.IsEvent() {
-		c.events++
 		c.finalizing = e.Op == OpFinalize
 	}
 	switch e.Op {
 	case OpGet:
-		return c.place(e.Place)
+		return within(c.slots, e.Place)
 	case OpHint:
 		return c.alive(e.Object) && c.hints(e.Hints)
 	case OpEnter:
@@ -109,7 +114,7 @@ func (c *checker) rare(e *Event) bool {
 	case OpLabel:
 		return int(e.Index) < len(c.t.Names)
 	case OpSever:
-		return c.finalizing && c.place(e.Place)
+		return c.finalizing && within(c.slots, e.Place)
 	case OpDoom:
 		return c.finalizing && c.alive(e.Object)
 	default:
@@ -119,7 +124,7 @@ func (c *checker) rare(e *Event) bool {
 
 // end returns io.EOF if the totals are those of the Summary.
 func (c *checker) end() error {
-	if c.events != c.t.Events || c.objects != 0 || c.live != 0 || c.allSlots != 0 || c.bytes != 0 || c.work != 0 {
+	if c.events != c.t.Events || c.objects != 0 || c.deaths != 0 || c.allSlots != 0 || c.bytes != 0 || c.work != 0 {
 		return fmt.Errorf("%w: its events do not add up to its summary", errNonsense)
 	}
 	c.t.unchecked.Store(false)
