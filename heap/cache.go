@@ -2,48 +2,55 @@ package heap
 
 // The cache counter makes a scattered heap cost more than a tidy one. It is a
 // direct-mapped cache of 1 MiB, as a second-level cache is, with a prefetcher:
-// a line near one that is present does not miss.
+// a line does not miss if one near it was fetched a short while ago.
 const (
 	cacheLines = 1 << 14
 	lineShift  = 6
-	prefetch   = 4
-	epochShift = 50 // above every line number
+	// near is in lines, either way.
+	near = 6
+	// recent is in fetches. Without it, random reads of a heap a few times the
+	// size of the cache would mostly find a neighbour there, and pass for a stream.
+	recent = 256
 )
 
 type cache struct {
-	tags  *[cacheLines]uint64
-	epoch uint64 // part of each tag, so that emptying is free
-	last  uint64
+	lines *[cacheLines]cacheLine
+	// fetches is the clock. Lines fetched up to emptied are gone, so emptying is free.
+	fetches, emptied uint64
+	last             uint64
 }
 
-func (c *cache) empty() {
-	if c.epoch += 1 << epochShift; c.epoch == 0 && c.tags != nil {
-		clear(c.tags[:])
-	}
-}
+type cacheLine struct{ number, fetched uint64 }
+
+func (c *cache) empty() { c.emptied, c.last = c.fetches, 0 }
 
 // misses reads an address, and reports whether that missed.
 func (c *cache) misses(a Address) bool {
-	line := uint64(a)>>lineShift | c.epoch
-	return line != c.last && c.fill(line)
+	line := uint64(a) >> lineShift
+	return line != c.last && c.fetch(line)
 }
 
-func (c *cache) fill(line uint64) bool {
-	if c.tags == nil {
-		c.tags = new([cacheLines]uint64)
+func (c *cache) fetch(line uint64) (missed bool) {
+	if c.lines == nil {
+		c.lines = new([cacheLines]cacheLine)
 	}
-	c.last = line
-	tag := &c.tags[line%cacheLines]
-	if *tag == line {
+	if c.last = line; c.fetchedAfter(line, c.emptied) {
 		return false
 	}
-	*tag = line
-	for d := uint64(1); d <= prefetch; d++ {
-		if c.tags[(line-d)%cacheLines] == line-d || c.tags[(line+d)%cacheLines] == line+d {
+	since := max(c.emptied, c.fetches-min(c.fetches, recent))
+	c.fetches++
+	c.lines[line%cacheLines] = cacheLine{line, c.fetches}
+	for d := uint64(1); d <= near; d++ {
+		if c.fetchedAfter(line-d, since) || c.fetchedAfter(line+d, since) {
 			return false
 		}
 	}
 	return true
+}
+
+func (c *cache) fetchedAfter(line, time uint64) bool {
+	l := &c.lines[line%cacheLines]
+	return l.number == line && l.fetched > time
 }
 
 // Touch charges for reading an object's header, if that misses the cache. The Tracer does this itself.

@@ -79,6 +79,13 @@ func (c *Cards) Remember(s Slot) {
 	}
 }
 
+// RememberAll dirties every card that has a slot of the object.
+func (c *Cards) RememberAll(r Ref) {
+	for i := range c.heap.objects[r].slots {
+		c.Remember(Slot{r, i})
+	}
+}
+
 func (c *Cards) clean() {
 	for _, k := range c.dirty {
 		word, _ := c.word(k)

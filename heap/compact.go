@@ -32,7 +32,8 @@ func (b *Bump) takeMarked() []Ref {
 			o.Flags &^= Marked
 			live = append(live, r)
 			slots += int64(o.slots)
-			// Adjusting a slot reads its target's new address from the target's header.
+			// The pass that adjusts slots leaps over the dead. It reads each target's new address from its header.
+			h.Touch(o)
 			for _, target := range h.slots[o.first : o.first+o.slots] {
 				if target != 0 {
 					h.Touch(&h.objects[target])
@@ -50,6 +51,7 @@ func (b *Bump) takeMarked() []Ref {
 func (h *Heap) slide(r Ref, place func(Ref) bool, from *Bump) {
 	o := &h.objects[r]
 	was := o.Address
+	h.Touch(o)
 	if !place(r) && !from.Place(r) {
 		panic(Faultf("compaction left no room for an object of the space %q", from.Name))
 	}

@@ -24,17 +24,52 @@ type Cost struct {
 }
 
 // DefaultProfile returns the profile that runs use unless they are given another.
+// Its HotSpot costs are what gcsim calibrate makes of calibrate/testdata/hotspot.yaml.
 func DefaultProfile() *Profile {
-	p := &Profile{Name: "default", Event: Cost{Time: 5000}, PauseThreshold: 10 * object.Microsecond}
-	for w, t := range (heap.Prices{
-		heap.BumpAllocations: 1500, heap.ListAllocations: 3000, heap.ZeroedBytes: 160,
-		heap.Barriers: 500, heap.RememberedStores: 3000, heap.ScannedRoots: 2000, heap.RememberedSlots: 55000,
-		heap.MarkedObjects: 5000, heap.ScannedSlots: 500, heap.VisitedTests: 1500, heap.CacheMisses: 91000,
-		heap.CopiedObjects: 4000, heap.CopiedBytes: 240, heap.CompactedObjects: 17000, heap.SkippedObjects: 5900,
-		heap.SweptCells: 1500, heap.FreeListSteps: 2000, heap.CountUpdates: 1500, heap.ReleasedObjects: 14000,
-		heap.CycleSteps: 14000, heap.WitnessUpdates: 3000, heap.WitnessSteps: 10000, heap.Pauses: 50_000_000,
-	}) {
-		p.Costs[w].Time = t
+	const (
+		hotSpot = "fitted to HotSpot Serial (OpenJDK 17, 2.8 GHz Ice Lake Xeon)"
+		cPython = "CPython 3.11 on the same Xeon: "
+	)
+	measured := func(t heap.Picos, source string) Cost { return Cost{t, true, source} }
+	assumed := func(t heap.Picos, reason string) Cost { return Cost{t, false, reason} }
+	return &Profile{
+		Name: "default", PauseThreshold: 10 * object.Microsecond,
+		Event: assumed(5000, "a dozen or so instructions of the program's own"),
+		Costs: [heap.NumWorks]Cost{
+			heap.Pauses:           measured(80_500_000, hotSpot),
+			heap.MarkedObjects:    measured(7900, hotSpot),
+			heap.CacheMisses:      measured(70_000, hotSpot),
+			heap.CopiedBytes:      measured(230, hotSpot),
+			heap.CompactedObjects: measured(13_800, hotSpot),
+			heap.SkippedObjects:   measured(10_400, hotSpot),
+
+			heap.ZeroedBytes:     measured(160, "Whippet's semispace collector on the same Xeon"),
+			heap.ReleasedObjects: measured(14_500, cPython+"17 ns to free a tree's node in cache, less its count and slots"),
+			heap.CycleSteps:      measured(21_000, cPython+"36 ns to search a live object in cache, less its mark, slots and counts"),
+
+			heap.BumpAllocations:  assumed(1500, "add, compare, and write a header"),
+			heap.ListAllocations:  assumed(4000, "find the size class, and pop its list"),
+			heap.Barriers:         assumed(1000, "a compare and a branch"),
+			heap.RememberedStores: assumed(3000, "mark a card, or append to a buffer"),
+			heap.ScannedRoots:     assumed(2000, "a load, through a frame's map"),
+			heap.RememberedSlots:  assumed(8000, "find the slot's object, test it, and remember it again"),
+			heap.ScannedSlots:     assumed(500, "a load and a test for null"),
+			heap.VisitedTests:     assumed(1000, "test a bit of a header in cache"),
+			heap.AtomicMarks:      assumed(7000, "an uncontended locked instruction, about 20 cycles"),
+			heap.CopiedObjects:    assumed(2000, "allocate, and leave a forwarding address"),
+			heap.SweptCells:       assumed(2000, "test a mark, and link the cell"),
+			heap.FreeListSteps:    assumed(2000, "follow a link, and compare sizes"),
+			heap.CountUpdates:     assumed(1500, "add to a header in cache, without a lock"),
+			heap.WitnessUpdates:   assumed(3000, "link or unlink a list entry"),
+			heap.WitnessSteps:     assumed(10_000, "about as much as marking an object"),
+		},
 	}
-	return p
+}
+
+// MaxCost returns the most that a profile may ask for one unit of work.
+func MaxCost(w heap.Work) object.Nanos {
+	if w == heap.Pauses {
+		return maxPauseCost
+	}
+	return maxUnitCost
 }

@@ -49,6 +49,8 @@ type collector struct {
 	ageing     bool
 	// tight says that a full collection left no room for a young one, so allocation may spill.
 	tight bool
+	// oldFilled says that the full collection under way has moved on from the old generation.
+	oldFilled bool
 }
 
 // lowWater is the free old space under which HotSpot follows a young collection with a full one.
@@ -225,7 +227,7 @@ func (c *collector) collectYoung(g heap.Generation) bool {
 		emptied = s.Evacuated(t) && emptied
 	}
 	c.from, c.to = c.to, c.from
-	if emptied && g+1 == c.oldest() {
+	if g+1 == c.oldest() { // a failed attempt counts too, with what it did promote
 		c.promotions.add(c.oldBytes() - before)
 	}
 	if emptied && c.serial {
@@ -259,6 +261,7 @@ func (c *collector) collectFull() {
 	young := c.youngSpaces(c.oldest())
 	t.Reset()
 	t.CondemnAll()
+	c.oldFilled = false
 	c.tenured.collect(t, young, c.large, c.promote)
 	for _, s := range young {
 		s.Each(func(r heap.Ref) { h.Object(r).Age = 0 })
@@ -269,6 +272,9 @@ func (c *collector) collectFull() {
 	if c.boundary != nil {
 		c.boundary.Rebuild()
 	}
+	if c.serial && c.cards && c.eden.Top()+c.from.Top() > 0 {
+		c.tenured.Each(c.cardTable.RememberAll) // HotSpot does not work out which cards point into young
+	}
 	c.tight = false
 	c.tight = c.serial && c.eden.Top() > 0 && !c.promotionIsSafe()
 	c.followRequests()
@@ -276,11 +282,13 @@ func (c *collector) collectFull() {
 
 // promote finds a place for a survivor of a full collection: old, or else the bottom of eden.
 func (c *collector) promote(r heap.Ref) bool {
-	if c.placeOld(r) {
+	if !c.oldFilled && c.placeOld(r) {
 		return true
 	}
+	// HotSpot slides in address order, so it never comes back for a smaller object.
+	c.oldFilled = c.serial
 	// Eden takes no other generation's objects before its own, which must fit.
-	return c.heap.GenerationOf(r) == 0 && c.eden.Place(r)
+	return c.heap.GenerationOf(r) == 0 && (c.eden.Place(r) || c.from.Place(r))
 }
 
 // followRequests applies what requests have changed, now that eden may be empty.
