@@ -100,8 +100,8 @@ func Workload(ctx context.Context, r *experiment.Runner, g experiment.Grid) (*Ad
 	}
 	a := &Advice{Subject: l.subject, Before: before.figures, Leaks: s.leaks}
 	for round, settled := 0, false; !settled; round++ {
-		found, err := search(ctx, l, s, before)
-		if err != nil {
+		found := &search{lab: l, survey: s, before: before}
+		if err := found.run(ctx); err != nil {
 			return nil, err
 		}
 		refuted, err := a.confirm(ctx, l, s, found)
@@ -116,9 +116,9 @@ func Workload(ctx context.Context, r *experiment.Runner, g experiment.Grid) (*Ad
 	return a, nil
 }
 
-// confirm tries an outcome on fresh seeds. It returns the hints that were false
-// there; if there were none, but it does not pay there, it empties the outcome.
-func (a *Advice) confirm(ctx context.Context, l *lab, s *survey, o *outcome) (refuted []Refutation, err error) {
+// confirm tries a search's choice on fresh seeds. It returns the hints that were false
+// there; if there were none, but it does not pay there, it abandons the choice.
+func (a *Advice) confirm(ctx context.Context, l *lab, s *survey, o *search) (refuted []Refutation, err error) {
 	a.Confirmations = []Confirmation{}
 	if len(o.chosen) == 0 {
 		return nil, nil
@@ -142,13 +142,13 @@ func (a *Advice) confirm(ctx context.Context, l *lab, s *survey, o *outcome) (re
 		a.Confirmations = append(a.Confirmations, Confirmation{seeds[i], pair[0].figures, pair[1].figures})
 		saved += cost(pair[0].figures) - cost(pair[1].figures)
 	}
-	if refuted == nil && len(seeds) > 0 && saved <= 0 {
+	if refuted == nil && len(seeds) > 0 && saved <= 0 && slices.ContainsFunc(o.chosen, func(c *candidate) bool { return !c.untrue }) {
 		o.abandon("it pays on this seed, but not on others")
 	}
 	return refuted, nil
 }
 
-func (a *Advice) adopt(l *lab, s *survey, o *outcome) {
+func (a *Advice) adopt(l *lab, s *survey, o *search) {
 	a.Proposals, a.Dropped, a.After = []Proposal{}, []Proposal{}, o.after.figures
 	for _, c := range o.ranked {
 		p := Proposal{Hint: c.hint.String(), Remove: c.remove, False: c.untrue, Why: c.why, Alone: c.alone.figures}

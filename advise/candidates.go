@@ -18,6 +18,7 @@ type kind struct {
 type candidate struct {
 	kind
 	sites   []*site
+	tail    int // how many of the last sites may be too light to be worth a rule
 	why     string
 	untrue  bool // the hint that it removes
 	alone   *trial
@@ -29,7 +30,7 @@ const (
 	// The weightiest units are each a candidate, if they have apartShare of the weight.
 	mostApart  = 3
 	apartShare = 0.1
-	// The next ones are one candidate. It leaves out a tail of negligible weight.
+	// All the others are one candidate. Those past mostUnits, and the last tailShare of the weight, are its tail.
 	mostUnits = 100
 	tailShare = 0.005
 )
@@ -77,7 +78,7 @@ func (s *survey) removals(hint object.Hints) []*candidate {
 		for _, at := range c.sites {
 			wrong, objects = wrong+at.written[hint].Wrong, objects+at.written[hint].Objects
 		}
-		c.untrue = true
+		c.untrue, c.tail = true, 0
 		c.why = fmt.Sprintf("the hint is false of %d of %d objects; the first: %s", wrong, objects, c.sites[0].written[hint].Detail)
 	}
 	return append(falsified, all...)
@@ -154,16 +155,16 @@ func group(k kind, why string, sites []*site, weight func(*site) float64) (candi
 	}
 	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(b.weight, a.weight) })
 	left, apart := total, true
-	for i, u := range units[:min(len(units), mostUnits)] {
-		if left < tailShare*total {
-			break
-		}
-		if apart {
+	for i, u := range units {
+		light := i >= mostUnits || left < tailShare*total
+		if apart && !light {
 			candidates = append(candidates, &candidate{kind: k, why: why})
 			apart = i < mostApart && u.weight >= apartShare*total
 		}
 		last := candidates[len(candidates)-1]
-		last.sites, left = append(last.sites, u.sites...), left-u.weight
+		if last.sites, left = append(last.sites, u.sites...), left-u.weight; light {
+			last.tail += len(u.sites)
+		}
 	}
 	return candidates
 }

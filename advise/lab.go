@@ -3,6 +3,7 @@ package advise
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -13,6 +14,7 @@ import (
 	"github.com/gcsim-project/gcsim/experiment/hintfile"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
 )
 
 // A lab replays the workload with rules laid over it, each set of rules once.
@@ -87,7 +89,16 @@ func (l *lab) baseline(ctx context.Context, seed int64) (*trial, error) {
 func (l *lab) try(ctx context.Context, baseline *trial, rules []hintfile.Rule) (*trial, error) {
 	g := l.grid
 	g.Seed, g.Hints, g.Heaps = &baseline.seed, l.over(rules), []experiment.Heap{{Bytes: baseline.figures[0].Heap}}
-	return l.run(ctx, &g)
+	t, err := l.run(ctx, &g)
+	if !errors.Is(err, trace.ErrUnreachable) {
+		return t, err
+	}
+	// The program cannot do without an immortal, such as one that stops a recursive finalize.
+	t = &trial{seed: baseline.seed}
+	for _, f := range baseline.figures {
+		t.figures = append(t.figures, Figures{Collector: f.Collector, Heap: f.Heap, Status: sim.Failed})
+	}
+	return t, nil
 }
 
 func (l *lab) run(ctx context.Context, g *experiment.Grid) (*trial, error) {
@@ -180,12 +191,9 @@ func cost(all []Figures) (sum float64) {
 	return sum
 }
 
-// Gain returns the largest share that a run saves on another of the same
-// collector, in pauses, GC time, live bytes or stalls. It is 0 if the run is no
-// better on the whole, and 1 if it mends one that did not finish or was unsound.
-func (f Figures) Gain(before Figures) float64 { return f.gain(before, before) }
-
-// gain measures a saving on one run as a share of another's figures, where those are larger.
+// gain returns the most that a run saves on another, in pauses, GC time, live
+// bytes or stalls, as a share of a third's. It is 0 if the run is no better on
+// the whole, and 1 if it mends one that did not finish or was unsound.
 func (f Figures) gain(on, of Figures) float64 {
 	switch {
 	case f.cost() >= on.cost():

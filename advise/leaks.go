@@ -45,13 +45,23 @@ func (at *site) leaking() bool {
 	return 4*grown >= live[last] && 3*lately >= grown
 }
 
+// replacing reports that most of what a site gains, the other sites of its class lose.
+func (s *survey) replacing(at *site) bool {
+	growth := func(at *site) int64 { return at.life.LiveObjects[len(at.life.LiveObjects)-1] - at.life.LiveObjects[3] }
+	var all int64
+	for _, other := range s.byClass[at.Class] {
+		all += growth(other)
+	}
+	return 2*all < growth(at)
+}
+
 func (s *survey) findLeaks(ctx context.Context, t *trace.Trace, all *trace.Group) ([]Leak, error) {
 	leaks := []Leak{}
 	// A trace that only builds a heap, as a snapshot's does, shows nothing of growth over time.
 	if t.Work == 0 && 10*all.Deaths < all.Objects {
 		return leaks, nil
 	}
-	for _, at := range s.where((*site).leaking) {
+	for _, at := range s.where(func(at *site) bool { return at.leaking() && !s.replacing(at) }) {
 		leaks = append(leaks, Leak{Site: at.Site, Objects: at.life.Objects - at.life.Deaths, Bytes: at.life.Bytes - at.life.DeadBytes})
 	}
 	if len(leaks) == 0 {

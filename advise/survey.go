@@ -2,8 +2,6 @@ package advise
 
 import (
 	"context"
-	"errors"
-	"io"
 	"slices"
 
 	"github.com/gcsim-project/gcsim/experiment"
@@ -80,18 +78,7 @@ func hintOf(name string) object.Hints {
 
 func (s *survey) countMembers(ctx context.Context, t *trace.Trace) error {
 	siteOf := make([]uint32, t.IDs)
-	r, err := t.Open()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	for ctx.Err() == nil {
-		batch, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return t.Each(ctx, func(batch []trace.Event) error {
 		for i := range batch {
 			e := &batch[i]
 			if e.Op == trace.OpNew {
@@ -101,8 +88,8 @@ func (s *survey) countMembers(ctx context.Context, t *trace.Trace) error {
 				s.sites[siteOf[e.Place.Holder]].members++
 			}
 		}
-	}
-	return ctx.Err()
+		return nil
+	})
 }
 
 // probe makes every object a tardy keystone, and lets the audit say where that

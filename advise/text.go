@@ -31,12 +31,7 @@ func (a *Advice) String() string {
 	var p page
 	p.say("", "%s, in a heap of %v (%d replays)", a.Label(), a.Before[0].Heap, a.Replays)
 	if len(a.Proposals) == 0 {
-		p.heading("No hint gains 5%% under any of these collectors, so nothing is proposed.")
-		t := figuresTable("collector")
-		for _, f := range a.Before {
-			t.Add(f.cells(f.Collector)...)
-		}
-		p.WriteString("\n" + t.String())
+		a.writeNothing(&p)
 	} else {
 		a.writeProposals(&p)
 		for i := range a.Before {
@@ -55,6 +50,27 @@ func (a *Advice) String() string {
 	}
 	a.writeLeaks(&p)
 	return p.String()
+}
+
+func (a *Advice) writeNothing(p *page) {
+	var helped []string
+	t := figuresTable("collector")
+	for c, f := range a.Before {
+		if t.Add(f.cells(f.Collector)...); a.someHintGains(c) {
+			helped = append(helped, f.Collector)
+		}
+	}
+	if helped == nil {
+		p.heading("No hint gains 5%% under any of these collectors, so nothing is proposed.")
+	} else {
+		p.heading("Nothing is proposed. A hint gains 5%% under %s, but not under all of these collectors together, or not on other seeds. "+
+			"For one collector alone, use -c.", strings.Join(helped, ", "))
+	}
+	p.WriteString("\n" + t.String())
+}
+
+func (a *Advice) someHintGains(c int) bool {
+	return slices.ContainsFunc(slices.Concat(a.Proposals, a.Dropped), func(p Proposal) bool { return p.Alone[c].gain(a.Before[c], a.Before[c]) >= worthwhile })
 }
 
 func (p Proposal) verb() string {
@@ -128,10 +144,10 @@ func (a *Advice) writeCollector(p *page, c int) {
 	}
 	t.Add(after.cells("  as advised")...)
 	p.WriteString("\n" + t.String())
-	if after.Gain(before) >= Worthwhile {
+	if after.gain(before, before) >= worthwhile {
 		return
 	}
-	if slices.ContainsFunc(slices.Concat(a.Proposals, a.Dropped), func(tried Proposal) bool { return tried.Alone[c].Gain(before) >= Worthwhile }) {
+	if a.someHintGains(c) {
 		p.say("  ", "  This advice suits the other collectors. For one alone, use -c %s.", before.Collector)
 	} else {
 		p.say("  ", "  No hint gains 5%% under %s.", before.Collector)

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/gcsim-project/gcsim/heap"
@@ -145,20 +144,8 @@ func (in *Inspector) Labels(ctx context.Context) ([]Label, error) {
 	if in.labels != nil {
 		return in.labels, nil
 	}
-	r, err := in.trace.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	labels, index := []Label{}, map[uint32]int{}
-	for event := int64(0); ctx.Err() == nil; {
-		batch, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			in.labels = labels
-			return labels, nil
-		} else if err != nil {
-			return nil, err
-		}
+	labels, index, event := []Label{}, map[uint32]int{}, int64(0)
+	err := in.trace.Each(ctx, func(batch []trace.Event) error {
 		for _, e := range batch {
 			if e.Op.IsEvent() {
 				event++
@@ -172,8 +159,12 @@ func (in *Inspector) Labels(ctx context.Context) ([]Label, error) {
 			l := &labels[index[e.Index]]
 			l.Count, l.Last = l.Count+1, event
 		}
+		return nil
+	})
+	if err == nil {
+		in.labels = labels
 	}
-	return nil, ctx.Err()
+	return in.labels, err
 }
 
 func (in *Inspector) label(ctx context.Context, name string) (Label, error) {
