@@ -13,6 +13,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/atomicfile"
 )
@@ -51,9 +53,9 @@ func digestFile(path string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	h := sha256.New()
+	h := xxhash.New() // SHA-256 would take as long as importing the file does
 	_, err = io.Copy(h, f)
-	return shortHex(h.Sum(nil)), err
+	return hex.EncodeToString(h.Sum(nil)), err
 }
 
 // digest names plain values by their content.

@@ -18,6 +18,8 @@ type Replay struct {
 	heap    *heap.Heap
 	runtime *collectors.Runtime
 	ideal   bool
+	// paced says that the collector works while the program does, so must hear that time has passed.
+	paced bool
 
 	reader *trace.Reader
 	batch  []trace.Event // read, but not yet replayed
@@ -102,6 +104,10 @@ func (s *Replay) replayBatch() (stopped bool) {
 			value = byID[e.Object]
 		case trace.OpGet:
 			continue
+		case trace.OpWork:
+			s.work += object.Nanos(e.Amount)
+			h.Alert = h.Alert || s.paced
+			continue
 		default:
 			s.call(e)
 			continue
@@ -182,8 +188,6 @@ func (s *Replay) call(e *trace.Event) {
 		return
 	case trace.OpLeave:
 		s.leave()
-	case trace.OpWork:
-		s.work += object.Nanos(e.Amount)
 	case trace.OpCollect:
 		rt.Collect(collectors.Depth(min(e.Amount, int64(collectors.Compact))))
 	case trace.OpCollectGeneration:

@@ -116,6 +116,9 @@ func prepare(t *trace.Trace, c Config, objects int64) (*Replay, error) {
 			Stress:     c.Stress, PauseThreshold: s.threshold,
 			Now: s.Now, Finalize: s.finalize, Collected: s.collected,
 		})
+		if err == nil {
+			_, s.paced = s.runtime.Collector().(collectors.Stepper)
+		}
 		return err
 	})
 	if err != nil {

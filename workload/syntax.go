@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
@@ -33,7 +34,7 @@ var (
 	word = regexp.MustCompile(`(?i)([\pL_][\pL\pM\pN_]*|[\])])((?:\.\d+)*)` + // a name, and slots after it
 		`|0x[\da-f_]+|((?:\d[\d_]*\.?\d*|\.\d+)(?:e[+-]?\d+)?)[\s\p{Zs}]*(\pL*)` + // a number, and its unit
 		`|'[^']*'|"[^"]*"|\.\(|//|/\*`)
-	nameOnly   = regexp.MustCompile(`^\pL[\pL\pN_]{0,199}$`)
+	nameOnly   = regexp.MustCompile(`^\pL[\pL\pN_]*$`)
 	slotNumber = regexp.MustCompile(`\.(\d+)`)
 	keywords   = map[string]string{
 		"and": "and", "or": "or", "not": "not", "null": "nil", "nil": "nil",
@@ -95,7 +96,7 @@ func rewrite(match []string) (string, error) {
 
 // identifier returns the name that source is, if it is just a name.
 func identifier(source string) (string, bool) {
-	if !nameOnly.MatchString(source) {
+	if !nameOnly.MatchString(source) || utf8.RuneCountInString(source) > 200 {
 		return "", false
 	}
 	tree, _ := parseExpression(source) // it may be a keyword

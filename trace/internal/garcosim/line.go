@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
@@ -48,39 +49,61 @@ func (l *line) missing(tags string) error {
 	return nil
 }
 
+// tagBits has the bit of each byte that is a tag.
+var tagBits = func() (of [256]uint32) {
+	for _, tag := range []byte("#abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") {
+		of[tag] = 1 << tagIndex(tag)
+	}
+	return of
+}()
+
+func blank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
+
 // parse leaves op 0 for a blank line or a comment.
 func (l *line) parse(text []byte) error {
-	l.op, l.given = 0, 0
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		switch {
-		case c == ' ' || c == '\t' || c == '\r':
-			continue
-		case c == '%':
+	for len(text) > 0 && blank(text[0]) {
+		text = text[1:]
+	}
+	if l.op, l.given = 0, 0; len(text) == 0 || text[0] == '%' {
+		return nil
+	}
+	l.op = text[0] | 0x20 // lower case; + and - have that bit
+	for at := l.plainFields(text, 1); at < uint(len(text)); {
+		// What plainFields stops at is rare, and is looked at slowly.
+		rest := bytes.TrimLeft(text[at:], " \t\r")
+		if len(rest) == 0 || rest[0] == '%' {
 			return nil
-		case l.op == 0:
-			l.op = c | 0x20 // lower case; + and - have that bit
-			continue
 		}
-		start, v := i, uint64(0)
-		for ; i+1 < len(text) && text[i+1]-'0' <= 9; i++ {
-			v = v*10 + uint64(text[i+1]-'0')
+		length := bytes.IndexAny(rest, " \t\r")
+		if length < 0 {
+			length = len(rest)
 		}
-		bit := uint32(1) << tagIndex(c)
-		if uint(i-start-1) >= 19 || (c|0x20)-'a' >= 26 && c != '#' || l.given&bit != 0 || i+1 < len(text) && text[i+1] > ' ' {
-			field := bytes.Fields(append([]byte{'.'}, text[start+1:]...))[0]
-			if err := l.oddField(c, string(field[1:])); err != nil {
-				return err
-			}
-			i = start + len(field) - 1
-			continue
+		if err := l.oddField(rest[0], string(rest[1:length])); err != nil {
+			return err
 		}
-		l.given |= bit
-		if l.values[tagIndex(c)] = v; c == 'O' && l.op == 'r' {
-			break // half of all lines are reads, and nothing else in them matters
-		}
+		at = l.plainFields(text, uint(len(text)-len(rest)+length))
 	}
 	return nil
+}
+
+// plainFields takes fields that are one space, a new tag and a few digits, and returns where it stopped.
+func (l *line) plainFields(text []byte, at uint) uint {
+	end := uint(len(text))
+	for at+2 < end && text[at] == ' ' {
+		tag, v, i := text[at+1], uint64(0), at+2
+		for ; i < end && text[i]-'0' <= 9; i++ {
+			v = v*10 + uint64(text[i]-'0')
+		}
+		bit := tagBits[tag] &^ l.given
+		if bit == 0 || i-at-3 >= 19 || i < end && text[i] != ' ' {
+			break
+		}
+		l.given |= bit
+		if l.values[bits.TrailingZeros32(bit)%32], at = v, i; tag == 'O' && l.op == 'r' {
+			return end // half of all lines are reads, and nothing else in them matters
+		}
+	}
+	return at
 }
 
 // oddField takes a field that is not a tag and a few digits.

@@ -17,18 +17,13 @@ const Longest = 1 << 20
 // Each calls visit with each line of r, less its line end, and counts them in
 // pos.Line. An error that has no position gets that of the line.
 func Each(ctx context.Context, r io.Reader, pos *input.Position, visit func(line []byte) error) error {
-	const buffer, linesPerLook = 1 << 16, 1 << 12
+	const buffer = 1 << 16
 	source := &watched{Reader: input.Text(bufio.NewReaderSize(r, buffer))}
 	s := bufio.NewScanner(source)
 	s.Buffer(make([]byte, buffer), Longest)
-	for pos.Line = 1; s.Scan() && source.err == nil; pos.Line++ {
-		if pos.Line%linesPerLook == 0 && ctx.Err() != nil {
-			break
-		}
-		if pos.Line == 1 && bytes.ContainsRune(bytes.TrimSpace(s.Bytes()), '\r') {
-			return pos.Errorf("lines end in a carriage return alone: save the file with LF or CRLF line ends")
-		}
-		if err := visit(s.Bytes()); err != nil {
+	s.Split(wholeLines)
+	for pos.Line = 1; s.Scan() && source.err == nil && ctx.Err() == nil; {
+		if err := visitAll(s.Bytes(), pos, visit); err != nil {
 			if _, placed := errors.AsType[*input.Error](err); placed || ctx.Err() != nil {
 				return err
 			}
@@ -42,6 +37,38 @@ func Each(ctx context.Context, r io.Reader, pos *input.Position, visit func(line
 		return pos.Errorf("the line is longer than the limit of %d bytes", Longest)
 	case err != nil:
 		return pos.Errorf("the file is cut short or corrupted: %w", err)
+	}
+	return nil
+}
+
+// wholeLines yields all the lines in the buffer at once, as a call to Scan costs more than a short line does.
+func wholeLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	if advance = bytes.LastIndexByte(data, '\n') + 1; atEOF {
+		advance = len(data)
+	}
+	if advance == 0 {
+		return 0, nil, nil
+	}
+	return advance, data[:advance], nil
+}
+
+func visitAll(text []byte, pos *input.Position, visit func(line []byte) error) error {
+	for ; len(text) > 0; pos.Line++ {
+		line := text
+		if end := bytes.IndexByte(text, '\n'); end >= 0 {
+			line, text = text[:end], text[end+1:]
+		} else {
+			text = nil
+		}
+		if last := len(line) - 1; last >= 0 && line[last] == '\r' {
+			line = line[:last]
+		}
+		if pos.Line == 1 && bytes.ContainsRune(bytes.TrimSpace(line), '\r') {
+			return errors.New("lines end in a carriage return alone: save the file with LF or CRLF line ends")
+		}
+		if err := visit(line); err != nil {
+			return err
+		}
 	}
 	return nil
 }
