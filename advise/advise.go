@@ -83,13 +83,12 @@ type Refutation struct {
 // its one heap. The first seed is learnt from, and the others confirm. The
 // grid's Hints are laid over the workload first, and its ignored ones stripped.
 //
-// The runner's Progress hears of each replay; the total grows as the search goes on.
+// The runner's Progress hears how many replays are done, of a total of -1: it is not known.
 func Workload(ctx context.Context, r *experiment.Runner, g experiment.Grid) (*Advice, error) {
 	l, err := newLab(r, g)
 	if err != nil {
 		return nil, err
 	}
-	defer l.close()
 	before, err := l.baseline(ctx, l.recipe.Seed)
 	if err != nil {
 		return nil, err

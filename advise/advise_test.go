@@ -190,7 +190,7 @@ func TestThousandsOfSitesTakeFewReplaysAndRules(t *testing.T) {
 		g := gridOf(recording(t, manySites(2000, site)))
 		g.Collectors = g.Collectors[1:2]
 		a := adviceFor(t, g)
-		if replay(t, g, a); len(a.Proposals) == 0 || a.Replays > 12 || len(a.Hints.Rules) > mostRules {
+		if replay(t, g, a); len(a.Proposals) == 0 || a.Replays > 16 || len(a.Hints.Rules) > mostRules {
 			t.Errorf("%q: %d replays, %d rules\n%v", site, a.Replays, len(a.Hints.Rules), a)
 		}
 	}

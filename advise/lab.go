@@ -27,10 +27,10 @@ type lab struct {
 	// confirming is how many seeds a confirmation takes, and used how many have been taken.
 	confirming, used int64
 
-	mu               sync.Mutex
-	trials           map[string]*trial
-	replays, planned int
-	failed           map[string]experiment.Run // one for each collector and detail
+	mu      sync.Mutex
+	trials  map[string]*trial
+	replays int
+	failed  map[string]experiment.Run // one for each collector and detail
 }
 
 // A trial is one trace, replayed under every collector.
@@ -45,7 +45,11 @@ func newLab(r *experiment.Runner, g experiment.Grid) (*lab, error) {
 	if err := checkGrid(&g); err != nil {
 		return nil, err
 	}
-	l := &lab{runner: r, progress: r.Progress, trials: map[string]*trial{}, failed: map[string]experiment.Run{}}
+	l := &lab{
+		// Without Progress, which would count each trial apart.
+		runner:   &experiment.Runner{Jobs: r.Jobs, Memory: r.Memory, Store: r.Store, Replay: r.Replay},
+		progress: r.Progress, trials: map[string]*trial{}, failed: map[string]experiment.Run{},
+	}
 	l.recipe = g.Recipes()[0]
 	l.subject = l.recipe.Subject()
 	if w := l.recipe.Workload; w.Scenario != nil && w.Scenario.Random(l.recipe.Params) {
@@ -58,11 +62,8 @@ func newLab(r *experiment.Runner, g experiment.Grid) (*lab, error) {
 	}
 	g.Hints, g.Ignores, g.Flips, g.Seeds = &hintfile.File{Name: "advice", Rules: rules}, nil, nil, 1
 	l.grid, l.recipe.Hints = g, g.Hints
-	r.Progress = nil // it would count each trial apart
 	return l, nil
 }
-
-func (l *lab) close() { l.runner.Progress = l.progress }
 
 // over returns the rules that the lab started with, and then these.
 func (l *lab) over(rules []hintfile.Rule) *hintfile.File {
@@ -105,9 +106,6 @@ func (l *lab) run(ctx context.Context, g *experiment.Grid) (*trial, error) {
 	key := fmt.Sprintf("%d %#v", *g.Seed, g.Hints.Rules)
 	l.mu.Lock()
 	t := l.trials[key]
-	if t == nil {
-		l.planned += len(g.Collectors)
-	}
 	l.mu.Unlock()
 	if t != nil {
 		return t, nil
@@ -126,7 +124,7 @@ func (l *lab) run(ctx context.Context, g *experiment.Grid) (*trial, error) {
 	}
 	l.trials[key] = t
 	if l.replays += len(results.Runs); l.progress != nil {
-		l.progress(l.replays, l.planned)
+		l.progress(l.replays, -1)
 	}
 	return t, nil
 }

@@ -32,17 +32,20 @@ type Leak struct {
 func (at *site) leaking() bool {
 	live := at.life.LiveObjects[:]
 	last := len(live) - 1
-	if at.life.Deaths == 0 && live[0] < live[3] && live[3] < live[6] && live[6] < live[last] && !at.settled() {
+	rises := func(steps, stride int) bool {
+		for i := last; i > last-steps*stride; i -= stride {
+			if live[i] <= live[i-stride] {
+				return false
+			}
+		}
 		return true
 	}
-	const steps = 6 // that a wandering count rises so often in a row has a chance of 1 in 5,040
-	for i := last - steps; i < last; i++ {
-		if live[i+1] <= live[i] {
-			return false
-		}
+	if at.life.Deaths == 0 {
+		return rises(3, 1) || rises(3, 3) && !at.settled()
 	}
+	const steps = 6 // that a wandering count rises so often in a row has a chance of 1 in 5,040
 	grown, lately := live[last]-live[last-steps], live[last]-live[last-steps/2]
-	return 4*grown >= live[last] && 3*lately >= grown
+	return rises(steps, 1) && 4*grown >= live[last] && 3*lately >= grown
 }
 
 // replacing reports that most of what a site gains, the other sites of its class lose.

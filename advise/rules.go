@@ -76,6 +76,11 @@ func (s *survey) rules(candidates []*candidate) []hintfile.Rule {
 			rules = append(rules, r)
 		}
 	}
+	for i := len(rules) - 1; i > 0; i-- {
+		if rules[i].Why == rules[i-1].Why {
+			rules[i].Why = ""
+		}
+	}
 	return rules
 }
 

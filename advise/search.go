@@ -79,6 +79,10 @@ func (s *search) chooseSingly(ctx context.Context) error {
 		if c.verdict = s.judge(s.before, c.alone); c.verdict != "" {
 			continue
 		}
+		if c.kind == (kind{object.Timely, true}) && s.mostGain(s.before, c.alone) < worthwhile {
+			c.verdict = "gains too little to give up a guarantee"
+			continue
+		}
 		c.verdict = "adds nothing to the better ones"
 		if _, err := s.consider(ctx, s.with(c), s.pays); err != nil {
 			return err
@@ -89,22 +93,25 @@ func (s *search) chooseSingly(ctx context.Context) error {
 
 // chooseByKind tries each hint at all of its sites, as one candidate. Some pay
 // only so: an immortal that refers to mortals must be scanned at each collection.
+// For the same reason, it may be best to make the would-be immortals tardy too.
 func (s *search) chooseByKind(ctx context.Context) error {
-	for _, hint := range []object.Hints{object.Immortal, object.Tardy, object.Keystone} {
-		isPart := func(c *candidate) bool { return c.kind == kind{hint: hint} }
-		whole, parts, missing := &candidate{kind: kind{hint: hint}}, 0, false
+	for _, hints := range []object.Hints{object.Immortal, object.Tardy, object.Keystone, object.Immortal | object.Tardy} {
+		isPart := func(c *candidate) bool { return !c.remove && c.hint&hints != 0 }
+		var whole candidate
+		var found object.Hints
+		parts, missing := 0, false
 		for _, c := range s.byWeight {
 			if isPart(c) {
-				whole.sites, whole.tail, whole.why = append(whole.sites, c.sites...), c.tail, c.why
-				parts, missing = parts+1, missing || !slices.Contains(s.chosen, c)
+				whole = candidate{kind: c.kind, why: c.why, sites: append(whole.sites, c.sites...), tail: c.tail}
+				found, parts, missing = found|c.hint, parts+1, missing || !slices.Contains(s.chosen, c)
 			}
 		}
-		if parts < 2 || !missing {
+		if found != hints || parts < 2 || !missing {
 			continue
 		}
-		taken, err := s.consider(ctx, append(slices.DeleteFunc(s.with(), isPart), whole), s.pays)
+		taken, err := s.consider(ctx, append(slices.DeleteFunc(s.with(), isPart), &whole), s.pays)
 		if taken {
-			s.ranked, err = append(slices.DeleteFunc(s.ranked, isPart), whole), s.measure(ctx, whole)
+			s.ranked, err = append(slices.DeleteFunc(s.ranked, isPart), &whole), s.measure(ctx, &whole)
 		}
 		if err != nil {
 			return err
@@ -113,20 +120,28 @@ func (s *search) chooseByKind(ctx context.Context) error {
 	return nil
 }
 
-// shorten cuts the tails that the advice can do without.
+// shorten cuts as much of each tail as the advice can do without.
 func (s *search) shorten(ctx context.Context) error {
+	const growth = 4
+	bound := cost(s.after.figures) + noticeable
 	for i, c := range s.chosen {
-		if c.tail == 0 {
-			continue
+		// To be rid of hundreds of rules is worth a part of the gain.
+		rules := len(s.survey.rules(s.chosen))
+		if rules > mostUnits {
+			bound = max(bound, cost(s.after.figures)+min(cost(s.before.figures)-cost(s.after.figures), 1)/4)
 		}
-		short, together := *c, s.with()
-		short.sites, together[i] = c.sites[:len(c.sites)-c.tail], &short
-		taken, err := s.consider(ctx, together, s.costsNothing)
-		if taken {
-			s.ranked[slices.Index(s.ranked, c)], err = &short, s.measure(ctx, &short)
-		}
-		if err != nil {
-			return err
+		for n, taken := len(c.sites)-c.tail, false; n < len(c.sites) && !taken; n *= growth {
+			short, together := *c, s.with()
+			if short.sites, together[i] = c.sites[:n], &short; len(s.survey.rules(together)) >= rules {
+				break
+			}
+			var err error
+			if taken, err = s.consider(ctx, together, func(t *trial) bool { return cost(t.figures) <= bound }); taken {
+				s.ranked[slices.Index(s.ranked, c)], err = &short, s.measure(ctx, &short)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ func (p *page) heading(format string, args ...any) {
 // String lays the advice out for a terminal.
 func (a *Advice) String() string {
 	var p page
-	p.say("", "%s, in a heap of %v (%d replays)", a.Label(), a.Before[0].Heap, a.Replays)
+	p.say("", "%s, in a heap of %v (replays: %d)", a.Label(), a.Before[0].Heap, a.Replays)
 	if len(a.Proposals) == 0 {
 		a.writeNothing(&p)
 	} else {
@@ -147,10 +147,11 @@ func (a *Advice) writeCollector(p *page, c int) {
 	if after.gain(before, before) >= worthwhile {
 		return
 	}
-	if a.someHintGains(c) {
-		p.say("  ", "  This advice suits the other collectors. For one alone, use -c %s.", before.Collector)
-	} else {
+	if !a.someHintGains(c) {
 		p.say("  ", "  No hint gains 5%% under %s.", before.Collector)
+	}
+	if len(a.Before) > 1 && (a.someHintGains(c) || after.cost() > before.cost()+noticeable) {
+		p.say("  ", "  This advice suits the other collectors: for this one, use -c %s.", before.Collector)
 	}
 }
 

@@ -35,9 +35,7 @@ with a path from a root.`,
 			if err := a.mayWrite(file); err != nil {
 				return err
 			}
-			runner := a.runner(s)
-			runner.Curves = false
-			advice, err := advise.Workload(cmd.Context(), runner, s.Grid)
+			advice, err := advise.Workload(cmd.Context(), a.runner(s), s.Grid)
 			if a.clearProgress(); err != nil {
 				return err
 			}

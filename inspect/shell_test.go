@@ -63,7 +63,7 @@ func TestCommandsAnswer(t *testing.T) {
 		"goto 8; size list.2":             "has no slot 2",
 		"goto 8; path lost":               "lost is null",
 		"goto 8; finalize 4":              "unreachable",
-		"instances clas=Node":             `did you mean "class"`,
+		"instances klass=Node":            `did you mean "class"`,
 		"instances class=Nod":             `did you mean "Node"`,
 		"instances size=9..1":             "backwards",
 		"goto 8; time 3":                  "backwards",
