@@ -60,9 +60,12 @@ func (a *Advice) writeNothing(p *page) {
 			helped = append(helped, f.Collector)
 		}
 	}
-	if helped == nil {
+	switch {
+	case !slices.ContainsFunc(a.Before, func(f Figures) bool { return f.Status == sim.OK }):
+		p.heading("No run finishes, and no hint mends that, so nothing is proposed.")
+	case helped == nil:
 		p.heading("No hint gains 5%% under any of these collectors, so nothing is proposed.")
-	} else {
+	default:
 		p.heading("Nothing is proposed. A hint gains 5%% under %s, but not under all of these collectors together, or not on other seeds. "+
 			"For one collector alone, use -c.", strings.Join(helped, ", "))
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -55,24 +56,22 @@ with a path from a root.`,
 	return cmd
 }
 
-func (a *app) printAdvice(advice *advise.Advice, format, file string) error {
+// printAdvice prints even if the file cannot be written, as the search may have been long.
+func (a *app) printAdvice(advice *advise.Advice, format, file string) (err error) {
 	if file == "-" {
 		return advice.Hints.Write(a.stdout)
 	}
 	if file != "" {
-		if err := atomicfile.Write(file, advice.Hints.Write); err != nil {
-			return err
-		}
+		err = atomicfile.Write(file, advice.Hints.Write)
 	}
 	if format == "json" {
-		return a.printJSON(struct {
+		return cmp.Or(err, a.printJSON(struct {
 			Format string `json:"format"`
 			*advise.Advice
-		}{"gcsim-advice/1", advice})
+		}{"gcsim-advice/1", advice}))
 	}
-	fmt.Fprint(a.stdout, advice)
-	if file != "" {
+	if fmt.Fprint(a.stdout, advice); file != "" && err == nil {
 		fmt.Fprintf(a.stdout, "\nWrote %s, for --hints.\n", texttable.Clean(file))
 	}
-	return nil
+	return err
 }
