@@ -12,7 +12,7 @@ const (
 	sameShape = 0x20 // OpNew has the site, size, slots and hints of the one before
 
 	blockLength   = 1 << 17 // bytes after which a block ends
-	longestRecord = 96      // more than any takes, or than a decoder reads for one
+	longestRecord = 96      // more than any takes
 )
 
 // A cursor is what records are relative to. It is zero at the start of a block.

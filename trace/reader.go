@@ -18,8 +18,8 @@ type Reader struct {
 	trace   *Trace
 	source  io.Reader
 	frames  framer
-	block   []byte // with longestRecord spare bytes at its end
-	at      int
+	block   *block
+	at, end uint
 	left    int // records in the block
 	batch   []Event
 	checker *checker // nil if the records can be trusted
@@ -32,7 +32,7 @@ func (t *Trace) Open() (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{trace: t, source: source, batch: make([]Event, batchLength)}
+	r := &Reader{trace: t, source: source, block: new(block), batch: make([]Event, batchLength)}
 	if t.unchecked.Load() {
 		r.checker = newChecker(t)
 	}
@@ -76,25 +76,29 @@ func (r *Reader) next() ([]Event, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.block, err = r.frames.content(r.block[:0], blockUnpacker); err != nil {
+		content, err := r.frames.content(r.block[:0], blockUnpacker)
+		if err != nil {
 			return nil, err
 		}
-		r.block = append(r.block, make([]byte, longestRecord)...)
-		r.cursor, r.at, r.left = cursor{}, 0, records
+		r.cursor, r.at, r.end, r.left = cursor{}, 0, uint(copy(r.block[:], content)), records
 	}
 	batch := r.batch[:min(r.left, len(r.batch))]
 	r.left -= len(batch)
-	if end := len(r.block) - longestRecord; !r.decode(batch) || r.left == 0 && r.at != end {
+	if r.decode(batch); r.at > r.end || r.left == 0 && r.at != r.end {
 		return nil, fmt.Errorf("%w: a block cannot be decoded", errNonsense)
 	}
 	return batch, nil
 }
 
+// A block is read with indexes that wrap round, which spares every bounds
+// check. Running past its content is noticed at the end of the batch.
+type block [longestBlock]byte
+
 // number reads the varint at i, and returns where the next thing is.
-func number(b *recordBytes, i uint) (uint64, uint) {
+func (b *block) number(i uint) (uint64, uint) {
 	var v uint64
 	for shift := uint(0); ; shift += 7 {
-		c := b[i&63]
+		c := b[i%longestBlock]
 		i++
 		if v |= uint64(c&0x7f) << (shift & 63); c < 0x80 || shift == 63 {
 			return v, i
@@ -103,15 +107,15 @@ func number(b *recordBytes, i uint) (uint64, uint) {
 }
 
 // small is number for values that mostly take one byte.
-func small(b *recordBytes, i uint) (uint32, uint) {
-	v := uint32(b[i&63])
+func (b *block) small(i uint) (uint32, uint) {
+	v := uint32(b[i%longestBlock])
 	if v < 0x80 {
 		return v, i + 1
 	}
 	v &= 0x7f
 	for shift := uint(7); ; shift += 7 {
 		i++
-		c := b[i&63]
+		c := b[i%longestBlock]
 		if v |= uint32(c&0x7f) << (shift & 31); c < 0x80 || shift == 28 {
 			return v, i + 1
 		}
@@ -120,74 +124,82 @@ func small(b *recordBytes, i uint) (uint32, uint) {
 
 func stepFrom(from ID, v uint32) ID { return from + ID(v>>1^-(v&1)) }
 
-// decode fills batch, and reports whether the block had enough bytes.
-func (r *Reader) decode(batch []Event) bool {
-	block, at, born := r.block, uint(r.at), r.born
-	for k := range batch {
-		if at+longestRecord > uint(len(block)) {
-			return false
+// decode fills batch.
+func (r *Reader) decode(batch []Event) {
+	for len(batch) > 0 {
+		if batch = r.decodeCommon(batch); len(batch) > 0 {
+			r.decodeRare(&batch[0])
+			batch = batch[1:]
 		}
-		e, b := &batch[k], (*recordBytes)(block[at:at+longestRecord])
-		tag, i, v := b[0], uint(1), uint32(0)
-		e.Op = Op(tag & opMask)
-		if e.Op == OpDeath {
-			v, i = small(b, 1)
+	}
+}
+
+// decodeCommon stops at a rare record, and returns the rest of the batch. It
+// makes no call, so its variables stay in registers.
+func (r *Reader) decodeCommon(batch []Event) []Event {
+	b, at, born := r.block, r.at, r.born
+	_ = b[0]
+	for k := range batch {
+		e, tag := &batch[k], b[at%longestBlock]
+		var v uint32
+		op := Op(tag & opMask)
+		if e.Op = op; op == OpDeath {
+			v, at = b.small(at + 1)
 			r.died = stepFrom(r.died, v)
 			e.Object = r.died
-			at += i
 			continue
 		}
-		if e.Op > OpGet && e.Op != OpSever {
-			at += decodeRare(e, b, born)
-			continue
+		if op > OpGet && op != OpSever {
+			r.at, r.born = at, born
+			return batch[k:]
 		}
+		at++
 		if e.Place.Holder = 0; tag&inSlot != 0 {
-			v, i = small(b, 1)
+			v, at = b.small(at)
 			e.Place.Holder = stepFrom(born, v)
 		}
-		e.Place.Slot, i = small(b, i)
-		if e.Object = 0; e.Op == OpNew {
-			v, i = small(b, i)
-			born = stepFrom(born, v)
-			if tag&sameShape == 0 {
-				i = r.decodeShape(b, i)
+		e.Place.Slot, at = b.small(at)
+		if op != OpNew {
+			if e.Object = 0; tag&notNull != 0 {
+				v, at = b.small(at)
+				e.Object = stepFrom(born, v)
 			}
-			e.Object, e.Index, e.Slots, e.Amount, e.Hints = born, r.site, r.slots, r.size, r.hints
-		} else if tag&notNull != 0 {
-			v, i = small(b, i)
-			e.Object = stepFrom(born, v)
+			continue
 		}
-		at += i
+		v, at = b.small(at)
+		born = stepFrom(born, v)
+		if tag&sameShape == 0 {
+			var size uint64
+			r.hints = object.Hints(b[at%longestBlock])
+			r.site, at = b.small(at + 1)
+			r.slots, at = b.small(at)
+			size, at = b.number(at)
+			r.size = int64(size)
+		}
+		e.Object, e.Index, e.Slots, e.Amount, e.Hints = born, r.site, r.slots, r.size, r.hints
 	}
-	r.at, r.born = int(at), born
-	return true
+	r.at, r.born = at, born
+	return nil
 }
 
-func (c *cursor) decodeShape(b *recordBytes, i uint) uint {
-	c.hints = object.Hints(b[i])
-	c.site, i = small(b, i+1)
-	c.slots, i = small(b, i)
-	size, i := number(b, i)
-	c.size = int64(size)
-	return i
-}
-
-func decodeRare(e *Event, b *recordBytes, born ID) (length uint) {
-	if e.Op == OpLeave {
-		return 1
+func (r *Reader) decodeRare(e *Event) {
+	if r.at++; e.Op == OpLeave {
+		return
 	}
-	v, i := number(b, 1)
-	e.Object, e.Index, e.Amount = stepFrom(born, uint32(v)), uint32(v), int64(v)
+	var v uint64
+	v, r.at = r.block.number(r.at)
+	e.Object, e.Index, e.Amount = stepFrom(r.born, uint32(v)), uint32(v), int64(v)
 	switch e.Op {
 	case OpHint:
-		e.Hints = object.Hints(b[i])
-		return i + 1
+		e.Hints = object.Hints(r.byte())
 	case OpFinalize:
-		e.Amount = int64(b[i])
-		return i + 1
+		e.Amount = int64(r.byte())
 	case OpEnter:
-		e.Pragmas = object.Pragmas{On: object.Pragma(b[i]), Off: object.Pragma(b[i+1])}
-		return i + 2
+		e.Pragmas = object.Pragmas{On: object.Pragma(r.byte()), Off: object.Pragma(r.byte())}
 	}
-	return i
+}
+
+func (r *Reader) byte() byte {
+	r.at++
+	return r.block[(r.at-1)%longestBlock]
 }
