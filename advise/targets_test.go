@@ -10,7 +10,6 @@ import (
 )
 
 // hinted lists the stock scenarios that have adjectives, with settings that make them small.
-// The immortals of pantheon are false, as its gods die; it has a test of its own.
 var hinted = []struct {
 	name  string
 	small []string
@@ -21,6 +20,7 @@ var hinted = []struct {
 	{"timely", []string{"requests=300"}},
 	{"config", []string{"reloads=1", "traffic=16MiB"}},
 	{"document", []string{"paragraphs=200", "edits=1500"}},
+	{"pantheon", []string{"gods=16", "days=1500"}},
 	{"handles", []string{"files=300"}},
 	{"philosophers", []string{"meals=100"}},
 }
@@ -64,16 +64,16 @@ func TestAdviceRecoversTheGainOfStrippedHints(t *testing.T) {
 	}
 }
 
-func TestGodsThatDieAtTheEndAreTardyAndNotImmortal(t *testing.T) {
+func TestOnlyWhatNeverDiesIsProposedAsImmortal(t *testing.T) {
 	g := gridOf(stock(t, "pantheon"), "gods=16", "days=1500")
 	g.Ignores = []object.Hints{object.AllHints}
-	if got := proposed(adviceFor(t, g)); !slices.Contains(got, "+tardy Stone") || slices.Contains(got, "+immortal Stone") {
+	if got := proposed(adviceFor(t, g)); !slices.Contains(got, "+immortal Stone") || slices.Contains(got, "+immortal Titan") {
 		t.Error(got)
 	}
 }
 
 func BenchmarkRecovery(b *testing.B) {
-	names := []string{"pantheon"}
+	var names []string
 	for _, s := range hinted {
 		names = append(names, s.name)
 	}

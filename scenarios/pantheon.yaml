@@ -1,17 +1,20 @@
 about: >-
   A pantheon of immortal gods, each with a temple and a mortal priest. Priests come and go, and live
-  as long as a god refers to them; the gods outlast the pantheon. Compare with --ignore-hints immortal.
+  as long as a god refers to them. The audit shows one immortal that is forgotten, and never freed.
+  Compare with --ignore-hints immortal.
 params:
   gods: {default: 200, help: How many gods there are.}
   days: {default: 20_000, help: How many priests are replaced.}
 classes:
   God: {size: 128, fields: [temple, priest]}
+  Titan: {size: 4KiB, hints: [immortal]}
   Stone: {size: 32, slots: 2}
   Priest: {size: 64, fields: [god, prayers]}
   Prayer: {size: 200, slots: 1}
 collections:
   pantheon: {capacity: gods, hints: [immortal]}
 program:
+  - new: {class: Titan, into: titan}
   - new: {class: God, into: pantheon, count: gods}
   - scope: creation
     pragmas: [immortal]
@@ -26,6 +29,6 @@ program:
       - new: {class: Priest, into: god.priest}
       - set: {god.priest.god: god}
       - new: {class: Prayer, shape: list, length: 5 + random(30), into: god.priest.prayers}
-  - drop: [god, pantheon]
+  - drop: [god, titan]
   - label: twilight
   - collect: 2
