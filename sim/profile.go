@@ -36,16 +36,16 @@ func DefaultProfile() *Profile {
 		Name: "default", PauseThreshold: 10 * object.Microsecond,
 		Event: assumed(5000, "a dozen or so instructions of the program's own"),
 		Costs: [heap.NumWorks]Cost{
-			heap.Pauses:           measured(80_500_000, hotSpot),
-			heap.MarkedObjects:    measured(7900, hotSpot),
-			heap.CacheMisses:      measured(70_000, hotSpot),
-			heap.CopiedBytes:      measured(230, hotSpot),
-			heap.CompactedObjects: measured(13_800, hotSpot),
-			heap.SkippedObjects:   measured(10_400, hotSpot),
+			heap.Pauses:           measured(82_100_000, hotSpot),
+			heap.MarkedObjects:    measured(6780, hotSpot),
+			heap.CacheMisses:      measured(72_600, hotSpot),
+			heap.CopiedBytes:      measured(252, hotSpot),
+			heap.CompactedObjects: measured(13_200, hotSpot),
+			heap.SkippedObjects:   measured(9680, hotSpot),
 
 			heap.ZeroedBytes:     measured(160, "Whippet's semispace collector on the same Xeon"),
 			heap.ReleasedObjects: measured(14_500, cPython+"17 ns to free a tree's node in cache, less its count and slots"),
-			heap.CycleSteps:      measured(21_000, cPython+"36 ns to search a live object in cache, less its mark, slots and counts"),
+			heap.CycleSteps:      measured(22_200, cPython+"36 ns to search a live object in cache, less its mark, slots and counts"),
 
 			heap.BumpAllocations:  assumed(1500, "add, compare, and write a header"),
 			heap.ListAllocations:  assumed(4000, "find the size class, and pop its list"),

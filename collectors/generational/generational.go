@@ -100,7 +100,7 @@ func (c *collector) zone(name string, size object.Bytes, g heap.Generation) *hea
 func (c *collector) fitNursery() {
 	c.trigger, c.largeSize = c.nursery, min(max(c.nursery/8, c.heap.LargeSize()), c.nursery/2)
 	if c.factor {
-		c.trigger = c.nursery / 4 * 3
+		c.trigger, c.largeSize = c.nursery/4*3, c.nursery/4 // so an object born below the trigger always fits
 	}
 	if c.serial {
 		c.largeSize = c.nursery - c.env.Options.Size("header")

@@ -1,0 +1,149 @@
+package calibrate
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// A countedPause is a simulated pause and the work in it.
+type countedPause struct {
+	sim.Pause
+	work [works]float64
+}
+
+// countPauses finds the work in each pause of a run and, if asked, in a complete collection after its end.
+//
+// A stop-the-world collector does nothing between pauses but allocate and take
+// barriers, so one replay will do. Where that leaves some pause's time
+// unexplained, a second replay stops just before and after each pause.
+func countPauses(ctx context.Context, t *trace.Trace, c sim.Config, withFinal bool) (pauses []countedPause, final *countedPause, err error) {
+	err = replay(t, c, func(r *sim.Replay) (err error) {
+		if pauses, err = countBetweenCollections(ctx, r); err == nil && withFinal && r.Result().Status == sim.OK {
+			final, err = countFinal(r, c.Costs)
+		}
+		return err
+	})
+	if err != nil || !slices.ContainsFunc(pauses, func(p countedPause) bool { return !p.explained(c.Costs) }) {
+		return pauses, final, err
+	}
+	return pauses, final, replay(t, c, func(r *sim.Replay) error {
+		for i := range pauses {
+			if err := pauses[i].recount(ctx, r, c.Costs); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func replay(t *trace.Trace, c sim.Config, drive func(*sim.Replay) error) error {
+	r, err := sim.Start(t, c)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if err := drive(r); err != nil || !r.Done() {
+		return err
+	}
+	switch result := r.Result(); result.Status {
+	case sim.OK:
+		return nil
+	case sim.Failed:
+		return heap.Faultf("%s", result.Detail)
+	default:
+		return fmt.Errorf("the simulated run does not finish (%s): %s", result.Status, result.Detail)
+	}
+}
+
+// workSince returns what a run has done since it had these counts.
+func workSince(r *sim.Replay, before heap.Counts) (work [works]float64) {
+	for w, n := range r.Heap().Counts() {
+		work[w] = float64(n - before[w])
+	}
+	return work
+}
+
+// countBetweenCollections gives each pause all the work since the collection before, but allocation and barriers.
+func countBetweenCollections(ctx context.Context, r *sim.Replay) ([]countedPause, error) {
+	byEvent := map[int64][works]float64{}
+	for !r.Done() {
+		before := *r.Heap().Counts()
+		if err := r.Advance(ctx, sim.Stop{Collection: true}); err != nil {
+			return nil, err
+		}
+		if _, seen := byEvent[r.Event()]; !seen { // the end of the trace may be where it had stopped
+			byEvent[r.Event()] = workSince(r, before)
+		}
+	}
+	var pauses []countedPause
+	for _, p := range r.Result().Pauses {
+		work := byEvent[p.Event]
+		for w, info := range heap.Works {
+			if info.Phase == "allocation" || info.Phase == "barriers" {
+				work[w] = 0
+			}
+		}
+		pauses = append(pauses, countedPause{p, work})
+	}
+	return pauses, nil
+}
+
+// countFinal collects all of an ended run's heap. It returns nil if that makes no pause.
+func countFinal(r *sim.Replay, costs *sim.Profile) (*countedPause, error) {
+	before := *r.Heap().Counts()
+	_, err := r.Do(func(rt *collectors.Runtime) { rt.Collect(collectors.Complete) })
+	work, pauses := workSince(r, before), r.Result().Pauses
+	if work[heap.Pauses] == 0 {
+		return nil, err
+	}
+	p := &countedPause{Pause: pauses[len(pauses)-1]}
+	p.setWork(work, costs)
+	return p, err
+}
+
+func (p *countedPause) price(costs *sim.Profile) (nanos float64) {
+	for w, n := range p.work {
+		nanos += n * costs.Costs[w].Nanos()
+	}
+	return nanos
+}
+
+// explained reports whether the counted work comes to the pause's time, give or take the allocation that caused it.
+func (p *countedPause) explained(costs *sim.Profile) bool {
+	const tolerance = 0.001
+	return math.Abs(p.price(costs)-float64(p.Duration)) <= tolerance*float64(p.Duration)
+}
+
+// recount counts the work of the pause's own event, which must be ahead of r.
+func (p *countedPause) recount(ctx context.Context, r *sim.Replay, costs *sim.Profile) error {
+	if r.Event() < p.Event-1 {
+		if err := r.Advance(ctx, sim.Stop{Event: p.Event - 1}); err != nil {
+			return err
+		}
+	}
+	before := *r.Heap().Counts()
+	err := r.Advance(ctx, sim.Stop{Event: p.Event})
+	p.setWork(workSince(r, before), costs)
+	return err
+}
+
+// setWork takes the work of the pause's event.
+func (p *countedPause) setWork(work [works]float64, costs *sim.Profile) {
+	p.work = work
+	p.work[heap.ZeroedBytes], p.work[heap.Pauses] = 0, 0 // zeroing is never part of a pause
+	// Where other threads did some of the work, only the program's share was the pause.
+	if all := p.price(costs); all > 0 {
+		share := min(max(float64(p.Duration)-costs.Costs[heap.Pauses].Nanos(), 0)/all, 1)
+		for w := range p.work {
+			p.work[w] *= share
+		}
+	}
+	p.work[heap.Pauses] = 1
+}

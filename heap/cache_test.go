@@ -1,0 +1,50 @@
+package heap
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func countMisses(c *cache, addresses []Address) (n int) {
+	for _, a := range addresses {
+		if c.misses(a) {
+			n++
+		}
+	}
+	return n
+}
+
+// lineAddresses returns an address in each of n lines.
+func lineAddresses(n int) (addresses []Address) {
+	for i := range n {
+		addresses = append(addresses, firstAddress+Address(i)<<lineShift)
+	}
+	return addresses
+}
+
+func TestAStreamMissesOnceInEitherDirection(t *testing.T) {
+	up := lineAddresses(4 * cacheLines)
+	down := slices.Clone(up)
+	slices.Reverse(down)
+	if a, b := countMisses(&cache{}, up), countMisses(&cache{}, down); a != 1 || b != 1 {
+		t.Errorf("%d misses upwards and %d downwards, want 1 and 1", a, b)
+	}
+}
+
+func TestScatteredReadsMissUntilTheyAreCached(t *testing.T) {
+	addresses := lineAddresses(cacheLines)
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(addresses), func(i, j int) { addresses[i], addresses[j] = addresses[j], addresses[i] })
+	var c cache
+	first := countMisses(&c, addresses)
+	// Each of the 2*near neighbours is among the recent fetches with a chance of 1 in 64.
+	if share := float64(first) / cacheLines; share < 0.8 || share > 0.86 {
+		t.Errorf("%.2f of the first reads missed, want about (63/64)^12 = 0.83", share)
+	}
+	if again := countMisses(&c, addresses); again != 0 {
+		t.Errorf("%d misses in a full cache", again)
+	}
+	if c.empty(); countMisses(&c, addresses) != first {
+		t.Error("an emptied cache differs from a new one")
+	}
+}
