@@ -100,9 +100,8 @@ type Heap struct {
 	objects []Object
 	slots   []Ref
 	roots   []Ref
-	// spare heads a list of freed Refs per slot capacity, linked through
-	// Address. A Ref keeps its slot storage for good, so one pop gives both.
-	spare [64]Ref
+	// spare holds the freed Refs, by slot capacity. A Ref keeps its slot storage for good.
+	spare [64]spareRefs
 
 	barriers     []Barrier
 	rootBarriers []Barrier
@@ -202,12 +201,11 @@ func shapeOf(slots uint32) (shape uint8, capacity uint32) {
 // Create makes an object with null slots. It has no place in memory until a space gives it one.
 func (h *Heap) Create(size object.Bytes, slots uint32, hints object.Hints, flags Flags) Ref {
 	shape, capacity := shapeOf(slots)
-	r := h.spare[shape&63]
+	r := h.spare[shape&63].take()
 	if r == 0 {
 		r = h.grow(shape, capacity)
 	}
 	o := &h.objects[r]
-	h.spare[shape&63] = Ref(o.Address)
 	o.Size, o.slots, o.Flags, o.Hints, o.Age = size, slots, flags, hints, 0
 	if own := h.slots[o.first : o.first+slots]; len(own) == 2 {
 		own[0], own[1] = 0, 0 // the commonest case, without a call
@@ -241,7 +239,7 @@ func (h *Heap) Free(r Ref) {
 	o := &h.objects[r]
 	h.freed(r, o)
 	o.Space, o.Flags = 0, 0
-	o.Address, h.spare[o.shape&63] = Address(h.spare[o.shape&63]), r
+	h.spare[o.shape&63].give(r)
 }
 
 // Release takes one object from its space and frees it.
@@ -260,21 +258,3 @@ func (h *Heap) OnFree(listen func(Ref)) {
 		listen(r)
 	}
 }
-
-// A Table is a side table with an entry per Ref, or per slot number. It grows on demand.
-type Table[T any] struct{ entries []T }
-
-// At returns an entry. The pointer is good until the table next grows.
-func (t *Table[T]) At(i uint32) *T {
-	if int(i) >= len(t.entries) {
-		t.grow(i)
-	}
-	return &t.entries[i]
-}
-
-func (t *Table[T]) grow(i uint32) {
-	t.entries = append(t.entries, make([]T, int(i)+64-len(t.entries))...)
-}
-
-// Len returns the number of entries so far.
-func (t *Table[T]) Len() int { return len(t.entries) }
