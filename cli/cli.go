@@ -97,6 +97,7 @@ func (a *app) commands() []*cobra.Command {
 		a.minheapCommand(),
 		a.adviseCommand(),
 		a.tuneCommand(),
+		a.calibrateCommand(),
 		a.listCommand(),
 		a.schemaCommand(),
 	}
