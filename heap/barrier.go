@@ -15,7 +15,7 @@ func (h *Heap) OnRootWrite(b Barrier) { h.rootBarriers = append(h.rootBarriers, 
 
 // Store writes a slot of an object, through the barriers.
 func (h *Heap) Store(s Slot, value Ref) {
-	p := &h.slots[h.objects[s.Holder].first+s.Index]
+	p := &h.Slots(s.Holder)[s.Index]
 	old := *p
 	*p = value
 	for _, b := range h.barriers {
@@ -25,6 +25,14 @@ func (h *Heap) Store(s Slot, value Ref) {
 
 // StoreRoot writes a root, through the barriers.
 func (h *Heap) StoreRoot(root uint32, value Ref) {
+	if h.rootBarriers == nil { // apart, so that it is inlined
+		h.roots[root] = value
+		return
+	}
+	h.storeRoot(root, value)
+}
+
+func (h *Heap) storeRoot(root uint32, value Ref) {
 	old := h.roots[root]
 	h.roots[root] = value
 	for _, b := range h.rootBarriers {

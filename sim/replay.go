@@ -48,6 +48,9 @@ type Replay struct {
 	finalizers
 }
 
+// gone stands for a dead object in byID. No table has an entry for it, so a trace that uses one cannot go unnoticed.
+const gone = ^heap.Ref(0)
+
 type scope struct {
 	name    uint32
 	outer   object.Pragma
@@ -79,7 +82,9 @@ func (s *Replay) replayBatch() (stopped bool) {
 	for i := range batch {
 		e := &batch[i]
 		if e.Op == trace.OpDeath {
-			s.die(byID[e.Object])
+			r := byID[e.Object]
+			byID[e.Object] = gone
+			s.die(r)
 			continue
 		}
 		if e.Op > trace.OpDeath {

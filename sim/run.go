@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,12 +17,16 @@ import (
 // Run replays a whole trace. The error is for refused options, bad input or
 // cancellation. A collector that breaks the rules, or panics, gives a Result that is Failed.
 func Run(ctx context.Context, t *trace.Trace, c Config) (*Result, error) {
-	s, err := Start(t, c)
+	// Nonsense in a forged file ends the replay or upsets its totals, so only then is it worth a pass to find.
+	s, err := start(t, c, t.OpenUnchecked)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
-	if err := s.Advance(ctx, Stop{}); err != nil {
+	if err = s.Advance(ctx, Stop{}); err != nil || c.Verify || !s.agreesWithSummary() {
+		err = cmp.Or(t.Check(ctx), err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	s.reportUnfreed()
@@ -35,14 +40,22 @@ func Check(t *trace.Trace, c Config) error {
 }
 
 // Start readies a run that the caller will Advance, and must Close.
-func Start(t *trace.Trace, c Config) (*Replay, error) {
+func Start(t *trace.Trace, c Config) (*Replay, error) { return start(t, c, t.Open) }
+
+func start(t *trace.Trace, c Config, open func() (*trace.Reader, error)) (*Replay, error) {
 	s, err := prepare(t, c, unfreedGuess(&t.Summary, c.Heap))
 	if err != nil {
 		return nil, err
 	}
 	s.byID = make([]heap.Ref, max(t.IDs, 1))
-	s.reader, err = t.Open()
+	s.reader, err = open()
 	return s, err
+}
+
+func (s *Replay) agreesWithSummary() bool {
+	t := s.trace
+	return s.status == OK && s.event == t.Events && s.work == t.Work && s.allocatedObjects == t.AllocatedObjects &&
+		s.allocatedBytes == t.AllocatedBytes && s.liveBytes == t.LiveBytesEnd && s.liveMax == t.LiveBytesMax
 }
 
 // Close releases the run's reader.

@@ -30,10 +30,8 @@ type binaryHeader struct {
 
 // WriteBinary writes the trace in the compact format that ReadBinary reads.
 func (t *Trace) WriteBinary(w io.Writer) error {
-	if t.unchecked.Load() {
-		if err := t.Each(context.Background(), func([]Event) error { return nil }); err != nil {
-			return err
-		}
+	if err := t.Check(context.Background()); err != nil {
+		return err
 	}
 	blocks, err := t.spool.open()
 	if err != nil {

@@ -7,7 +7,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gcsim-project/gcsim/collectors/all"
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
 )
 
@@ -55,6 +57,15 @@ func TestNonsenseWithGoodChecksumsIsBadInput(t *testing.T) {
 		forged := must(readBinary(t, trace.Forge(tr, trace.Encode(append([]trace.Event{birth}, second...)), 1+len(second))))
 		if _, ok := errors.AsType[*input.Error](replay(forged, func(*trace.Event) {})); !ok {
 			t.Errorf("%s: not refused", name)
+		}
+		// A run checks only once it trips, so it passes over what cannot change a figure.
+		if name == "holder" || name == "name" || name == "unlisted hint" {
+			continue
+		}
+		forged = must(readBinary(t, trace.Forge(tr, trace.Encode(append([]trace.Event{birth}, second...)), 1+len(second))))
+		_, err := sim.Run(t.Context(), forged, sim.Config{Collector: must(all.Collectors().Parse("copying")), Heap: 1 << 20})
+		if _, ok := errors.AsType[*input.Error](err); !ok {
+			t.Errorf("%s: a run gives %v", name, err)
 		}
 	}
 	if err := replay(must(readBinary(t, trace.Forge(tr, trace.Encode([]trace.Event{birth, {Op: trace.OpSet}}), 2))), func(*trace.Event) {}); err != nil {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -28,15 +29,29 @@ type Reader struct {
 
 // Open starts a Reader at the first event.
 func (t *Trace) Open() (*Reader, error) {
+	r, err := t.OpenUnchecked()
+	if err == nil && t.unchecked.Load() {
+		r.checker = newChecker(t)
+	}
+	return r, err
+}
+
+// OpenUnchecked is Open for a caller that would itself trip over records that
+// make no sense, and then calls Check to learn the cause. Checksums still hold.
+func (t *Trace) OpenUnchecked() (*Reader, error) {
 	source, err := t.spool.open()
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{trace: t, source: source, block: new(block), batch: make([]Event, batchLength)}
-	if t.unchecked.Load() {
-		r.checker = newChecker(t)
+	return &Reader{trace: t, source: source, block: new(block), batch: make([]Event, batchLength)}, nil
+}
+
+// Check reports whether all the records of a binary file make sense.
+func (t *Trace) Check(ctx context.Context) error {
+	if !t.unchecked.Load() {
+		return nil
 	}
-	return r, nil
+	return t.Each(ctx, func([]Event) error { return nil })
 }
 
 // Next returns the next events and records, or io.EOF at the end. A batch is
