@@ -70,7 +70,7 @@ func (b *Bump) Place(r Ref) bool {
 	}
 	b.Put(o, b.top, n)
 	b.top += n
-	b.members = append(b.members, r)
+	b.members = Push(b.members, r)
 	return true
 }
 

@@ -14,7 +14,24 @@ func (t *Table[T]) At(i uint32) *T {
 }
 
 func (t *Table[T]) grow(i uint32) {
-	t.entries = append(t.entries, make([]T, int(i)+64-len(t.entries))...)
+	t.entries = reserve(t.entries, int(i)+64)[:int(i)+64]
+}
+
+// reserve makes room for n entries, by doubling. Append's own growth leaves
+// four times a long list's size behind as garbage.
+func reserve[T any](list []T, n int) []T {
+	if n <= cap(list) {
+		return list
+	}
+	return append(make([]T, 0, max(n, 2*cap(list))), list...)
+}
+
+// Push appends to a list that may come to hold every object.
+func Push(list []Ref, r Ref) []Ref {
+	if len(list) == cap(list) {
+		list = reserve(list, len(list)+1)
+	}
+	return append(list, r)
 }
 
 // Len returns the number of entries so far.

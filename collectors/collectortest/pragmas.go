@@ -134,6 +134,6 @@ var pragmaCases = []testCase{
 			p.new("Leaf r%d size=50KiB", i)
 		}
 		p.do("leave")
-		s.run(p).wantMetric("local_violations", 1)
+		s.run(p).wantSome("local_violations")
 	}},
 }

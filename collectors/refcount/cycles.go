@@ -23,7 +23,7 @@ func (c *collector) suspect(r heap.Ref, o *heap.Object) {
 	o.Flags |= candidate
 	c.heap.Count(heap.RememberedStores, 1)
 	if listed := c.listed.At(uint32(r)); !*listed {
-		*listed, c.candidates = true, append(c.candidates, r)
+		*listed, c.candidates = true, heap.Push(c.candidates, r)
 	}
 }
 
@@ -36,12 +36,13 @@ func (c *collector) outside(o *heap.Object) bool {
 // What still has a count is held from outside, and gets its references back. The rest is garbage.
 func (c *collector) collectCycles(complete bool) {
 	h := c.heap
-	c.skipTardy, c.region = !complete, c.region[:0]
-	kept := c.candidates[:0]
-	for _, r := range c.candidates {
+	// The region starts as the candidates, in their memory: either may hold every object.
+	candidates := c.candidates
+	c.skipTardy, c.region, c.candidates = !complete, candidates[:0], nil
+	for _, r := range candidates {
 		o := h.Object(r)
 		if o.Flags&candidate != 0 && o.Hints&object.Immortal == 0 && c.outside(o) {
-			kept = append(kept, r)
+			c.candidates = append(c.candidates, r)
 			continue
 		}
 		if o.Flags&candidate != 0 && !c.outside(o) {
@@ -50,11 +51,12 @@ func (c *collector) collectCycles(complete bool) {
 		o.Flags &^= candidate
 		*c.listed.At(uint32(r)) = false
 	}
-	c.candidates = kept
-	for len(c.work) > 0 {
-		r := c.work[len(c.work)-1]
-		c.work = c.work[:len(c.work)-1]
-		c.inside(r, c.subtract)
+	for _, r := range c.region {
+		for c.work = append(c.work, r); len(c.work) > 0; {
+			r := c.work[len(c.work)-1]
+			c.work = c.work[:len(c.work)-1]
+			c.inside(r, c.subtract)
+		}
 	}
 	h.Count(heap.CycleSteps, int64(len(c.region)))
 	for _, r := range c.region {
@@ -66,12 +68,13 @@ func (c *collector) collectCycles(complete bool) {
 	// This pass must follow the live paths in order, so it is what limits threads.
 	h.Share(&c.work, func(r heap.Ref) { c.inside(r, c.restore) })
 	c.freeGrey()
+	c.candidates = append(c.region[:0], c.candidates...)
 	c.releaseZeros(heap.Forever)
 }
 
 func (c *collector) enter(r heap.Ref, o *heap.Object) {
 	o.Flags |= grey
-	c.region, c.work = append(c.region, r), append(c.work, r)
+	c.region = heap.Push(c.region, r)
 	c.heap.Count(heap.MarkedObjects, 1)
 	c.heap.TracedBytes += o.Size
 }
@@ -99,6 +102,7 @@ func (c *collector) inside(r heap.Ref, visit func(target heap.Ref, o *heap.Objec
 func (c *collector) subtract(target heap.Ref, o *heap.Object, byKeystone bool) {
 	if c.lower(target, o, byKeystone); o.Flags&grey == 0 {
 		c.enter(target, o)
+		c.work = append(c.work, target)
 	}
 }
 

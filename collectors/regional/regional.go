@@ -216,12 +216,11 @@ func (c *collector) evacuateRegions(old []*region, mark bool) {
 	t.Reset()
 	for _, g := range condemned {
 		t.Condemn(g, heap.Evacuate)
-		if g.Generation() > 0 {
-			young += g.Used
-			c.old.closed = c.old.closed || g == c.old.regions[len(c.old.regions)-1]
-			c.old.regions = slices.DeleteFunc(c.old.regions, func(other *region) bool { return other == g })
-		}
 	}
+	for _, g := range old {
+		young += g.Used
+	}
+	c.old.remove(old)
 	c.scanRemembered(old)
 	t.Roots()
 	t.Drain()

@@ -13,7 +13,8 @@ type region struct {
 	// incoming holds the slots of other old objects that refer into it, while it is old.
 	incoming []heap.Slot
 	// tidyAt is the length at which incoming is next rid of stale entries.
-	tidyAt int
+	tidyAt  int
+	leaving bool
 }
 
 // A role is a list of regions, of which the last is being filled.
@@ -71,6 +72,21 @@ func (r *role) adopt(g *region) {
 	g.Name = r.name
 	g.SetGeneration(r.generation)
 	r.regions = append(r.regions, g)
+}
+
+// remove takes regions out of the role.
+func (r *role) remove(some []*region) {
+	if len(some) == 0 {
+		return
+	}
+	for _, g := range some {
+		g.leaving = true
+	}
+	r.closed = r.closed || r.regions[len(r.regions)-1].leaving
+	r.regions = slices.DeleteFunc(r.regions, func(g *region) (leaves bool) {
+		leaves, g.leaving = g.leaving, false
+		return leaves
+	})
 }
 
 func (p *regions) release(g *region) {
