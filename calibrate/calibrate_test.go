@@ -53,8 +53,8 @@ func TestVersion1OpensAndMeansTheSame(t *testing.T) {
 		got += fmt.Sprintln(r.Name, r.Workload.Name, r.Params, r.Seed, r.Collector.Text, r.Heap, r.Pauses, r.Final, r.Overhead)
 	}
 	const want = `a made-up log marked_objects
-small bintrees map[depth:6] 7 copying 3x [{young 250 µs} {full 2.50 ms}] &{exit 9.00 ms} map[full:10.0 µs]
-queue, line 15 queue map[] 42 generational 8MiB [{young 1.50 ms}] <nil> map[full:10.0 µs]
+small bintrees map[depth:6] 7 copying 3x [{young 250 µs 0} {full 2.50 ms 0}] &{exit 9.00 ms 0} map[full:10.0 µs]
+queue, line 15 queue map[] 42 generational 8MiB [{young 1.50 ms 0}] <nil> map[full:10.0 µs]
 `
 	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
@@ -65,7 +65,7 @@ func TestLogsAsPeopleSaveThemMeanTheSame(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("kind\tduration_ms\r\nfull\t1.5\r\n")
 	check(t, err)
 	for _, log := range []string{
-		oneRow, utf16, "\ufeffkind,duration_ms\r\nfull,1.5\r\n,\r\n", "\n# by hand, once\n Kind , Duration (MS) \n\n FULL , 1.5 ",
+		oneRow, utf16, "kind,duration_ms\rfull,1.5\r", "\ufeffkind,duration_ms\r\nfull,1.5\r\n,\r\n", "\n# by hand, once\n Kind , Duration (MS) \n\n FULL , 1.5 ",
 		"kind;duration_ms\nfull;1,5\n", `"kind", "duration"` + "\n" + `"full", "1.5 ms",`, "duration_ns,kind\n1.5e6,full\n", "duration [µs],kind\n1_500,full\n",
 	} {
 		if got := read(t, save(t, oneRun, log)).Runs[0].Pauses; !reflect.DeepEqual(got, []calibrate.Pause{{Kind: "full", Time: 1500 * object.Microsecond}}) {
@@ -98,6 +98,7 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 		{oneRun, "time_ms\n1\n", "plan.yaml:2: say which column"},
 		{oneRun, "duration\n1\n", `log.csv:2: "1" has no unit`},
 		{oneRun, "duration_ms\n0\n", "plan.yaml:2: every pause"},
+		{oneRun, "duration_ms\n1\n2\n3\n4\n10\n", "log.csv:6: this row is the sum of those above"},
 		{oneRun, oneRow + "full,-1\n", `log.csv:3: duration_ms: "-1" is not a time`},
 		{oneRun, oneRow + "full,1,5\n", "log.csv:3: this row has 3 cells"},
 		{oneRun, oneRow + "full,\"1\n", "log.csv:3: "},
@@ -173,11 +174,12 @@ func TestAWorkloadThatIsLeftOutHasNoSayInItsPrediction(t *testing.T) {
 func TestOnePauseTooFewIsComparedAsASum(t *testing.T) {
 	plan := simulated(t, sim.DefaultProfile(), "copying")
 	run := plan.Runs[0]
-	run.Pauses[1].Time += run.Pauses[0].Time
+	fixed := sim.DefaultProfile().Costs[heap.Pauses].Time
+	run.Pauses[1].Time += run.Pauses[0].Time - object.Nanos(fixed/1000)
 	run.Pauses = run.Pauses[1:]
 	r, err := calibrate.Calibrate(t.Context(), plan, calibrate.Options{})
 	check(t, err)
-	if len(r.Runs[0].Points) != 1 || r.Fitted.Worst > 0.01 || !strings.Contains(r.String(), "only their sums") {
+	if len(r.Runs[0].Points) != 1 || r.Profile.Costs[heap.Pauses].Time != fixed || !strings.Contains(r.String(), "only their sums") {
 		t.Errorf("got\n%s", r)
 	}
 }

@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -18,29 +19,51 @@ type countedPause struct {
 	work [works]float64
 }
 
-// countPauses finds the work in each pause of a run and, if asked, in a complete collection after its end.
+// countPauses finds the work in each pause of the run, and in its final collection if it has one.
 //
 // A stop-the-world collector does nothing between pauses but allocate and take
 // barriers, so one replay will do. Where that leaves some pause's time
 // unexplained, a second replay stops just before and after each pause.
-func countPauses(ctx context.Context, t *trace.Trace, c sim.Config, withFinal bool) (pauses []countedPause, final *countedPause, err error) {
-	err = replay(t, c, func(r *sim.Replay) (err error) {
-		if pauses, err = countBetweenCollections(ctx, r); err == nil && withFinal && r.Result().Status == sim.OK {
-			final, err = countFinal(r, c.Costs)
+func (r *Run) countPauses(ctx context.Context, t *trace.Trace, c sim.Config) (pauses []countedPause, final *countedPause, err error) {
+	err = replay(t, c, func(s *sim.Replay) (err error) {
+		if pauses, err = countBetweenCollections(ctx, s); err == nil && r.Final != nil && s.Result().Status == sim.OK {
+			final, err = countFinal(s, c.Costs)
 		}
 		return err
 	})
+	pauses = withInlineAsMeasured(pauses, r.Pauses, t.Events)
 	if err != nil || !slices.ContainsFunc(pauses, func(p countedPause) bool { return !p.explained(c.Costs) }) {
 		return pauses, final, err
 	}
-	return pauses, final, replay(t, c, func(r *sim.Replay) error {
+	return pauses, final, replay(t, c, func(s *sim.Replay) error {
 		for i := range pauses {
-			if err := pauses[i].recount(ctx, r, c.Costs); err != nil {
+			if err := pauses[i].recount(ctx, s, c.Costs); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// inline is the kind of a pause that is no collection, but much work within one event.
+const inline = "inline"
+
+// withInlineAsMeasured moves the inline pauses to the events of the real ones, if
+// those are known. Which events pass the threshold depends on the very prices that are sought.
+func withInlineAsMeasured(simulated []countedPause, measured []Pause, events int64) []countedPause {
+	var moved []countedPause
+	for _, p := range measured {
+		if p.Event > 0 && p.Event <= events {
+			// The duration is not known: all of the event's work is in the pause.
+			moved = append(moved, countedPause{Pause: sim.Pause{Event: p.Event, Kind: inline, Duration: math.MaxInt64}})
+		}
+	}
+	if moved == nil {
+		return simulated
+	}
+	all := append(slices.DeleteFunc(simulated, func(p countedPause) bool { return p.Kind == inline }), moved...)
+	slices.SortStableFunc(all, func(a, b countedPause) int { return cmp.Compare(a.Event, b.Event) })
+	return slices.CompactFunc(all, func(a, b countedPause) bool { return a.Event == b.Event })
 }
 
 func replay(t *trace.Trace, c sim.Config, drive func(*sim.Replay) error) error {

@@ -47,6 +47,7 @@ func readLog(path string) (*pauseLog, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	r := csv.NewReader(bytes.NewReader(text))
 	r.Comma, r.Comment, r.FieldsPerRecord = separator(text), '#', -1
 	r.TrimLeadingSpace = r.Comma != '\t'
@@ -65,7 +66,7 @@ func readLog(path string) (*pauseLog, error) {
 		}
 	}
 	if l.rows == nil {
-		return nil, l.at(max(l.header.line, 1)).Errorf("expected a header, and then a row for each pause")
+		return nil, l.at(max(l.header.line, 1)).Errorf("expected a header, and then a row for each pause; leave out a run that had none")
 	}
 	return l, nil
 }
@@ -178,7 +179,7 @@ func (r row) fails(c condition) bool { return !r.meets(c) }
 
 // A selection says how to read one run's rows.
 type selection struct {
-	duration, kind           int // kind is -1 if no column has it
+	duration, kind, event    int // the last two are -1 if no column has them
 	unit                     string
 	where, skip, join, final []condition
 }
@@ -187,7 +188,7 @@ func (l *pauseLog) selection(s settings) (c selection, err error) {
 	if c.duration, c.unit, err = l.timeColumn(s); err != nil {
 		return c, err
 	}
-	c.kind = slices.Index(l.header.cells, "kind")
+	c.kind, c.event = slices.Index(l.header.cells, "kind"), slices.Index(l.header.cells, "event")
 	if n := s.get("kind"); n != nil {
 		if c.kind, err = l.column(n, n.Text()); err != nil {
 			return c, err
@@ -201,6 +202,19 @@ func (l *pauseLog) selection(s settings) (c selection, err error) {
 	return c, cmp.Or(errs[:]...)
 }
 
+func (l *pauseLog) pause(r row, c selection) (p Pause, err error) {
+	if c.kind >= 0 {
+		p.Kind = r.cells[c.kind]
+	}
+	if p.Kind == inline && c.event >= 0 {
+		if p.Event, err = object.ParseCount(r.cells[c.event]); err != nil {
+			return p, l.at(r.line).Errorf("event: %w", err)
+		}
+	}
+	p.Time, err = l.time(r, c.duration, c.unit)
+	return p, err
+}
+
 // fill gives a run its pauses.
 func (l *pauseLog) fill(run *Run, s settings) error {
 	c, err := l.selection(s)
@@ -208,18 +222,16 @@ func (l *pauseLog) fill(run *Run, s settings) error {
 		return err
 	}
 	var joined object.Nanos
+	var last row
 	for _, r := range l.rows {
 		if slices.ContainsFunc(c.where, r.fails) || slices.ContainsFunc(c.skip, r.meets) {
 			continue
 		}
-		t, err := l.time(r, c.duration, c.unit)
+		p, err := l.pause(r, c)
 		if err != nil {
 			return err
 		}
-		p := Pause{Time: joined + t}
-		if joined = 0; c.kind >= 0 {
-			p.Kind = r.cells[c.kind]
-		}
+		p.Time, joined = p.Time+joined, 0
 		switch {
 		case run.Final != nil:
 			return l.at(r.line).Errorf("this row comes after the final collection of %s", run.Name)
@@ -228,7 +240,7 @@ func (l *pauseLog) fill(run *Run, s settings) error {
 		case slices.ContainsFunc(c.final, r.meets):
 			run.Final = new(p)
 		default:
-			run.Pauses = append(run.Pauses, p)
+			run.Pauses, last = append(run.Pauses, p), r
 		}
 	}
 	switch {
@@ -238,6 +250,19 @@ func (l *pauseLog) fill(run *Run, s settings) error {
 		return run.At.Errorf("where, skip and final leave this run no row of %s", l.path)
 	case !slices.ContainsFunc(run.Pauses, func(p Pause) bool { return p.Time > 0 }):
 		return run.At.Errorf("every pause of this run in %s takes no time", l.path)
+	case endsWithTotal(run.Pauses):
+		return l.at(last.line).Errorf("this row is the sum of those above, not a pause: delete it, or leave it out with skip")
 	}
 	return nil
+}
+
+// endsWithTotal spots the row that a spreadsheet adds. Among a few pauses, such a sum may be chance.
+func endsWithTotal(pauses []Pause) bool {
+	const few = 4
+	var sum object.Nanos
+	for _, p := range pauses[:len(pauses)-1] {
+		sum += p.Time
+	}
+	gap := pauses[len(pauses)-1].Time - sum
+	return len(pauses) > few && max(gap, -gap) <= sum/1000
 }

@@ -91,7 +91,7 @@ func (r *Run) observe(ctx context.Context, shared *sharedTrace, base *sim.Profil
 	if config.Heap, err = r.Heap.Size(t.LiveBytesMax); err != nil {
 		return observation{}, r.At.Errorf("heap: %w", err)
 	}
-	pauses, final, err := countPauses(ctx, t, config, r.Final != nil)
+	pauses, final, err := r.countPauses(ctx, t, config)
 	if err != nil {
 		return observation{}, r.At.Errorf("%w", err)
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gcsim-project/gcsim/heap"
 )
 
 // An observation is one run's simulated work beside its real times.
@@ -34,21 +36,23 @@ func (r *Run) pair(counted []countedPause, final *countedPause) (observation, er
 	}
 	for _, kind := range slices.Sorted(maps.Keys(measured)) {
 		group, twins := measured[kind], simulated[kind]
+		perSample := 1
 		if len(group) != len(twins) {
 			mismatch := fmt.Sprintf("the real run has %d %s and the simulated one %d", len(group), strings.TrimSpace(kind+" pauses"), len(twins))
 			if most, least := max(len(group), len(twins)), min(len(group), len(twins)); most > least+1+least/4 {
 				return o, r.At.Errorf("%s; make its collector, options and heap those of the real run, and choose its rows with where, skip and join", mismatch)
 			}
-			group, twins, o.pooled = pool(group), pool(twins), append(o.pooled, mismatch)
+			perSample, group, twins, o.pooled = len(group), pool(group), pool(twins), append(o.pooled, mismatch)
 		}
 		for i := range group {
 			group[i].work = twins[i].work
 		}
+		o.samples = append(o.samples, group...)
+		group[0].work[heap.Pauses] = float64(perSample) // the real time holds a fixed cost for each real pause
 		// A clock too coarse to see a pause says nothing of its relative error.
-		if timed := slices.DeleteFunc(slices.Clone(group), func(s sample) bool { return s.time == 0 }); len(timed) > 0 {
+		if timed := slices.DeleteFunc(group, func(s sample) bool { return s.time == 0 }); len(timed) > 0 {
 			o.moments.addGroup(timed)
 		}
-		o.samples = append(o.samples, group...)
 	}
 	if final != nil && r.Final.Time > 0 {
 		o.moments.addGroup([]sample{{final.work, r.Final.Time, r.Overhead[r.Final.Kind]}})

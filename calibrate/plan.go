@@ -53,6 +53,8 @@ type Run struct {
 type Pause struct {
 	Kind string // in lower case, or empty if it is not known
 	Time object.Nanos
+	// Event is the trace's event that an inline pause was in, or 0.
+	Event int64
 }
 
 func workNames() []string {

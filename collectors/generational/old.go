@@ -29,8 +29,8 @@ func (c *collector) openOld() {
 		c.tenured = compacted{heap.NewBump(h, "old"), h}
 		h.AddMarkBits()
 	}
-	if (c.serial || c.factor) && c.old != "marksweep" {
-		c.smallSize = heap.MaxLimit // neither has a large-object space
+	if c.serial && c.old != "marksweep" {
+		c.smallSize = heap.MaxLimit // Serial has no large-object space
 	}
 	c.large = heap.NewLarge(h, "large")
 	c.tenured.Books().SetGeneration(c.oldest())

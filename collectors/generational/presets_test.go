@@ -120,6 +120,8 @@ func TestSerialRules(t *testing.T) {
 
 func TestFactorRules(t *testing.T) {
 	const nursery, middle, semispace = 8000, 4000, 40_000
+	// Objects of more than a quarter of the nursery are born old.
+	garbage := func(n, size int) string { return strings.Repeat(fmt.Sprintf("z=%d; ", size), n) + "set z null; " }
 	for _, c := range []rule{
 		{"no collection starts below three quarters", "a=2000; a=2000; a=1992; a=2000", state{nursery: 7992}},
 		{"one starts at three quarters", "a=2000; a=2000; a=2000; b=8", state{nursery: 8, middle: 2000, young: 1}},
@@ -127,11 +129,11 @@ func TestFactorRules(t *testing.T) {
 		{"all survivors of 0 to n go to n+1", "a=800; young; b=400; middle", state{old: 1200, young: 2}},
 		{"a generation under three quarters is left", "a=2000; b=992; young; c=2000; c=2000; c=2000; set c null; d=8", state{nursery: 8, middle: 2992, young: 2}},
 		{"one at three quarters is taken in", "a=2000; b=1000; young; c=2000; c=2000; c=2000; set c null; d=8", state{nursery: 8, old: 3000, young: 2}},
-		{"tenured space is taken in likewise", "z=30000; set z null; a=2000; b=1000; young; c=2000; c=2000; c=2000; set c null; d=8",
+		{"tenured space is taken in likewise", garbage(10, 3000) + "a=2000; b=1000; young; c=2000; c=2000; c=2000; set c null; d=8",
 			state{nursery: 8, old: 3000, young: 1, full: 1}},
 		{"an overflow starts again one higher", "a=2000; b=2000; c=1000; young", state{old: 5000, young: 2}},
-		{"and again", "z=38000; set z null; a=2000; b=2000; c=1000; young", state{old: 5000, young: 2, full: 1}},
-		{"a semispace holds half of tenured space", "a=40000; set a null; b=2008", state{old: 2008, young: 1, full: 1}},
+		{"and again", garbage(9, 4000) + "a=2000; b=2000; c=1000; young", state{old: 5000, young: 2, full: 1}},
+		{"a semispace holds half of tenured space", garbage(10, 4000) + "b=2008", state{old: 2008, young: 1, full: 1}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			options := fmt.Sprintf("preset=factor:nursery=%d:generations=3:middle=%d", nursery, middle)
