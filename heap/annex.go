@@ -118,8 +118,8 @@ func (a *Annex) Sweep() {
 	}
 	if a.tardy != nil {
 		// Eagerly: a dead tardy object's remembered slots must not outlive their targets.
-		for a.tardy.Sweep(); a.tardy.SweepSome(); {
-		}
+		a.tardy.Sweep()
+		a.heap.FinishSweeping()
 		a.tardyLarge.Sweep()
 	}
 	a.tardyUsed, a.traced = a.tardyBytes(), a.heap.TracedBytes

@@ -111,7 +111,8 @@ func (b *Blocks) refill(class uint8) bool {
 		b.blocks = append(b.blocks, block{})
 	}
 	k := &b.blocks[n]
-	cells := append(k.cells[:0], make([]Ref, b.size/object.Bytes(c.cell))...)
+	count := int(b.size) / int(c.cell)
+	cells := reserve(k.cells[:0], count)[:count]
 	for i := range cells {
 		cells[i] = freeCell | Ref(i+1)
 	}

@@ -41,7 +41,11 @@ func (b *Bump) takeMarked() []Ref {
 			}
 		}
 	}
-	h.Count(SkippedObjects, dead)
+	if h.markBits {
+		h.Count(SweptCells, int64(b.top+bytesPerMarkWord-1)/bytesPerMarkWord)
+	} else {
+		h.Count(SkippedObjects, dead)
+	}
 	h.Count(ScannedSlots, slots)
 	b.Drop(b.Used)
 	b.truncate(0)
@@ -61,7 +65,11 @@ func (h *Heap) slide(r Ref, place func(Ref) bool, from *Bump) {
 	}
 }
 
-// AddMarkBits registers the side table of a collector that marks: a bit per word in use.
+const bytesPerMarkWord = 64 * align
+
+// AddMarkBits keeps the marks in a side table, of a bit per word in use.
+// Compaction then finds the survivors there, and reads no dead object's header.
 func (h *Heap) AddMarkBits() {
+	h.markBits = true
 	h.AddTable(func() object.Bytes { return h.committed / (8 * align) })
 }

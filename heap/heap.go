@@ -119,6 +119,7 @@ type Heap struct {
 
 	hints     object.Hints
 	freeRoots bool
+	markBits  bool
 	immortal  *immortals
 	cache     cache
 }

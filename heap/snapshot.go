@@ -17,6 +17,7 @@ type Snapshot struct {
 // NewSnapshot installs the barrier.
 func NewSnapshot(h *Heap) *Snapshot {
 	s := &Snapshot{Tracer: NewTracer(h, Marked)}
+	s.postpones = true
 	h.OnWrite(s)
 	h.AddMarkBits()
 	return s

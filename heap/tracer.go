@@ -38,6 +38,9 @@ type Tracer struct {
 	grey        [2][]Ref
 	batch       []Ref
 	partial     Slot // where Step stopped, inside an object
+	// postpones makes it only note the roots, which keeps the pause that starts concurrent marking short.
+	postpones bool
+	postponed []Ref
 	// What it has done, but not yet charged for.
 	objects, slots, tests, misses, copies int64
 	bytes, copied                         object.Bytes
@@ -60,7 +63,7 @@ func (t *Tracer) Reset() {
 	for _, id := range t.condemned {
 		t.fates[id] = Spare
 	}
-	t.condemned, t.partial = t.condemned[:0], Slot{}
+	t.condemned, t.postponed, t.partial = t.condemned[:0], t.postponed[:0], Slot{}
 	t.grey[0], t.grey[1] = t.grey[0][:0], t.grey[1][:0]
 }
 
@@ -93,7 +96,7 @@ func (t *Tracer) Roots() {
 	h := t.heap
 	for _, r := range h.roots {
 		if r != 0 {
-			t.reach(r, 0)
+			t.root(r, 0)
 		}
 	}
 	h.ChargeRoots()
@@ -119,9 +122,26 @@ func (t *Tracer) Remembered(s Slot) Ref {
 	t.heap.Count(RememberedSlots, 1)
 	target := t.heap.Load(s)
 	if target != 0 {
-		t.reach(target, s.Holder)
+		t.root(target, s.Holder)
 	}
 	return target
+}
+
+func (t *Tracer) root(r, holder Ref) {
+	if t.postpones {
+		t.postponed = append(t.postponed, r)
+	} else {
+		t.reach(r, holder)
+	}
+}
+
+// reachPostponed traces up to n of the roots that were only noted.
+func (t *Tracer) reachPostponed(n int) {
+	rest := max(len(t.postponed)-n, 0)
+	for _, r := range t.postponed[rest:] {
+		t.reach(r, 0)
+	}
+	t.postponed = t.postponed[:rest]
 }
 
 // Shade traces one reference, and reports whether its target was new to the trace.
@@ -196,6 +216,7 @@ func (t *Tracer) scan(holder Ref, from, to uint32) {
 
 // Drain traces all that the roots given so far reach.
 func (t *Tracer) Drain() {
+	t.reachPostponed(len(t.postponed))
 	t.finishPartial(math.MaxUint32)
 	switch {
 	case t.Breadth:
@@ -257,7 +278,10 @@ func (t *Tracer) Step(budget Picos) (more bool) {
 	const slice = 16
 	h := t.heap
 	for end := h.spent + budget; h.spent < end && t.Pending(); t.charge() {
-		for until := t.slots + slice; t.slots < until && t.Pending(); {
+		if !t.scanning() {
+			t.reachPostponed(slice)
+		}
+		for until := t.slots + slice; t.slots < until && t.scanning(); {
 			if t.partial.Holder == 0 {
 				t.partial = Slot{t.pop(), 0}
 			}
@@ -270,7 +294,8 @@ func (t *Tracer) Step(budget Picos) (more bool) {
 // Unmark clears the bit on all that the trace has reached from the roots, by walking it again. It charges nothing.
 func (t *Tracer) Unmark() {
 	h := t.heap
-	work := append(t.batch[:0], h.roots...)
+	work := t.batch[:0]
+	work = append(work, h.roots...)
 	if h.immortal != nil {
 		for _, s := range h.immortal.slots.slots {
 			work = append(work, h.Load(s))
@@ -288,7 +313,9 @@ func (t *Tracer) Unmark() {
 }
 
 // Pending reports whether anything is left to scan.
-func (t *Tracer) Pending() bool { return len(t.grey[0]) > 0 || t.partial.Holder != 0 }
+func (t *Tracer) Pending() bool { return t.scanning() || len(t.postponed) > 0 }
+
+func (t *Tracer) scanning() bool { return len(t.grey[0]) > 0 || t.partial.Holder != 0 }
 
 func (t *Tracer) charge() {
 	h := t.heap

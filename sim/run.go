@@ -117,13 +117,13 @@ func prepare(t *trace.Trace, c Config, objects int64) (*Replay, error) {
 	}
 	s.heap = heap.New(heap.Config{
 		Limit: c.Heap, Header: c.Collector.Options.Size("header"), Prices: prices,
-		Roots: int(t.Summary.Roots), FreeRoots: t.Summary.MadeUpRoots, Hints: t.Summary.Hints &^ s.config.Ignore,
+		Roots: int(t.Summary.Roots), FreeRoots: t.MadeUpRoots, Hints: t.Hints &^ s.config.Ignore,
 		Objects: int(objects), Slots: int(min(slotsGuess(&t.Summary, objects), 1<<28)), Freed: s.freed,
 	})
 	s.openBooks()
 	err := s.guard(func() (err error) {
 		s.runtime, err = collectors.NewRuntime(s.heap, c.Collector, collectors.Program{
-			Pragmas:    t.Summary.Pragmas &^ object.Pragma(s.config.Ignore),
+			Pragmas:    t.Pragmas &^ object.Pragma(s.config.Ignore),
 			Finalizes:  t.Finalizes && !s.ideal,
 			Finalizers: slices.ContainsFunc(t.Classes, func(c object.Class) bool { return c.Finalizable() }),
 			Stress:     c.Stress, PauseThreshold: s.threshold,

@@ -67,12 +67,12 @@ program:
 
 func TestConcurrentTradesWorkForShortPauses(t *testing.T) {
 	t.Parallel()
-	tr := build(t, "server", "startup=10MiB")
+	tr := build(t, "bintrees", "depth=17") // 12 MiB live
 	stopping := run(t, tr, "markcompact", times(tr, 3))
 	for _, name := range []string{"concurrent", "concurrent:background=0"} {
 		m := run(t, tr, name, times(tr, 3))
 		t.Logf("%s: longest pause %v against %v; GC time %v against %v", name, m("pause_max_ns"), stopping("pause_max_ns"), m("gc_total_ns"), stopping("gc_total_ns"))
-		if m("pause_max_ns") > stopping("pause_max_ns")/10 || m("traced_bytes") <= stopping("traced_bytes") {
+		if m("pause_max_ns") > stopping("pause_max_ns")/10 || m("gc_total_ns") <= stopping("gc_total_ns") {
 			t.Errorf("%s shows no such trade", name)
 		}
 	}

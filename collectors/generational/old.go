@@ -24,9 +24,10 @@ func (c *collector) openOld() {
 	case "marksweep":
 		blocks := heap.NewBlocks(h, "old")
 		c.tenured, c.smallSize = swept{blocks, h}, blocks.Largest()
-		h.AddMarkBits()
 	default:
 		c.tenured = compacted{heap.NewBump(h, "old"), h}
+	}
+	if c.old == "marksweep" || c.old == "compact" && !c.serial { // Serial's marks are in the headers
 		h.AddMarkBits()
 	}
 	if c.serial && c.old != "marksweep" {

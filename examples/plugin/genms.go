@@ -35,6 +35,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 		copier:   heap.NewTracer(h, heap.Stayed),
 		marker:   heap.NewTracer(h, heap.Marked),
 	}
+	h.AddMarkBits()
 	c.nursery.Claim()
 	c.old.SetGeneration(1)
 	c.large.SetGeneration(1)

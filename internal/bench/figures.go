@@ -18,8 +18,8 @@ import (
 
 const quiet = " --no-report --format json -j 1"
 
-// metric reads a figure from the first of a process's runs, all of which must have finished.
-func (u usage) metric(name string) float64 {
+// events counts those of a process's first run. All its runs must have finished.
+func (u usage) events() float64 {
 	var results experiment.Results
 	if err := json.Unmarshal([]byte(u.output), &results); err != nil {
 		log.Panicf("%v in %s", err, u.output)
@@ -29,7 +29,7 @@ func (u usage) metric(name string) float64 {
 			log.Panicf("%s under %s is %s: %s", r.Workload, r.Collector, r.Status, r.Detail)
 		}
 	}
-	return results.Runs[0].Metrics[name].Float()
+	return results.Runs[0].Metrics["events"].Float()
 }
 
 var bareRate = regexp.MustCompile(`(build|replay) +(\d+) M events/s`)
@@ -51,7 +51,7 @@ func (b *bench) againstBareloop() {
 	measureBare()
 	took := b.best(commands...)
 	measureBare()
-	events := took[1].metric("events")
+	events := took[1].events()
 	row("bareloop: build, replay", "", "%.0f, %.0f M events/s", bare["build"]/1e6, bare["replay"]/1e6)
 	row("scenario to trace", "0.4", "%.2f of bareloop's build (%.0f M events/s)", events/took[0].cpu/bare["build"], events/took[0].cpu/1e6)
 	for i, name := range names {
@@ -68,8 +68,8 @@ func (b *bench) againstGarCoSim() {
 	took := b.best(peer,
 		append(b.ours("run -c marksweep --heap 350000"+quiet), b.trace),
 		append(b.ours("run --heap 350000..700000/5"+quiet), b.trace))
-	took[1].metric("events")
-	took[2].metric("events")
+	took[1].events()
+	took[2].events()
 	row("a GarCoSim file, one run", "20", "%.1f times GarCoSim (%.3f s against %.2f s)", took[0].cpu/took[1].cpu, took[1].cpu, took[0].cpu)
 	row("the same file, twenty runs", "50", "%.0f times twenty of GarCoSim's (%.2f s)", 20*took[0].cpu/took[2].cpu, took[2].cpu)
 }
@@ -111,7 +111,7 @@ func (b *bench) traceSizes() {
 	for _, name := range strings.Fields("bintrees gcbench table queue") {
 		b.run(b.ours("trace %s -o size.gct", name))
 		size := must(os.Stat(filepath.Join(b.dir, "size.gct"))).Size()
-		sizes = append(sizes, fmt.Sprintf("%s %.2f", name, float64(size)/b.run(b.ours("run size.gct -c ideal"+quiet)).metric("events")))
+		sizes = append(sizes, fmt.Sprintf("%s %.2f", name, float64(size)/b.run(b.ours("run size.gct -c ideal"+quiet)).events()))
 	}
 	row("bytes per event in a binary trace", "2", "%s", strings.Join(sizes, ", "))
 }
@@ -129,6 +129,6 @@ func (b *bench) scale() {
 		{"a heap of 64 GiB, of 1 MiB objects", "run arrays.yaml --heap 64GiB"},
 	} {
 		u := b.run(b.ours("%s", c[1]+quiet))
-		row(c[0]+", built and replayed", "", "%.1f s, %.0f MiB, %.0f M events", u.cpu, u.memory/(1<<20), u.metric("events")/1e6)
+		row(c[0]+", built and replayed", "", "%.1f s, %.0f MiB, %.0f M events", u.cpu, u.memory/(1<<20), u.events()/1e6)
 	}
 }
