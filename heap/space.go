@@ -223,7 +223,7 @@ func (h *Heap) Scaled(parts, least, most object.Bytes) object.Bytes {
 }
 
 // BlockSize returns the size of blocks: 32 KiB, or less in a heap too small for 256 of those.
-func (h *Heap) BlockSize() object.Bytes { return h.Scaled(256, 256, 32*object.KiB) }
+func (h *Heap) BlockSize() object.Bytes { return h.Scaled(256, h.Scaled(32, 32, 256), 32*object.KiB) }
 
 // LargeSize returns the size above which moving an object is not worth it: 8 KiB, or less in a tiny heap.
 func (h *Heap) LargeSize() object.Bytes { return h.Scaled(16, 512, 8*object.KiB) }
