@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcsim-project/gcsim/advise"
-	"github.com/gcsim-project/gcsim/internal/atomicfile"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/internal/texttable"
 )
@@ -33,7 +32,7 @@ with a path from a root.`,
 			if s.Format != "table" && s.Format != "json" {
 				return errors.New("--format: advise prints a table or json")
 			}
-			if err := a.mayWrite(file); err != nil {
+			if err := a.claim(file); err != nil {
 				return err
 			}
 			advice, err := advise.Workload(cmd.Context(), a.runner(s), s.Grid)
@@ -57,20 +56,15 @@ with a path from a root.`,
 }
 
 // printAdvice prints even if the file cannot be written, as the search may have been long.
-func (a *app) printAdvice(advice *advise.Advice, format, file string) (err error) {
-	if file == "-" {
-		return advice.Hints.Write(a.stdout)
-	}
-	if file != "" {
-		err = atomicfile.Write(file, advice.Hints.Write)
-	}
+func (a *app) printAdvice(advice *advise.Advice, format, file string) error {
+	err := a.write(file, advice.Hints.Write)
 	if format == "json" {
 		return cmp.Or(err, a.printJSON(struct {
 			Format string `json:"format"`
 			*advise.Advice
 		}{"gcsim-advice/1", advice}))
 	}
-	if fmt.Fprint(a.stdout, advice); file != "" && err == nil {
+	if fmt.Fprint(a.stdout, advice); file != "" && file != toStdout && err == nil {
 		fmt.Fprintf(a.stdout, "\nWrote %s, for --hints.\n", texttable.Clean(file))
 	}
 	return err

@@ -15,7 +15,6 @@ import (
 	"github.com/gcsim-project/gcsim/calibrate"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/input"
-	"github.com/gcsim-project/gcsim/internal/atomicfile"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/report"
 )
@@ -63,7 +62,7 @@ other logs, these keys go in a run or, for all runs, at the top:
 			if err := flags.settle(args[0]); err != nil {
 				return err
 			}
-			if err := a.mayWrite(flags.profile, flags.plot); err != nil {
+			if err := a.claim(flags.profile, flags.plot); err != nil {
 				return err
 			}
 			result, err := calibrate.Calibrate(cmd.Context(), plan, calibrate.Options{Base: s.Costs, Jobs: s.Jobs, Progress: a.progress("runs")})
@@ -91,29 +90,22 @@ func (f *calibrateFlags) settle(plan string) error {
 	if f.format = strings.ToLower(f.format); !slices.Contains(formats, f.format) {
 		return fmt.Errorf("--format: %w", input.Unknown("format", f.format, formats))
 	}
-	f.profile = cmp.Or(f.profile, filepath.Join("gcsim-out", uniqueName(plan, plan)+"-calibrate", "costs.yaml"))
-	f.plot = cmp.Or(f.plot, strings.TrimSuffix(f.profile, filepath.Ext(f.profile))+"-fit.svg")
+	beside := filepath.Join(outRoot, uniqueName(plan, plan)+"-calibrate", "costs.yaml")
+	if f.profile = cmp.Or(f.profile, beside); f.profile != toStdout {
+		beside = f.profile
+	}
+	f.plot = cmp.Or(f.plot, strings.TrimSuffix(beside, filepath.Ext(beside))+"-fit.svg")
 	if format := strings.ToLower(strings.TrimPrefix(filepath.Ext(f.plot), ".")); !slices.Contains(report.Formats(), format) {
 		return fmt.Errorf("--plot: %w", input.Unknown("plot format", format, report.Formats()))
-	}
-	if filepath.Clean(f.plot) == filepath.Clean(f.profile) {
-		return errors.New("--out and --plot name the same file")
-	}
-	for _, path := range []string{f.profile, f.plot} {
-		if info, err := os.Stat(path); err == nil && info.IsDir() || os.IsPathSeparator(path[len(path)-1]) {
-			return fmt.Errorf("%s is a folder; calibrate writes a file, such as %s", path, filepath.Join(path, "costs.yaml"))
-		}
 	}
 	return nil
 }
 
 func (a *app) finishCalibration(flags calibrateFlags, result *calibrate.Result) error {
-	for _, path := range []string{flags.profile, flags.plot} {
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
+	if err := os.MkdirAll(filepath.Dir(flags.plot), 0o777); err != nil {
+		return err
 	}
-	if err := cmp.Or(atomicfile.Write(flags.profile, result.Profile.Write), result.Plot(flags.plot)); err != nil {
+	if err := cmp.Or(a.write(flags.profile, result.Profile.Write), result.Plot(flags.plot)); err != nil {
 		return err
 	}
 	if a.clearProgress(); flags.format == "json" {

@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/experiment/gate"
-	"github.com/gcsim-project/gcsim/internal/atomicfile"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/studies"
 )
@@ -63,19 +60,19 @@ violation. The output folder gets junit.xml and summary.md beside the report.`,
 func (a *app) check(ctx context.Context, s *study.Study, name string, flags checkFlags) (err error) {
 	var base *gate.Baseline
 	if flags.update {
-		err = cmp.Or(a.mayWrite(flags.baseline), gate.CheckOverwrite(flags.baseline))
+		err = cmp.Or(a.claim(flags.baseline), gate.CheckOverwrite(flags.baseline))
 	} else {
 		base, err = gate.ReadBaseline(flags.baseline)
+		a.inputs = append(a.inputs, flags.baseline)
 	}
 	if err != nil {
 		return err
 	}
-	a.inputs = append(a.inputs, flags.baseline)
 	f, err := a.openFolder(s, name)
 	if f.dir != "" {
 		flags.junit, flags.markdown = cmp.Or(flags.junit, f.path("junit.xml")), cmp.Or(flags.markdown, f.path("summary.md"))
 	}
-	if err := cmp.Or(err, a.mayWrite(flags.junit, flags.markdown)); err != nil {
+	if err := cmp.Or(err, a.claim(flags.junit, flags.markdown)); err != nil {
 		return err
 	}
 	results, err := a.runGrid(ctx, s, a.runner(s), experiment.Shard{}, flags.details)
@@ -96,11 +93,11 @@ func (a *app) check(ctx context.Context, s *study.Study, name string, flags chec
 	if err := f.save(ctx, s, results); err != nil {
 		return err
 	}
-	if err := cmp.Or(writeIfNamed(flags.junit, verdict.WriteJUnit), writeIfNamed(flags.markdown, verdict.WriteMarkdown)); err != nil {
+	if err := cmp.Or(a.write(flags.junit, verdict.WriteJUnit), a.write(flags.markdown, verdict.WriteMarkdown)); err != nil {
 		return err
 	}
 	if flags.update {
-		if err := base.Save(flags.baseline); err != nil {
+		if err := a.write(flags.baseline, base.Write); err != nil {
 			return err
 		}
 	}
@@ -113,16 +110,6 @@ func (a *app) check(ctx context.Context, s *study.Study, name string, flags chec
 	return broken
 }
 
-func writeIfNamed(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, write)
-}
-
 func (a *app) printVerdict(s *study.Study, f folder, results *experiment.Results, verdict *gate.Verdict, flags checkFlags) error {
 	a.clearProgress()
 	w := a.stdout
@@ -133,7 +120,7 @@ func (a *app) printVerdict(s *study.Study, f folder, results *experiment.Results
 		}
 	}
 	if flags.update {
-		fmt.Fprintf(w, "Pinned %d runs in %s.\n", len(results.Runs), flags.baseline)
+		fmt.Fprintf(w, "Pinned %s in %s.\n", english.Plural(len(results.Runs), "run", ""), flags.baseline)
 		if verdict.Failures() == 0 {
 			return nil
 		}

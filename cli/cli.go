@@ -15,7 +15,6 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/collectors/all"
@@ -47,7 +46,10 @@ func Main(extra ...*collectors.Definition) {
 // Run carries out one command line, and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer, extra ...*collectors.Definition) int {
 	out := &watchedWriter{w: stdout}
-	a := &app{stdin: stdin, stdout: out, stderr: stderr, args: args, collectors: append(all.Collectors(), sim.Ideal()), clearProgress: func() {}}
+	a := &app{stdin: stdin, stdout: out, watched: out, stderr: stderr, args: args, collectors: append(all.Collectors(), sim.Ideal()), clearProgress: func() {}}
+	a.files.stdin, _ = stdin.(*os.File)
+	a.files.stdout, _ = stdout.(*os.File)
+	a.files.stderr, _ = stderr.(*os.File)
 	for _, d := range extra {
 		if !collectorName.MatchString(d.Name) || slices.Contains(a.collectors.Names(), d.Name) {
 			return a.exitStatus(ctx, fmt.Errorf("a collector cannot be called %q: it needs a name of its own, in lower case", d.Name))
@@ -75,10 +77,15 @@ type app struct {
 	stdin io.Reader
 	// Commands need not check their writes to stdout: Run reports the first that failed.
 	stdout, stderr io.Writer
-	args           []string
-	collectors     collectors.Registry
+	watched        *watchedWriter // standard output, even after a claim has moved stdout
+	// files holds the streams that are files, and otherwise nil.
+	files struct{ stdin, stdout, stderr *os.File }
+
+	args       []string
+	collectors collectors.Registry
 
 	inputs        []string // the files that were read, and may not be written
+	outputs       []string // the files that were claimed
 	cleanups      []func()
 	clearProgress func()
 }
@@ -100,6 +107,7 @@ func (a *app) commands() []*cobra.Command {
 		a.calibrateCommand(),
 		a.listCommand(),
 		a.schemaCommand(),
+		a.versionCommand(),
 	}
 }
 
@@ -119,44 +127,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(a.commands()...)
-	root.InitDefaultCompletionCmd()
-	if completion, _, err := root.Find([]string{"completion"}); err == nil {
-		completion.Example = "  source <(gcsim completion bash)"
-	}
+	finishHelp(root)
 	return root
-}
-
-func suggestFlag(cmd *cobra.Command, err error) error {
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		var names []string
-		cmd.Flags().VisitAll(func(f *pflag.Flag) {
-			if !f.Hidden {
-				names = append(names, "--"+f.Name)
-			}
-		})
-		err = input.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
-	}
-	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-}
-
-// someArguments asks for one argument or more. What says what one is.
-func someArguments(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return fmt.Errorf("%s needs %s; see %s --help", cmd.Name(), what, cmd.CommandPath())
-		}
-		return nil
-	}
-}
-
-// oneArgument asks for exactly one argument.
-func oneArgument(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) > 1 {
-			return fmt.Errorf("%s takes one argument, %s, but was also given %q", cmd.Name(), what, args[1])
-		}
-		return someArguments(what)(cmd, args)
-	}
 }
 
 // A statusError ends the command with a status other than that of bad input.

@@ -199,3 +199,13 @@ func TestAFullDiskKeepsTheOldResultsAndBaseline(t *testing.T) {
 	}
 	noTemporaryFiles(t, dir)
 }
+
+func TestAFileOnRedirectedOutputKeepsWhatIsThere(t *testing.T) {
+	t.Parallel()
+	cmd := exec.Command("sh", "-c", "echo earlier > log; gcsim run tiny.txt -c copying --no-report --pauses /dev/stdout >> log")
+	cmd.Dir = inputs(t, "study")
+	succeed(t, cmd)
+	if log := string(read(t, cmd.Dir, "log")); !strings.HasPrefix(log, "earlier\nevent,") || !strings.Contains(log, "Findings") {
+		t.Errorf("got %s", log)
+	}
+}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/gcsim-project/gcsim/collectors/all"
 	"github.com/gcsim-project/gcsim/experiment"
-	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/scenarios"
@@ -67,26 +65,4 @@ func (a *app) buildTrace(ctx context.Context, s *study.Study) (*trace.Trace, exp
 		a.cleanups = append(a.cleanups, release)
 	}
 	return t, recipes[0], err
-}
-
-// mayWrite refuses to overwrite, by any name, a file that the command has read.
-func (a *app) mayWrite(paths ...string) error {
-	var read []os.FileInfo
-	for _, path := range a.inputs {
-		if info, err := os.Stat(path); err == nil {
-			read = append(read, info)
-		}
-	}
-	if f, ok := a.stdin.(*os.File); ok {
-		if info, err := f.Stat(); err == nil {
-			read = append(read, info)
-		}
-	}
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err == nil && info.Mode().IsRegular() && slices.ContainsFunc(read, func(in os.FileInfo) bool { return os.SameFile(in, info) }) {
-			return input.Position{File: path}.Errorf("this is an input, so gcsim will not overwrite it")
-		}
-	}
-	return nil
 }

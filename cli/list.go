@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcsim-project/gcsim/collectors"
-	"github.com/gcsim-project/gcsim/experiment/hintfile"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/internal/texttable"
@@ -79,8 +77,11 @@ study or cost profile, print its file, to copy and edit.`,
 				}
 				return nil
 			}
-			i := slices.Index(names, strings.ToLower(args[0]))
+			word := strings.ToLower(args[0])
+			i, owner := slices.Index(names, word), slices.IndexFunc(topics, func(t topic) bool { return slices.Contains(t.names, word) })
 			switch {
+			case i < 0 && owner >= 0 && len(args) == 1:
+				return topics[owner].show(word)
 			case i < 0:
 				return input.Unknown("topic", args[0], names)
 			case len(args) == 1:
@@ -181,27 +182,4 @@ func (a *app) listCosts() error {
 		fmt.Fprintln(a.stdout, table)
 	}
 	return nil
-}
-
-// schemas gives the JSON Schema of each kind of file that users write.
-var schemas = map[string]func() []byte{"scenario": workload.Schema, "study": study.Schema, "hints": hintfile.Schema, "costs": sim.ProfileSchema}
-
-func (a *app) schemaCommand() *cobra.Command {
-	kinds := slices.Sorted(maps.Keys(schemas))
-	return &cobra.Command{
-		Use:   "schema " + strings.Join(kinds, "|"),
-		Short: "Print the JSON Schema of a kind of file, for an editor",
-		Example: `  gcsim schema scenario > scenario.schema.json
-  # then start the file with: # yaml-language-server: $schema=scenario.schema.json`,
-		Args:      oneArgument("one of " + strings.Join(kinds, ", ")),
-		ValidArgs: kinds,
-		RunE: func(_ *cobra.Command, args []string) error {
-			schema, ok := schemas[strings.ToLower(args[0])]
-			if !ok {
-				return input.Unknown("kind of file", args[0], kinds)
-			}
-			_, err := a.stdout.Write(schema())
-			return err
-		},
-	}
 }

@@ -71,12 +71,7 @@ func (a *app) reportFolder(s *study.Study, name string, files []experiment.File,
 	if f, err = a.openFolder(s, uniqueName(name, results.Command)); err != nil || f.dir == "" {
 		return f, false, err
 	}
-	target, _ := os.Stat(f.path(experiment.ResultsName)) // nil is the same as no file
-	isTarget := func(file experiment.File) bool {
-		info, err := os.Stat(file.Path)
-		return err == nil && os.SameFile(info, target)
-	}
-	i := slices.IndexFunc(files, isTarget)
+	i := slices.IndexFunc(files, func(file experiment.File) bool { return sameFile(file.Path, f.path(experiment.ResultsName)) })
 	switch {
 	case i < 0:
 		return f, false, nil
@@ -88,5 +83,5 @@ func (a *app) reportFolder(s *study.Study, name string, files []experiment.File,
 		}
 	}
 	a.inputs = append(a.inputs, files[i].Path)
-	return f, false, a.mayWrite(f.path(experiment.ResultsName))
+	return f, false, a.notAnInput(f.path(experiment.ResultsName))
 }

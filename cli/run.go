@@ -1,18 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gcsim-project/gcsim/experiment"
-	"github.com/gcsim-project/gcsim/internal/atomicfile"
-	"github.com/gcsim-project/gcsim/internal/safecsv"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
@@ -50,11 +45,12 @@ under the four classic collectors.`,
 				return err
 			}
 			results, err := a.runGrid(cmd.Context(), s, a.runner(s), experiment.Shard{}, d)
-			if err == nil {
-				err = f.save(cmd.Context(), s, results)
-			}
 			if err != nil {
 				return err
+			}
+			if err := f.save(cmd.Context(), s, results); err != nil {
+				// Unlike a sweep's, these runs are kept nowhere else.
+				return cmp.Or(err, a.print(s.Format, results))
 			}
 			return a.finish(s, f, results)
 		},
@@ -70,69 +66,14 @@ func (a *app) runGrid(ctx context.Context, s *study.Study, r *experiment.Runner,
 		if runs := s.Runs(); runs != 1 {
 			return nil, fmt.Errorf("--objects and --pauses are for one run, and this is %.0f: name one collector with -c, and one workload, heap and seed", runs)
 		}
-		if filepath.Clean(d.objects) == filepath.Clean(d.pauses) {
-			return nil, errors.New("--objects and --pauses name the same file")
-		}
-		if err := a.mayWrite(d.objects, d.pauses); err != nil {
+		if err := a.claim(d.objects, d.pauses); err != nil {
 			return nil, err
 		}
-		r.Store, r.Replay = nil, d.replay
-	}
-	return r.Run(ctx, &s.Grid, shard)
-}
-
-// details names the CSV files that describe one run in full.
-type details struct{ objects, pauses string }
-
-func (d *details) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&d.objects, "objects", "", "for one run, write a CSV `FILE` with a row for each object")
-	cmd.Flags().StringVar(&d.pauses, "pauses", "", "for one run, write a CSV `FILE` with a row for each pause")
-}
-
-// replay is sim.Run, writing the files as it goes.
-func (d details) replay(ctx context.Context, t *trace.Trace, config sim.Config) (result *sim.Result, err error) {
-	err = writeCSV(d.pauses, func(pauses *safecsv.Writer) error {
-		err := writeCSV(d.objects, func(objects *safecsv.Writer) (err error) {
-			if objects != nil {
-				objects.Row("object", "class", "bytes", "born", "died", "finalized", "freed")
-				config.Objects = func(h sim.History) {
-					objects.Row(whole(h.Object), h.Class, whole(h.Bytes), unlessZero(h.Born), unlessZero(h.Died), unlessZero(h.Finalized), unlessZero(h.Freed))
-				}
-			}
-			result, err = sim.Run(ctx, t, config)
-			return err
-		})
-		if err == nil && pauses != nil {
-			pauses.Row("event", "start_ns", "duration_ns", "kind", "cause", "freed_bytes", "copied_bytes", "promoted_bytes", "inline_ns")
-			for _, p := range result.Pauses {
-				pauses.Row(whole(p.Event), whole(p.Start), whole(p.Duration), p.Kind, p.Cause, whole(p.Freed), whole(p.Copied), whole(p.Promoted), whole(p.Inline))
-			}
+		r.Store = nil
+		r.Replay = func(ctx context.Context, t *trace.Trace, config sim.Config) (*sim.Result, error) {
+			return a.replay(ctx, t, config, d)
 		}
-		return err
-	})
-	return result, err
-}
-
-// writeCSV writes a file whole or not at all. Without a path, it gives fill nil.
-func writeCSV(path string, fill func(*safecsv.Writer) error) error {
-	if path == "" {
-		return fill(nil)
 	}
-	return atomicfile.Write(path, func(w io.Writer) error {
-		rows := safecsv.NewWriter(w)
-		if err := fill(rows); err != nil {
-			return err
-		}
-		return rows.Flush()
-	})
-}
-
-func whole[T ~int64](n T) string { return strconv.FormatInt(int64(n), 10) }
-
-// unlessZero leaves the cell empty for never, or none.
-func unlessZero(number int64) string {
-	if number == 0 {
-		return ""
-	}
-	return whole(number)
+	results, err := r.Run(ctx, &s.Grid, shard)
+	return results, s.Blame(err)
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcsim-project/gcsim/input"
-	"github.com/gcsim-project/gcsim/internal/atomicfile"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/internal/texttable"
 	"github.com/gcsim-project/gcsim/object"
@@ -45,21 +44,17 @@ func (a *app) traceCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := a.mayWrite(out); err != nil {
+			if err := a.claim(out); err != nil {
 				return err
 			}
 			t, recipe, err := a.buildTrace(cmd.Context(), s)
 			if err != nil {
 				return err
 			}
-			fill := func(w io.Writer) error { return write(t, interruptible{cmd.Context(), w}) }
-			switch out {
-			case "":
+			if out == "" {
 				return a.describeTrace(cmd.Context(), t, recipe.Workload.Name, format, top)
-			case "-":
-				return fill(a.stdout)
 			}
-			return atomicfile.Write(out, fill)
+			return a.write(out, func(w io.Writer) error { return write(t, interruptible{cmd.Context(), w}) })
 		},
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "write the trace to `FILE`: .gct is binary, .txt text (also .txt.gz, .txt.zst), - text on standard output")
@@ -76,7 +71,7 @@ func traceWriter(path string) (func(*trace.Trace, io.Writer) error, error) {
 	switch name := strings.ToLower(filepath.Base(path)); {
 	case strings.HasSuffix(name, ".gct"):
 		return (*trace.Trace).WriteBinary, nil
-	case strings.HasSuffix(name, ".txt") || path == "-":
+	case strings.HasSuffix(name, ".txt") || path == toStdout:
 		return (*trace.Trace).WriteText, nil
 	case strings.HasSuffix(name, ".txt.gz"):
 		return func(t *trace.Trace, w io.Writer) error { return packed(t, gzip.NewWriter(w)) }, nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -25,12 +24,12 @@ import (
 type tuneFlags struct {
 	maximize, minimize string
 	limits             []string
-	runs               int
-	seed               uint64
+	runs               count
+	seed               count
 }
 
 func (a *app) tuneCommand() *cobra.Command {
-	var flags tuneFlags
+	flags := tuneFlags{runs: 100, seed: 1}
 	cmd := &cobra.Command{
 		Use:   "tune WORKLOAD...",
 		Short: "Search for the best collector, options and heap, within limits",
@@ -59,7 +58,7 @@ geometric mean, and each must meet the limits. If nothing does, the exit status 
 			if err != nil {
 				return err
 			}
-			answer, err := tune.Search(cmd.Context(), a.runner(s), tune.Question{Grid: &s.Grid, Goal: goal, Runs: flags.runs, Seed: flags.seed})
+			answer, err := tune.Search(cmd.Context(), a.runner(s), tune.Question{Grid: &s.Grid, Goal: goal, Runs: int(flags.runs), Seed: uint64(flags.seed)})
 			if err != nil {
 				return err
 			}
@@ -70,8 +69,8 @@ geometric mean, and each must meet the limits. If nothing does, the exit status 
 	cmd.Flags().StringVar(&flags.maximize, "maximize", "", "the `METRIC` to make greatest")
 	cmd.Flags().StringVar(&flags.minimize, "minimize", "", "the `METRIC` to make least")
 	cmd.Flags().StringArrayVar(&flags.limits, "limit", nil, "a limit, `METRIC=VALUE`, to be no worse than; or with <= or >= in quotes; may be repeated")
-	cmd.Flags().IntVar(&flags.runs, "runs", 100, "make at most `N` runs")
-	cmd.Flags().Uint64Var(&flags.seed, "search-seed", 1, "seed `N` for the search's own choices")
+	cmd.Flags().Var(&flags.runs, "runs", "make at most `N` runs")
+	cmd.Flags().Var(&flags.seed, "search-seed", "seed `N` for the search's own choices")
 	a.addFlags(cmd, study.All&^study.Exports)
 	return cmd
 }
@@ -96,7 +95,7 @@ func (f tuneFlags) goal() (g tune.Goal, err error) {
 
 // command repeats the search.
 func (f tuneFlags) command(s *study.Study) string {
-	words := []string{"gcsim", "tune", "--maximize", cmp.Or(f.maximize, "throughput"), "--runs", strconv.Itoa(f.runs), "--search-seed", fmt.Sprint(f.seed)}
+	words := []string{"gcsim", "tune", "--maximize", cmp.Or(f.maximize, "throughput"), "--runs", f.runs.String(), "--search-seed", f.seed.String()}
 	if f.minimize != "" {
 		words[2], words[3] = "--minimize", f.minimize
 	}

@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gcsim-project/gcsim/collectors"
-	"github.com/gcsim-project/gcsim/collectors/all"
-	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
@@ -168,12 +164,12 @@ func (b *Bench) prepare(ctx context.Context, settings []Setting) (*prepared, err
 		if h.IsDefault() {
 			size = b.defaultHeap(t)
 		} else if size, err = h.Size(t.LiveBytesMax); err != nil {
-			return nil, fmt.Errorf("%s: %w", b.recipe.Workload.Name, err)
+			return nil, b.refuse("heap", h.String(), err)
 		}
 		p.Heaps[h.String()], largest = size, max(largest, size)
 	}
 	if err := b.check(t, largest); err != nil {
-		return nil, fmt.Errorf("%s: %w", b.recipe.Workload.Name, err)
+		return nil, err
 	}
 	return p, save(b.runner.Store, key, p)
 }
@@ -181,65 +177,22 @@ func (b *Bench) prepare(ctx context.Context, settings []Setting) (*prepared, err
 func (b *Bench) check(t *trace.Trace, size object.Bytes) error {
 	for _, c := range b.grid.Collectors {
 		if err := sim.Check(t, b.config(Setting{Collector: c}, size)); err != nil {
-			return err
+			return b.refuse("collector", c.Text, err)
 		}
 	}
 	return nil
 }
 
-// maxDoublings bounds the growth of the default heap, to a thousand times.
-const maxDoublings = 10
-
-func canDouble(size object.Bytes) bool { return size <= heap.MaxLimit/2 }
-
-// defaultHeap makes room for sizes that the collectors' options fix.
-func (b *Bench) defaultHeap(t *trace.Trace) object.Bytes {
-	size := sim.DefaultHeap(&t.Summary)
-	for i := 0; i < maxDoublings && canDouble(size) && errors.Is(b.check(t, size), collectors.ErrHeapTooSmall); i++ {
-		size *= 2
-	}
-	return size
+// A SettingError refuses a collector or a heap for what only the trace could show.
+type SettingError struct {
+	Kind string // "collector" or "heap"
+	Text string // as in a Run
+	Err  error
 }
 
-// fit runs each setting in a heap of this size. If that is the default heap, and
-// a stock collector finds it too small, it doubles it for all and starts again.
-func (b *Bench) fit(ctx context.Context, settings []Setting, size object.Bytes, run func(ctx context.Context, i int, size object.Bytes) (Run, error)) (object.Bytes, error) {
-	for doublings := 0; ; doublings++ {
-		var cramped atomic.Bool
-		err := b.runner.Each(ctx, len(settings), func(ctx context.Context, i int) error {
-			r, err := run(ctx, i, size)
-			if r.Status == sim.OutOfMemory && settings[i].sizesDefaultHeap() {
-				cramped.Store(true)
-			}
-			return err
-		})
-		if err != nil || !cramped.Load() || doublings == maxDoublings || !canDouble(size) {
-			return size, err
-		}
-		size *= 2
-	}
-}
+func (e *SettingError) Error() string { return e.Err.Error() }
+func (e *SettingError) Unwrap() error { return e.Err }
 
-// HeapSize returns the bytes that the grid's runs of this trace get for h. To
-// settle the default heap, it makes those runs.
-func (b *Bench) HeapSize(ctx context.Context, h Heap) (object.Bytes, error) {
-	t, err := b.Trace(ctx)
-	if err != nil {
-		return 0, err
-	}
-	if !h.IsDefault() {
-		return h.Size(t.LiveBytesMax)
-	}
-	atDefault := Grid{Collectors: b.grid.Collectors, Ignores: b.grid.Ignores}
-	settings := atDefault.settings()
-	return b.fit(ctx, settings, b.defaultHeap(t), func(ctx context.Context, i int, size object.Bytes) (Run, error) {
-		return b.run(ctx, settings[i], size, noCurves)
-	})
-}
-
-// sizesDefaultHeap reports that the default heap must let this run finish. A
-// plug-in has no say, or one that leaks would never be seen to.
-func (s Setting) sizesDefaultHeap() bool {
-	d := s.Collector.Definition
-	return s.Heap.IsDefault() && !d.Baseline && slices.Contains(all.Collectors().Names(), d.Name)
+func (b *Bench) refuse(kind, text string, err error) error {
+	return &SettingError{kind, text, fmt.Errorf("%s: %w", b.recipe.Workload.Name, err)}
 }

@@ -12,10 +12,7 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/experiment/hintfile"
@@ -224,61 +221,6 @@ func (g *Grid) costs() Costs {
 // NewResults returns results of this grid that have no runs yet.
 func (g *Grid) NewResults() *Results {
 	return &Results{Format: ResultsFormat, Version: Version(), Command: g.Command(), Costs: []Costs{g.costs()}, Traces: []Trace{}, Runs: []Run{}}
-}
-
-// Command returns the shell command that makes the grid's runs. It leaves out
-// all that cannot change a result.
-func (g *Grid) Command() string {
-	words := []string{"gcsim", "run"}
-	flag := func(name string, values ...string) {
-		if len(values) > 0 {
-			words = append(words, name, strings.Join(values, ","))
-		}
-	}
-	var dashed []string // these would be taken for flags
-	for _, w := range g.Workloads {
-		if len(dashed) > 0 || w.Name != Stdin && strings.HasPrefix(w.Name, "-") {
-			dashed = append(dashed, w.Name)
-		} else {
-			words = append(words, w.Name)
-		}
-	}
-	flag("-c", texts(g.Collectors, func(c collectors.Spec) string { return c.Text })...)
-	flag("--heap", texts(g.Heaps, Heap.String)...)
-	for _, p := range g.Params {
-		flag("--set", p.Key()+"="+strings.Join(p.Values, ","))
-	}
-	if g.Seed != nil {
-		flag("--seed", strconv.FormatInt(*g.Seed, 10))
-	}
-	if g.Seeds > 1 {
-		flag("--seeds", strconv.Itoa(g.Seeds))
-	}
-	if g.Hints != nil {
-		flag("--hints", g.Hints.Name)
-	}
-	flag("--flip-hints", texts(g.Flips, func(f float64) string { return fmt.Sprintf("%.10g%%", 100*f) })...)
-	flag("--ignore-hints", texts(g.Ignores, ignoreWord)...)
-	if name := g.profile().Name; name != sim.DefaultProfile().Name {
-		flag("--costs", name)
-	}
-	if g.Thrashing != 0 {
-		flag("--thrashing", strconv.FormatInt(g.Thrashing, 10))
-	}
-	if g.Verify {
-		words = append(words, "--verify")
-	}
-	if dashed != nil {
-		words = slices.Concat(words, []string{"--"}, dashed)
-	}
-	return shellescape.QuoteCommand(words)
-}
-
-func ignoreWord(h object.Hints) string {
-	if h == object.AllHints {
-		return "all"
-	}
-	return cmp.Or(strings.Join(h.Names(), "+"), "none")
 }
 
 func texts[T any](values []T, text func(T) string) []string {

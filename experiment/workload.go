@@ -12,9 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gcsim-project/gcsim/experiment/hintfile"
 	"github.com/gcsim-project/gcsim/input"
-	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/scenarios"
 	"github.com/gcsim-project/gcsim/trace"
 	"github.com/gcsim-project/gcsim/trace/formats"
@@ -213,73 +211,4 @@ func (w *Workload) seed() int64 {
 		return 1
 	}
 	return int64(w.Scenario.Seed)
-}
-
-// A Recipe is all that determines one trace.
-type Recipe struct {
-	Workload *Workload
-	Params   map[string]string
-	Seed     int64
-	Hints    *hintfile.File // or nil
-	Flip     float64
-}
-
-// Subject names the trace in results.
-func (r Recipe) Subject() Subject {
-	s := Subject{Workload: r.Workload.Name, Params: r.Params, Seed: r.Seed, Flipped: r.Flip}
-	if r.Hints != nil {
-		s.Hints = r.Hints.Name
-	}
-	return s
-}
-
-// key is the same for recipes that give the same trace.
-func (r Recipe) key() string {
-	w, seed := r.Workload, r.Seed
-	if r.Flip == 0 && (w.Scenario == nil || !w.Scenario.Random(r.Params)) {
-		seed = 0
-	}
-	return digest(w.Name, w.digest, r.Params, seed, r.Hints.For(w.Name), r.Flip)
-}
-
-// Build makes the trace. Call release when done with it, in place of its Close.
-func (r Recipe) Build(ctx context.Context) (t *trace.Trace, release func(), err error) {
-	w, rules := r.Workload, r.Hints.For(r.Workload.Name)
-	options := trace.Options{Context: ctx, Flip: trace.Flip{Share: r.Flip, Seed: uint64(r.Seed)}}
-	if rules != nil {
-		options.Overlay = func(class, site string, _ object.Hints) (add, remove object.Hints) { return rules.Change(class, site) }
-	}
-	switch {
-	case w.Scenario != nil:
-		t, err = w.Scenario.Build(ctx, uint64(r.Seed), r.Params, options)
-	case w.loaded == nil:
-		var loader formats.Loader
-		if loader, err = dumpLoader(r.Params); err == nil {
-			t, err = loader.Load(ctx, w.Path, nil, options)
-		}
-	case rules != nil || r.Flip != 0:
-		t, err = trace.Rebuild(w.loaded, options)
-	default:
-		return w.loaded, func() {}, nil
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := errors.Join(rules.Check(w.Name, &t.Tables), w.unchanged()); err != nil {
-		t.Close()
-		return nil, nil, err
-	}
-	return t, func() { t.Close() }, nil
-}
-
-// Record describes the recipe's trace for results. A recording's digest is that
-// of its events, so its format and its line ends make no difference.
-func (r Recipe) Record(t *trace.Trace) (record Trace, err error) {
-	record = Trace{Subject: r.Subject(), About: r.Workload.About(), Digest: r.Workload.meaning, Notes: t.Notes, Audit: t.Audit}
-	if record.Digest == "" {
-		record.Digest, err = digestTrace(t)
-	} else if rules := r.Hints.For(r.Workload.Name); rules != nil {
-		record.Digest = digest(record.Digest, rules)
-	}
-	return record, err
 }

@@ -39,7 +39,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Longer names are not typos, and longer lists are not read.
 const (
 	longestName = 80
-	longestList = 16
+	longestList = 24
 )
 
 // Unknown words the error for a name that is not among the known ones. It

@@ -21,18 +21,39 @@ func Open(path string) (*os.File, error) {
 	return f, named(path, err)
 }
 
-// ReadText returns a whole file as Text gives it, and refuses one of more than limit bytes.
-func ReadText(path string, limit int64) ([]byte, error) {
+// OpenText opens a file as Text gives it. Reading fails past limit bytes, and
+// each error starts with the file's name.
+func OpenText(path string, limit int64) (io.ReadCloser, error) {
 	f, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(Text(f), limit+1))
-	if int64(len(text)) > limit {
-		return nil, Position{path, 1}.Errorf("the file is larger than the limit of %d bytes", limit)
+	return &textFile{Closer: f, text: Text(f), path: path, limit: limit}, nil
+}
+
+type textFile struct {
+	io.Closer
+	text        io.Reader
+	path        string
+	read, limit int64
+}
+
+func (t *textFile) Read(p []byte) (int, error) {
+	n, err := t.text.Read(p)
+	if t.read += int64(n); t.read > t.limit {
+		return 0, Position{t.path, 1}.Errorf("the file is larger than the limit of %d bytes", t.limit)
 	}
-	return text, named(path, err)
+	return n, named(t.path, err)
+}
+
+// ReadText returns the whole of what OpenText gives.
+func ReadText(path string, limit int64) ([]byte, error) {
+	r, err := OpenText(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return io.ReadAll(r)
 }
 
 func named(path string, err error) error {

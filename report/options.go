@@ -44,6 +44,18 @@ func Exports() []string {
 	return names
 }
 
+// Files names what Write puts beside plots/.
+func (o Options) Files() []string {
+	chosen, _ := choose("export", o.Exports, Exports())
+	names := []string{pageName}
+	for _, e := range exports {
+		if slices.Contains(chosen, e.name) {
+			names = append(names, e.file)
+		}
+	}
+	return names
+}
+
 // Check refuses options that Write would refuse, so that a caller can learn of it before any run.
 func (o Options) Check() error {
 	_, err := o.parse()

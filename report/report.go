@@ -19,6 +19,8 @@ import (
 	"github.com/gcsim-project/gcsim/experiment"
 )
 
+const pageName = "report.html"
+
 var exports = []struct {
 	name, file string
 	write      func(io.Writer, *experiment.Results) error
@@ -55,7 +57,7 @@ func Write(ctx context.Context, dir string, results *experiment.Results, options
 	if err := s.writePage(&b, drawings); err != nil {
 		return err
 	}
-	return replace(dir, append(files, file{"report.html", b.Bytes()}))
+	return replace(dir, append(files, file{pageName, b.Bytes()}))
 }
 
 // render gives each drawing its SVG for the page, and returns the files of plots/.

@@ -7,13 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/input"
-	"github.com/gcsim-project/gcsim/internal/atomicfile"
 	"github.com/gcsim-project/gcsim/internal/jsonfile"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -72,24 +69,23 @@ func ReadBaseline(path string) (*Baseline, error) {
 // CheckOverwrite refuses a path that holds something other than a baseline. A
 // baseline that git has left conflict marks in may be overwritten.
 func CheckOverwrite(path string) error {
-	text, err := input.ReadText(path, jsonfile.MaxBytes)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	r, err := input.OpenText(path, jsonfile.MaxBytes)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	case err == nil && len(bytes.TrimSpace(text)) > 0 && !bytes.Contains(text, []byte(`"`+baselineKind)):
+	} else if err != nil {
+		return err
+	}
+	defer r.Close()
+	text, err := io.ReadAll(io.LimitReader(r, 1<<20)) // the format is at the top
+	if err == nil && len(bytes.TrimSpace(text)) > 0 && !bytes.Contains(text, []byte(`"`+baselineKind)) {
 		return input.Position{File: path, Line: 1}.Errorf("this is not a baseline, so gcsim will not overwrite it")
 	}
 	return err
 }
 
-// Save writes the baseline with one figure to a line, whole or not at all.
-func (b *Baseline) Save(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, func(w io.Writer) error {
-		e := json.NewEncoder(w)
-		e.SetIndent("", " ")
-		return e.Encode(b)
-	})
+// Write writes the baseline with one figure to a line.
+func (b *Baseline) Write(w io.Writer) error {
+	e := json.NewEncoder(w)
+	e.SetIndent("", " ")
+	return e.Encode(b)
 }

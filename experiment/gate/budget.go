@@ -68,12 +68,8 @@ func ReadBudgets(node *yamlfile.Node) ([]Budget, error) {
 			return nil, entry.Errorf("%s: give it max, min or worse_by", entry.Key)
 		}
 		for _, n := range entry.Items() {
-			more, err := readBudget(metric, n)
-			if budgets = append(budgets, more...); err != nil {
+			if budgets, err = appendBudgets(budgets, metric, n); err != nil {
 				return nil, err
-			}
-			if len(budgets) > maxBudgets {
-				return nil, n.Errorf("there are more budgets than the limit of %d", maxBudgets)
 			}
 		}
 	}
@@ -82,14 +78,14 @@ func ReadBudgets(node *yamlfile.Node) ([]Budget, error) {
 
 const maxBudgets = 1000
 
-func readBudget(metric sim.Metric, n *yamlfile.Node) ([]Budget, error) {
+func appendBudgets(budgets []Budget, metric sim.Metric, n *yamlfile.Node) ([]Budget, error) {
 	narrowed := func(key string) []string {
 		if names := n.Get(key).Texts(); names != nil {
-			return names[:min(len(names), maxBudgets+1)]
+			return names
 		}
 		return []string{""}
 	}
-	var budgets []Budget
+	before := len(budgets)
 	for _, kind := range []Kind{Max, Min, WorseBy} {
 		value := n.Get(string(kind))
 		if value == nil {
@@ -104,11 +100,13 @@ func readBudget(metric sim.Metric, n *yamlfile.Node) ([]Budget, error) {
 		}
 		for _, w := range narrowed("workload") {
 			for _, c := range narrowed("collector") {
-				budgets = append(budgets, Budget{metric, kind, limit, w, c, n.Position})
+				if budgets = append(budgets, Budget{metric, kind, limit, w, c, n.Position}); len(budgets) > maxBudgets {
+					return nil, n.Errorf("there are more budgets than the limit of %d", maxBudgets)
+				}
 			}
 		}
 	}
-	if budgets == nil {
+	if len(budgets) == before {
 		return nil, n.Errorf("%s: give it max, min or worse_by", metric.Name)
 	}
 	return budgets, nil

@@ -83,7 +83,14 @@ func Compare(base *Baseline, results *experiment.Results, budgets []Budget) (*Ve
 			v.Cases = append(v.Cases, Case{Workload: run.Workload, Run: run.Label(), Problem: "missing: it is in the baseline, but the study no longer runs it"})
 		}
 	}
+	if v.Changes == nil && slices.ContainsFunc(v.Cases, Case.moved) {
+		v.Changes = []string{"The workloads, the costs and gcsim's version are the same, so the baseline is from another build, or was edited."}
+	}
 	return v, nil
+}
+
+func (c Case) moved() bool {
+	return slices.ContainsFunc(c.Moves, func(m Move) bool { return m.Before.String() != m.Now.String() })
 }
 
 // pair finds the baseline's run for each of now. Where only parameters or the

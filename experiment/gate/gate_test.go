@@ -200,7 +200,7 @@ func TestTheStoredBaselineMeansTheSame(t *testing.T) {
 		t.Fatal(err)
 	}
 	for pause, failures := range map[int]int{105_000: 0, 105_001: 1} {
-		if v, err := Compare(b, one("pause_max_ns", sim.Whole(pause)), nil); err != nil || v.Failures() != failures || v.Changes != nil {
+		if v, err := Compare(b, one("pause_max_ns", sim.Whole(pause)), nil); err != nil || v.Failures() != failures || !strings.Contains(v.Changes[0], "version are the same, so the baseline is from another build") {
 			t.Errorf("%d ns: %+v, %v", pause, v, err)
 		}
 	}

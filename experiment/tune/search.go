@@ -69,7 +69,20 @@ func (s *search) opening() (round []*Trial) {
 	return round
 }
 
-func (s *search) next() (round []*Trial) {
+// next returns a round near the best trials. If nothing will finish within the
+// limit on the heap, it starts again beyond that, to find the nearest miss.
+func (s *search) next() []*Trial {
+	stuck := len(s.beyond) > 0 && (len(s.trials) == 0 || s.trials[0].Problem != "")
+	if !stuck || 2*len(s.trials) < s.budget {
+		if round := s.explore(); round != nil || !stuck {
+			return round
+		}
+	}
+	s.heaps, s.beyond = append(s.heaps, s.beyond...), nil
+	return s.opening()
+}
+
+func (s *search) explore() (round []*Trial) {
 	for try := 0; try < attempts*roundSize && len(round) < roundSize && len(s.trials) > 0; try++ {
 		round = s.add(round, s.propose(try/(attempts/4)))
 	}

@@ -19,6 +19,8 @@ import (
 type space struct {
 	families []family
 	heaps    []object.Bytes // ascending
+	// beyond continues heaps past the limit on them, where the nearest miss may lie.
+	beyond []object.Bytes
 }
 
 // A family is one collector, with the options that the user left open.
@@ -176,6 +178,12 @@ func heapSizes(asked []experiment.Heap, goal Goal, live, byDefault object.Bytes)
 	}
 	slices.Sort(sizes)
 	return slices.Compact(sizes), nil
+}
+
+// heapsBeyond lists roomy sizes above the largest so far.
+func heapsBeyond(largest, live, byDefault object.Bytes) ([]object.Bytes, error) {
+	sizes, err := heapSizes(nil, Goal{}, live, byDefault)
+	return slices.DeleteFunc(sizes, func(size object.Bytes) bool { return size <= largest }), err
 }
 
 // metrics lists all that a goal names.

@@ -114,7 +114,9 @@ func openLab(ctx context.Context, r *experiment.Runner, q Question) (*lab, error
 		}
 		l.families = append(l.families, newFamily(c))
 	}
-	l.heaps, err = heapSizes(g.Heaps, q.Goal, live, byDefault)
+	if l.heaps, err = heapSizes(g.Heaps, q.Goal, live, byDefault); err == nil && g.Heaps == nil {
+		l.beyond, err = heapsBeyond(slices.Max(l.heaps), live, byDefault)
+	}
 	return l, err
 }
 

@@ -110,6 +110,14 @@ func TestAGivenOptionStaysAndTheRunsAreBounded(t *testing.T) {
 	}
 }
 
+func TestALimitOnTheHeapThatNothingFitsStillHasANearestMiss(t *testing.T) {
+	q := Question{Grid: grid(t, "cycles", map[string]string{"rounds": "40", "window": "5"}, "copying", "markcompact"), Goal: goal("throughput", "heap_bytes=1KiB"), Runs: 40}
+	best := must(Search(t.Context(), new(experiment.Runner), q)).Trials[0]
+	if best.Meets() || best.Problem != "" || float64(best.Heap) > 1.2*best.Runs[0].Metrics["live_bytes_max"].Float() {
+		t.Errorf("the nearest miss is %s in %s: %s", best.Collector, best.Heap, best.Problem)
+	}
+}
+
 // The smallest heap that fits is known here: 100, and 10 more for each step that an option is off.
 func TestTheSearchFindsAKnownMinimumAmongThousands(t *testing.T) {
 	var sp space

@@ -14,7 +14,8 @@ import (
 // Write gives fill a buffered writer, and puts what it wrote at path only if
 // all of it succeeded. A device or pipe, such as /dev/stdout, is written in place.
 func Write(path string, fill func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	old, _ := os.Stat(path)
+	if old != nil && !old.Mode().IsRegular() {
 		return write(path, os.O_WRONLY, fill)
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -23,6 +24,9 @@ func Write(path string, fill func(io.Writer) error) error {
 	temp := filepath.Join(filepath.Dir(path), ".gcsim-"+rand.Text()+".tmp")
 	err := write(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fill)
 	if err == nil {
+		if old != nil {
+			_ = os.Chmod(temp, old.Mode().Perm()) // some file systems have no modes to keep
+		}
 		err = os.Rename(temp, path)
 	}
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"strconv"
 	"strings"
 
@@ -17,14 +18,23 @@ const MaxBytes = 2<<30 - 2
 // Read decodes a file whose "format" must be tag, such as "gcsim-results/1".
 // Keys that T lacks are skipped: within one version, a later gcsim may add some.
 func Read[T any](path, tag string) (*T, error) {
-	text, err := input.ReadText(path, MaxBytes)
+	r, err := input.OpenText(path, MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	// The version goes first: a newer file may have another shape.
+	defer r.Close()
+	// The version goes first: a newer file may have another shape. A decoder
+	// stops at the first wrong byte, so a large file of another kind is not read.
 	var header struct{ Format string }
-	if err := json.Unmarshal(text, &header); err != nil {
-		return nil, locate(path, text, err).Errorf("not a %s file: %w", tag, err)
+	var text bytes.Buffer
+	err = json.NewDecoder(io.TeeReader(r, &text)).Decode(&header)
+	if err == nil {
+		_, err = text.ReadFrom(r)
+	}
+	if _, unread := errors.AsType[*input.Error](err); unread {
+		return nil, err
+	} else if err != nil {
+		return nil, locate(path, text.Bytes(), err).Errorf("not a %s file: %w", tag, err)
 	}
 	start := input.Position{File: path, Line: 1}
 	kind, version := split(header.Format)
@@ -35,8 +45,8 @@ func Read[T any](path, tag string) (*T, error) {
 		return nil, start.Errorf("not a %s file: its format is %.40q", tag, header.Format)
 	}
 	value := new(T)
-	if err := json.Unmarshal(text, value); err != nil {
-		return nil, locate(path, text, err).Errorf("%w", err)
+	if err := json.Unmarshal(text.Bytes(), value); err != nil {
+		return nil, locate(path, text.Bytes(), err).Errorf("%w", err)
 	}
 	return value, nil
 }
@@ -48,7 +58,7 @@ func split(tag string) (kind string, version int) {
 }
 
 func locate(path string, text []byte, err error) input.Position {
-	var offset int64
+	offset := int64(len(text)) // of a file that is cut short
 	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
 		offset = e.Offset
 	} else if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

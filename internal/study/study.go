@@ -5,12 +5,12 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -47,6 +47,22 @@ type Study struct {
 	flagParams map[string]bool
 	// afterBareNumber says that the last heap had no unit.
 	afterBareNumber bool
+	// listed is the length so far of the list that is being read.
+	listed  int
+	written map[entry]input.Position
+}
+
+// An entry is a workload, a collector or a heap, by its text.
+type entry struct{ kind, text string }
+
+// Blame gives a line of the study file to a collector or heap that a trace refused.
+func (s *Study) Blame(err error) error {
+	if refused, ok := errors.AsType[*experiment.SettingError](err); ok {
+		if at := s.written[entry{refused.Kind, refused.Text}]; at.File != "" {
+			return at.Errorf("%w", err)
+		}
+	}
+	return err
 }
 
 // A Request is the sources of a study.
@@ -81,7 +97,7 @@ func (v value) dir() string {
 func (k key) blame(v value, err error) error {
 	inner, inFile := errors.AsType[*input.Error](err)
 	switch {
-	case err == nil || inFile && (inner.Line > 0 || v.at.File == ""):
+	case inFile && (inner.Line > 0 || v.at.File == ""):
 		return err
 	case v.at.File != "":
 		return v.at.Errorf("%s: %s", k.name, err.Error())
@@ -93,7 +109,7 @@ func (k key) blame(v value, err error) error {
 
 // Load reads and checks a study. It builds no trace.
 func Load(ctx context.Context, r Request) (_ *Study, err error) {
-	s := &Study{ctx: ctx, request: r, Format: Formats[0], flagParams: map[string]bool{}}
+	s := &Study{ctx: ctx, request: r, Format: Formats[0], flagParams: map[string]bool{}, written: map[entry]input.Position{}}
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -115,9 +131,10 @@ func Load(ctx context.Context, r Request) (_ *Study, err error) {
 		if k.flag == "collector" && values == nil {
 			values = plain(r.Collectors)
 		}
+		s.listed = 0
 		for _, v := range k.entries(values) {
-			if err := k.blame(v, k.apply(s, v)); err != nil {
-				return nil, err
+			if err := cmp.Or(k.apply(s, v), s.count(1)); err != nil {
+				return nil, k.blame(v, err)
 			}
 		}
 	}
@@ -278,20 +295,3 @@ func (k key) entries(values []value) []value {
 	}
 	return entries
 }
-
-// appendNew adds what list lacks: a value listed twice is still one run.
-func appendNew[T comparable](list []T, more ...T) ([]T, error) {
-	for _, v := range more {
-		if !slices.Contains(list, v) {
-			list = append(list, v)
-		}
-		if len(list) > maxList {
-			return nil, errLongList
-		}
-	}
-	return list, nil
-}
-
-const maxList = 10_000
-
-var errLongList = fmt.Errorf("the list is longer than the limit of %d", maxList)

@@ -1,22 +1,33 @@
 package study
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gcsim-project/gcsim/collectors/all"
+	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/studies"
 )
 
-func load(t *testing.T, file string, args ...string) *Study {
+func tryLoad(t *testing.T, file string, args ...string) (*Study, error) {
 	t.Helper()
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	AddFlags(flags, All)
 	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}
-	s, err := Load(t.Context(), Request{File: file, Workloads: flags.Args(), Flags: flags, Registry: all.Collectors(), Collectors: all.Classic})
+	return Load(t.Context(), Request{File: file, Workloads: flags.Args(), Flags: flags, Registry: all.Collectors(), Collectors: all.Classic, Stdin: strings.NewReader("")})
+}
+
+func load(t *testing.T, file string, args ...string) *Study {
+	t.Helper()
+	s, err := tryLoad(t, file, args...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,4 +69,35 @@ func TestTheCommandIsCanonical(t *testing.T) {
 	if s.Workloads[0].Name = "gcbench"; s.Command() != want {
 		t.Errorf("got  %s\nwant %s", s.Command(), want)
 	}
+}
+
+func TestVersion1MeansTheSame(t *testing.T) {
+	const want = "gcsim run cycles gcbench -c copying,generational:tenure=1,generational:tenure=4 --heap 2x,4x,8x,64MB --set rounds=10,20 --set gcbench.depth=6" +
+		" --seed 7 --seeds 2 --hints hints.yaml --flip-hints 0%,5% --ignore-hints none,tardy --thrashing 80 --verify" +
+		" 3 1.00 GiB csv testdata/results true {[pdf] 8.5cm [latex] 3} [at most 5.00 ms]"
+	s := load(t, "testdata/study-1.yaml")
+	if got := fmt.Sprintln(s.Command(), s.Jobs, s.Memory, s.Format, filepath.ToSlash(s.Out), s.NoReport, s.Report, s.Budgets); got != want+"\n" {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func FuzzStudy(f *testing.F) {
+	text, err := os.ReadFile("testdata/study-1.yaml")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(strings.Replace(string(text), "hints: hints.yaml\n", "", 1))
+	f.Add("workloads: cycles\nheap: 1e3..1GiB/9\nbudgets: {scope.a.p99_ns: [{worse_by: 1%}, {min: 2us}]}")
+	path := filepath.Join(f.TempDir(), "study.yaml")
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		s, err := tryLoad(t, path)
+		if err == nil {
+			s.Close()
+		} else if at, ok := errors.AsType[*input.Error](err); !ok || at.Line == 0 {
+			t.Errorf("the error has no line: %v", err)
+		}
+	})
 }

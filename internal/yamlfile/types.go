@@ -31,7 +31,7 @@ func List(of Type) Type { return list{of} }
 
 type list struct{ of Type }
 
-func (list) expected() string               { return "a list" }
+func (l list) expected() string             { return l.of.expected() + ", or a list of them" }
 func (l list) takes(f *Format, k Kind) bool { return k == Sequence || k == Null || l.of.takes(f, k) }
 
 func (l list) check(f *Format, n *Node) (*Node, error) {

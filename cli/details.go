@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcsim-project/gcsim/internal/safecsv"
+	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// details names the CSV files that describe one run in full.
+type details struct{ objects, pauses string }
+
+func (d *details) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&d.objects, "objects", "", "for one run, write a CSV `FILE` with a row for each object")
+	cmd.Flags().StringVar(&d.pauses, "pauses", "", "for one run, write a CSV `FILE` with a row for each pause")
+}
+
+// replay is sim.Run, writing the files as it goes.
+func (a *app) replay(ctx context.Context, t *trace.Trace, config sim.Config, d details) (result *sim.Result, err error) {
+	err = a.writeCSV(d.pauses, func(pauses *safecsv.Writer) error {
+		err := a.writeCSV(d.objects, func(objects *safecsv.Writer) (err error) {
+			if objects != nil {
+				objects.Row("object", "class", "bytes", "born", "died", "finalized", "freed")
+				config.Objects = func(h sim.History) {
+					objects.Row(whole(h.Object), h.Class, whole(h.Bytes), unlessZero(h.Born), unlessZero(h.Died), unlessZero(h.Finalized), unlessZero(h.Freed))
+				}
+			}
+			result, err = sim.Run(ctx, t, config)
+			return err
+		})
+		if err == nil && pauses != nil {
+			pauses.Row("event", "start_ns", "duration_ns", "kind", "cause", "freed_bytes", "copied_bytes", "promoted_bytes", "inline_ns")
+			for _, p := range result.Pauses {
+				pauses.Row(whole(p.Event), whole(p.Start), whole(p.Duration), p.Kind, p.Cause, whole(p.Freed), whole(p.Copied), whole(p.Promoted), whole(p.Inline))
+			}
+		}
+		return err
+	})
+	return result, err
+}
+
+// writeCSV writes a file whole or not at all. Without a path, it gives fill nil.
+func (a *app) writeCSV(path string, fill func(*safecsv.Writer) error) error {
+	if path == "" {
+		return fill(nil)
+	}
+	return a.write(path, func(w io.Writer) error {
+		rows := safecsv.NewWriter(w)
+		if err := fill(rows); err != nil {
+			return err
+		}
+		return rows.Flush()
+	})
+}
+
+func whole[T ~int64](n T) string { return strconv.FormatInt(int64(n), 10) }
+
+// unlessZero leaves the cell empty for never, or none.
+func unlessZero(number int64) string {
+	if number == 0 {
+		return ""
+	}
+	return whole(number)
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/internal/study"
+	"github.com/gcsim-project/gcsim/report"
+)
+
+// outRoot holds the folders that gcsim chooses.
+const outRoot = "gcsim-out"
+
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+// stem makes a folder's name of a file's.
+func stem(path string) string {
+	name, _, _ := strings.Cut(filepath.Base(path), ".")
+	if name = strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-"); name == "" {
+		return "trace"
+	}
+	return fmt.Sprintf("%.40s", name)
+}
+
+// uniqueName names the folder of one command line, so that another does not replace its results.
+func uniqueName(name, command string) string {
+	return fmt.Sprintf("%s-%.4x", stem(name), sha256.Sum256([]byte(command)))
+}
+
+// A folder is where a command's files go.
+type folder struct {
+	dir    string // empty for --no-report
+	chosen bool   // by gcsim, so the user has yet to learn of it
+}
+
+// openFolder refuses, before any run, a folder that cannot be made or that has
+// an input where the results would go. If gcsim chooses, it calls the folder name.
+func (a *app) openFolder(s *study.Study, name string) (folder, error) {
+	f := folder{dir: s.Out}
+	if s.NoReport {
+		return folder{}, nil
+	}
+	if f.dir == "" {
+		f = folder{filepath.Join(outRoot, name), true}
+	}
+	if info, err := os.Stat(f.dir); err == nil && !info.IsDir() {
+		return f, fmt.Errorf("%s is a file; --out takes a folder", f.dir)
+	}
+	for _, name := range append(s.Report.Files(), experiment.ResultsName) {
+		if err := a.claim(f.path(name)); err != nil {
+			return f, err
+		}
+	}
+	if f.chosen {
+		return f, nil
+	}
+	return f, os.MkdirAll(f.dir, 0o777)
+}
+
+func (f folder) path(name string) string { return filepath.Join(f.dir, name) }
+
+// save writes results.json and the report. It goes before printing, so that a closed pipe loses nothing.
+func (f folder) save(ctx context.Context, s *study.Study, results *experiment.Results) error {
+	if f.dir == "" {
+		return nil
+	}
+	if err := results.Save(f.path(experiment.ResultsName)); err != nil {
+		return err
+	}
+	return report.Write(ctx, f.dir, results, s.Report)
+}

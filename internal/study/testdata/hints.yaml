@@ -1,0 +1,1 @@
+hints: [{add: tardy}]
