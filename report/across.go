@@ -94,7 +94,7 @@ func acrossWorkloads(s *study) *chart.Figure {
 	}
 	var rows []string
 	for _, at := range settings[:min(len(settings), mostRows)] {
-		rows = append(rows, at.variant.label)
+		rows = append(rows, at.variant.brief)
 	}
 	rows = append(rows, "geometric mean")
 	f := dotPlot(rows, collectors, normalisedMeasures, " over the best", func(by *collector, m measure) []estimate {

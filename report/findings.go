@@ -113,7 +113,7 @@ func roll(settings []*setting, m measure) string {
 
 // tally counts each collector's wins over many settings.
 func tally(settings []*setting, m measure) string {
-	leads := map[*collector][]float64{}
+	wins := map[*collector][]ranking{}
 	var winners []*collector
 	ties := 0
 	for _, at := range settings {
@@ -123,31 +123,46 @@ func tally(settings []*setting, m measure) string {
 			continue
 		}
 		by := r.winner().collector
-		if leads[by] == nil {
+		if wins[by] == nil {
 			winners = append(winners, by)
 		}
-		leads[by] = append(leads[by], r.lead(m))
+		wins[by] = append(wins[by], r)
 	}
 	if len(winners) == 0 {
 		return "no clear winner in " + count(ties, "setting")
 	}
-	slices.SortStableFunc(winners, func(a, b *collector) int { return len(leads[b]) - len(leads[a]) })
+	slices.SortStableFunc(winners, func(a, b *collector) int { return len(wins[b]) - len(wins[a]) })
 	var parts []string
 	for i, by := range winners {
-		margin := percent(slices.Min(leads[by]))
-		if most := percent(slices.Max(leads[by])); most != margin {
-			margin += " to " + most
-		}
 		if i == 0 {
-			parts = append(parts, fmt.Sprintf("%s wins %d of %s (by %s over the next best)", by.name, len(leads[by]), count(len(settings), "setting"), margin))
+			parts = append(parts, fmt.Sprintf("%s wins %d of %s (%s)", by.name, len(wins[by]), count(len(settings), "setting"), margins(wins[by], m, " over the next best")))
 		} else {
-			parts = append(parts, fmt.Sprintf("%s %d (by %s)", by.name, len(leads[by]), margin))
+			parts = append(parts, fmt.Sprintf("%s %d (%s)", by.name, len(wins[by]), margins(wins[by], m, "")))
 		}
 	}
 	if ties > 0 {
 		return fmt.Sprintf("%s; there is no clear winner in %d", list(parts, "and"), ties)
 	}
 	return list(parts, "and")
+}
+
+// margins says by how much one collector won. Having no pause is no share of another's.
+func margins(wins []ranking, m measure, over string) string {
+	var leads []float64
+	for _, r := range keep(wins, func(r ranking) bool { return r.winner().estimate(m).seeds > 0 }) {
+		leads = append(leads, r.lead(m))
+	}
+	if leads == nil {
+		return "where it has none"
+	}
+	text := "by " + percent(slices.Min(leads))
+	if most := percent(slices.Max(leads)); most != percent(slices.Min(leads)) {
+		text += " to " + most
+	}
+	if text += over; len(leads) < len(wins) {
+		text += fmt.Sprintf(", and in %d it has none", len(wins)-len(leads))
+	}
+	return text
 }
 
 // winnersTable names the winner of each contest in each setting.
@@ -157,7 +172,7 @@ func winnersTable(settings []*setting) table {
 		t.columns = append(t.columns, column{title: m.title})
 	}
 	for _, at := range keep(settings, func(at *setting) bool { return len(at.ranked()) > 1 }) {
-		row := []entry{{text: at.variant.label}, at.heapEntry()}
+		row := []entry{{text: at.variant.brief}, at.heapEntry()}
 		for _, m := range contests {
 			e := entry{text: "no clear winner"}
 			if r := at.rank(m); r.winner() != nil {

@@ -71,6 +71,41 @@ func TestManySettingsAreNamedOrCounted(t *testing.T) {
 	wantAll(t, study(10), "GC time: a wins 9 of 10 settings (by 50% to 90% over the next best); there is no clear winner in 1.")
 }
 
+func TestHavingNoPauseIsNotGivenAsAMargin(t *testing.T) {
+	var runs []experiment.Run
+	for i := range 8 {
+		pair := slices.Concat(timed("a", 100), timed("b", 200))
+		pair[0].Metrics[longestPause.Name], pair[1].Metrics[longestPause.Name] = sim.Value{}, sim.Whole(400)
+		if i < 2 {
+			pair[0].Metrics[longestPause.Name] = sim.Whole(100)
+		}
+		pair[0].Workload, pair[1].Workload = fmt.Sprint("w", i), fmt.Sprint("w", i)
+		runs = append(runs, pair...)
+	}
+	wantAll(t, printed(t, resultsOf(runs...)), "a wins 8 of 8 settings (by 75% over the next best, and in 6 it has none)")
+}
+
+func TestParametersAreNamedInFindingsOnlyWhereTheyDiffer(t *testing.T) {
+	var runs []experiment.Run
+	for _, w := range [][2]string{{"fixed", "1"}, {"varied", "1"}, {"varied", "2"}} {
+		for _, run := range slices.Concat(timed("a", 100), timed("b", 200)) {
+			run.Workload, run.Params = w[0], map[string]string{"n": w[1]}
+			runs = append(runs, run)
+		}
+	}
+	wantAll(t, printed(t, resultsOf(runs...)), "fixed n=1, heap", "on fixed at 3x", "varied n=2 at 3x")
+}
+
+func TestOnlyALongTableScrollsAndItSaysSo(t *testing.T) {
+	var in section
+	for _, rows := range []int{pageRows, pageRows + 1} {
+		in.add(true, table{rows: make([][]entry, rows)})
+	}
+	if in.Tables[0].Scrolled != 0 || in.Tables[1].Scrolled != pageRows+1 {
+		t.Errorf("got %d and %d", in.Tables[0].Scrolled, in.Tables[1].Scrolled)
+	}
+}
+
 func TestUnlikeSettingsAreNeverCompared(t *testing.T) {
 	for name, change := range map[string]func(*experiment.Run){
 		"heap":       func(r *experiment.Run) { r.Heap = "4x" },

@@ -22,6 +22,8 @@ const (
 	// pageFigures is the most bytes of figures in the page. plots/ has them all.
 	pageFigures   = 4 << 20
 	pageAuditRows = 500
+	// pageRows is the most rows of a table that gets no scroll bar.
+	pageRows = 40
 )
 
 type page struct {
@@ -48,8 +50,10 @@ type section struct {
 type pageTable struct {
 	Title string
 	Open  bool
-	Body  template.HTML
-	Notes []string
+	// Scrolled is the number of rows, if there are too many to show at once.
+	Scrolled int
+	Body     template.HTML
+	Notes    []string
 }
 
 type pageFigure struct {
@@ -174,7 +178,11 @@ func (s *study) section(v *variant) section {
 func (in *section) add(open bool, tables ...table) {
 	for _, t := range tables {
 		if len(t.rows)+len(t.notes) > 0 {
-			in.Tables = append(in.Tables, pageTable{t.title, open, t.html(), t.notes})
+			shown := pageTable{Title: t.title, Open: open, Body: t.html(), Notes: t.notes}
+			if len(t.rows) > pageRows {
+				shown.Scrolled = len(t.rows)
+			}
+			in.Tables = append(in.Tables, shown)
 		}
 	}
 }

@@ -100,7 +100,7 @@ func (s *study) drawings() []*drawing {
 		if v.ignored != "" || v.flipped != 0 {
 			later = len(variantPlots) + len(settingPlots)
 		}
-		name := prefix(v.label, len(s.variants) > 1)
+		name := prefix(v.brief, len(s.variants) > 1)
 		all = append(all, drawEach(variantPlots, v, v, name, v.label, 1+later)...)
 		for _, at := range v.settings {
 			if at.detailed || slices.ContainsFunc(at.cells, hasHeapMap) {

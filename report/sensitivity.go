@@ -131,7 +131,7 @@ func (s *study) flipFindings(flips []flip) []string {
 				first[f.ahead.setting] = true
 			}
 		}
-		return []string{fmt.Sprintf("Caution: a ranking by throughput or GC time flips in %d of %d settings when the assumed costs are halved or doubled, and first place in %d. report.html lists them.",
+		return []string{fmt.Sprintf("Caution: a ranking by throughput or GC time flips in %d of %d settings when the assumed costs are halved or doubled, and first place in %d. The report has a table of them.",
 			len(flipped), len(s.settings), len(first))}
 	}
 	const most = 3
@@ -151,7 +151,7 @@ func (s *study) flipFindings(flips []flip) []string {
 		findings = append(findings, fmt.Sprintf("Caution: the ranking of %s ahead of %s in %s flips if %s.", f.ahead.collector.name, f.behind.collector.name, measures, f.when))
 	}
 	if len(findings) > most+1 {
-		return append(findings[:most], fmt.Sprintf("%d more rankings flip; report.html lists them.", len(findings)-most))
+		return append(findings[:most], fmt.Sprintf("%d more rankings flip; the report has a table of them.", len(findings)-most))
 	}
 	return findings
 }

@@ -46,7 +46,9 @@ type variantKey struct {
 // A variant is a program under one choice of ignored hints and costs.
 type variant struct {
 	variantKey
-	label    string
+	label string
+	// brief leaves out parameters that tell no two variants apart.
+	brief    string
 	profile  experiment.Costs
 	settings []*setting // smallest heap first
 	// traces is set in a program's first variant only, so that each is shown once.
@@ -100,8 +102,19 @@ func newStudy(results *experiment.Results) *study {
 		p := programOf(results.Traces[i].Subject)
 		traces[p] = append(traces[p], &results.Traces[i])
 	}
+	params, varied := map[string]string{}, map[string]bool{}
 	for _, v := range s.variants {
-		v.label = v.describe(len(results.Costs) > 1)
+		if before, seen := params[v.workload]; seen && before != v.params {
+			varied[v.workload] = true
+		}
+		params[v.workload] = v.params
+	}
+	for _, v := range s.variants {
+		brief := v.variantKey
+		if !varied[v.workload] {
+			brief.params = ""
+		}
+		v.label, v.brief = v.describe(len(results.Costs) > 1), brief.describe(len(results.Costs) > 1)
 		if i := slices.IndexFunc(results.Costs, func(c experiment.Costs) bool { return c.Name == v.costs }); i >= 0 {
 			v.profile = results.Costs[i]
 		}
@@ -215,7 +228,7 @@ func (at *setting) heapLabel() string {
 }
 
 // name tells the setting from the others; title adds what a reader of its figures needs.
-func (at *setting) name() string { return at.variant.label + " at " + at.heapLabel() }
+func (at *setting) name() string { return at.variant.brief + " at " + at.heapLabel() }
 
 func (at *setting) title() string {
 	title := at.variant.label + ", heap " + at.heapLabel()

@@ -4,7 +4,7 @@ about: >-
   ones, over three seeds.
 workloads: [gcbench, table, server, cycles, decay]
 collectors: [marksweep, copying, generational, refcount]
-heap: 1.5x..6x/6
+heap: [1.5x, 2x, 2.5x, 3x, 4x, 6x]
 seeds: 3
 set:
   gcbench.depth: 14

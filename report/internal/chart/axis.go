@@ -54,7 +54,7 @@ type Axis struct {
 
 // An extent is the range of some values.
 type extent struct {
-	any                    bool
+	seen                   bool
 	low, high, leastAbove0 float64
 }
 
@@ -63,8 +63,8 @@ func (e *extent) add(values ...float64) {
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			continue
 		}
-		if !e.any {
-			e.any, e.low, e.high = true, v, v
+		if !e.seen {
+			e.seen, e.low, e.high = true, v, v
 		}
 		e.low, e.high = min(e.low, v), max(e.high, v)
 		if v > 0 && (e.leastAbove0 == 0 || v < e.leastAbove0) {
@@ -80,7 +80,7 @@ func (a Axis) apply(to *plot.Axis, data extent, count int, nameRoom vg.Length) s
 	to.Color, to.Tick.Color = faintInk, faintInk
 	to.Tick.Length, to.Padding = 2.5, 3
 	count = min(max(count, 3), 8)
-	label, hasData := a.Label, data.any
+	label, hasData := a.Label, data.seen
 	data.add(a.Include...)
 	var ticks []plot.Tick
 	switch {

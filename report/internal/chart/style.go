@@ -40,12 +40,6 @@ func RGB(hex uint32) color.RGBA {
 	return color.RGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
 }
 
-// Tint returns the colour with only a share of its strength, on white.
-func Tint(c color.RGBA, share float64) color.RGBA {
-	fade := func(v uint8) uint8 { return uint8(255 - share*float64(255-v)) }
-	return color.RGBA{R: fade(c.R), G: fade(c.G), B: fade(c.B), A: 0xff}
-}
-
 // corners are scaled to look equally heavy.
 var corners = map[Marker][]vg.Point{
 	Square:   {{X: -0.88, Y: -0.88}, {X: 0.88, Y: -0.88}, {X: 0.88, Y: 0.88}, {X: -0.88, Y: 0.88}},

@@ -42,7 +42,7 @@ func (panel Panel) tile(x, y extent, size vg.Point, nameRoom vg.Length) *tile {
 	for _, layer := range panel.Layers {
 		layer.extend(&seenX, &seenY)
 	}
-	if seenX.any && seenY.any {
+	if seenX.seen && seenY.seen {
 		p.Add(grid)
 	} else {
 		p.Add(remark(panel.Empty))
