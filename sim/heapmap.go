@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/gcsim-project/gcsim/heap"
@@ -46,9 +47,14 @@ func (m *mapper) addFrame() {
 	s := m.replay
 	m.frames = append(m.frames, frame{s.Now(), map[heap.Address]*binBytes{}})
 	clear(m.recent[:])
-	// An odd stride does not fall in step with the powers of two in programs.
-	stride := len(s.truths)/m.perFrame | 1
-	for r := 1 + stride/2; r < len(s.truths); r += stride {
+	// One object is drawn from each stretch: a fixed step would fall in with a
+	// program's own pattern, and show holes. Each frame draws the same ones.
+	stride, random := len(s.truths)/m.perFrame+1, rand.New(rand.NewPCG(1, 1))
+	for first := 1; first < len(s.truths); first += stride {
+		r := first + random.IntN(stride)
+		if r >= len(s.truths) {
+			break
+		}
 		if o := s.heap.Object(heap.Ref(r)); o.Space != 0 && o.Size <= s.mapLarge {
 			m.add(heap.Ref(r), o, heap.Address(stride))
 		}
@@ -110,13 +116,18 @@ func (m *mapper) heapMap() *HeapMap {
 		}
 	}
 	out.Bands = slices.DeleteFunc(out.Bands, func(b Band) bool { return b.Bins == 0 })
+	// A band that is smaller than a bin is full when it holds its own size.
+	var sizes []heap.Address
+	for _, b := range out.Bands {
+		sizes = append(sizes, slices.Repeat([]heap.Address{min(m.bin, heap.Address(b.Bytes))}, b.Bins)...)
+	}
 	for _, f := range m.frames {
 		shares := Frame{f.time, make([]uint8, len(numbers)), make([]uint8, len(numbers))}
 		for i, n := range numbers {
 			if bin := f.bins[n]; bin != nil {
 				// Live rounds up, so that a lone survivor still shows.
-				shares.Live[i] = uint8(min((255*bin.live+m.bin-1)/m.bin, 255))
-				shares.Floating[i] = uint8(min(255*bin.floating/m.bin, 255-heap.Address(shares.Live[i])))
+				shares.Live[i] = uint8(min((255*bin.live+sizes[i]-1)/sizes[i], 255))
+				shares.Floating[i] = uint8(min(255*bin.floating/sizes[i], 255-heap.Address(shares.Live[i])))
 			}
 		}
 		out.Frames = append(out.Frames, shares)
