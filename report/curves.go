@@ -216,7 +216,15 @@ func pausePercentiles(at *setting) *chart.Figure {
 func scopeLatency(at *setting) *chart.Figure {
 	const mostPanels = 4
 	var panels []overlay
-	scopes := at.scopes()
+	// A scope that is entered once has no distribution to show.
+	scopes := keep(at.scopes(), func(name string) bool {
+		return slices.ContainsFunc(at.cells, func(c *cell) bool {
+			return c.estimate(scopeMeasure(name, "max")).mean > c.estimate(scopeMeasure(name, "p50")).mean
+		})
+	})
+	if scopes == nil {
+		scopes = at.scopes()
+	}
 	for _, name := range scopes[:min(len(scopes), mostPanels)] {
 		panels = append(panels, overlay{
 			chart.Panel{Title: name, X: percentileAxis, Y: axisOf(sim.Nanos, "latency", chart.Auto)},

@@ -33,7 +33,7 @@ func Pareto(path string, x, y sim.Metric, candidates []Point, options Options) e
 	met, missed := keep(candidates, func(p Point) bool { return !p.Missed }), keep(candidates, func(p Point) bool { return p.Missed })
 	all := points(met, place)
 	front := paretoFront(all, x.Better, y.Better)
-	f := &chart.Figure{Title: y.Name + " against " + x.Name, Subtitle: count(len(candidates), "candidate")}
+	f := &chart.Figure{Title: capital(plainName(y)) + " against " + plainName(x), Subtitle: count(len(candidates), "candidate")}
 	panel := chart.Panel{Empty: "no candidates"}
 	panel.X = fittedAxis(x, candidates, func(p Point) float64 { return p.X })
 	panel.Y = fittedAxis(y, candidates, func(p Point) float64 { return p.Y })
@@ -60,6 +60,14 @@ func Pareto(path string, x, y sim.Metric, candidates []Point, options Options) e
 	return save(path, f, options)
 }
 
+// plainName leaves out the unit that ends a metric's name, as an axis picks its own.
+func plainName(m sim.Metric) string {
+	if i := slices.IndexFunc(contests, func(c measure) bool { return c.Name == m.Name }); i >= 0 {
+		return contests[i].title
+	}
+	return strings.NewReplacer("heap_bytes", "heap size", "_", " ").Replace(strings.TrimSuffix(m.Name, "_ns"))
+}
+
 // stylesOf gives each point its collector's colour, and a marker that no other of that colour has.
 func stylesOf(named []Point) []chart.Style {
 	var collectors []*collector
@@ -83,7 +91,7 @@ func stylesOf(named []Point) []chart.Style {
 
 // fittedAxis is logarithmic only if no candidate is lost by that.
 func fittedAxis(m sim.Metric, candidates []Point, value func(Point) float64) chart.Axis {
-	axis := axisOf(m.Unit, m.Name, chart.Linear)
+	axis := axisOf(m.Unit, plainName(m), chart.Linear)
 	if m.Unit != sim.Ratio && !slices.ContainsFunc(candidates, func(p Point) bool { return value(p) <= 0 }) {
 		axis.Scale = chart.Log
 	}

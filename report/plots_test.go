@@ -172,7 +172,7 @@ func TestParetoNamesOnlyTheFront(t *testing.T) {
 		t.Fatal(err)
 	}
 	letters := lettersOf(t, filesIn(t, dir)["p.svg"])
-	wantAll(t, letters, "brief", "quick", "misses a limit", "pause_max_ns (ms)")
+	wantAll(t, letters, "brief", "quick", "misses a limit", "longest pause (ms)")
 	wantNone(t, letters, "beaten", "greedy")
 }
 

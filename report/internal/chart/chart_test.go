@@ -102,3 +102,16 @@ func TestHeaderAndPanelsNeverOverlapOrLeaveTheFigure(t *testing.T) {
 		}
 	}
 }
+
+func TestPanelsAreStackedBeforeTheirTicksCollide(t *testing.T) {
+	x := Axis{Include: []float64{0, 5}}
+	for i := range 6 {
+		x.Ticks = append(x.Ticks, plot.Tick{Value: float64(i), Label: "99.99"})
+	}
+	f := Figure{Columns: 2, Panels: []Panel{{X: x}, {X: x}}}
+	for _, width := range []vg.Length{3.3 * vg.Inch, 4.5 * vg.Inch, 7 * vg.Inch} {
+		if step := f.layout(width).tiles[0].data.Size().X / 5; step < widthOf("99.99", tickSize) {
+			t.Errorf("at width %g, the ticks are %g apart", width, step)
+		}
+	}
+}

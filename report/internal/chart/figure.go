@@ -64,6 +64,9 @@ func (f *Figure) layout(width vg.Length) layout {
 		for _, name := range panel.Y.Rows {
 			names = min(max(names, widthOf(name, tickSize)), nameRoom)
 		}
+		for _, tick := range panel.X.Ticks {
+			narrowest = max(narrowest, axisRoom+vg.Length(len(panel.X.Ticks))*(widthOf(tick.Label, tickSize)+2))
+		}
 		for _, tick := range panel.Y.Ticks {
 			narrowest = max(narrowest, narrowestPanel+min(widthOf(tick.Label, tickSize), nameRoom))
 		}
