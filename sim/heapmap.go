@@ -100,6 +100,8 @@ func (m *mapper) heapMap() *HeapMap {
 	out := &HeapMap{}
 	var numbers []heap.Address
 	var next heap.Address
+	// A bin at the end of a space is full when it holds what the space has of it.
+	room := map[heap.Address]heap.Address{}
 	for _, space := range spaces {
 		l := space.Books()
 		if l.Extent == 0 {
@@ -110,24 +112,22 @@ func (m *mapper) heapMap() *HeapMap {
 		}
 		band := &out.Bands[len(out.Bands)-1]
 		band.Bytes += l.Extent
-		for next = max(next, l.Base/m.bin); next*m.bin < l.Base+heap.Address(l.Extent); next++ {
-			numbers = append(numbers, next)
-			band.Bins++
+		for n, end := l.Base/m.bin, l.Base+heap.Address(l.Extent); n*m.bin < end; n++ {
+			room[n] = min(room[n]+min(end, (n+1)*m.bin)-max(l.Base, n*m.bin), m.bin)
+			if n >= next {
+				numbers, next = append(numbers, n), n+1
+				band.Bins++
+			}
 		}
 	}
 	out.Bands = slices.DeleteFunc(out.Bands, func(b Band) bool { return b.Bins == 0 })
-	// A band that is smaller than a bin is full when it holds its own size.
-	var sizes []heap.Address
-	for _, b := range out.Bands {
-		sizes = append(sizes, slices.Repeat([]heap.Address{min(m.bin, heap.Address(b.Bytes))}, b.Bins)...)
-	}
 	for _, f := range m.frames {
 		shares := Frame{f.time, make([]uint8, len(numbers)), make([]uint8, len(numbers))}
 		for i, n := range numbers {
 			if bin := f.bins[n]; bin != nil {
 				// Live rounds up, so that a lone survivor still shows.
-				shares.Live[i] = uint8(min((255*bin.live+sizes[i]-1)/sizes[i], 255))
-				shares.Floating[i] = uint8(min(255*bin.floating/sizes[i], 255-heap.Address(shares.Live[i])))
+				shares.Live[i] = uint8(min((255*bin.live+room[n]-1)/room[n], 255))
+				shares.Floating[i] = uint8(min(255*bin.floating/room[n], 255-heap.Address(shares.Live[i])))
 			}
 		}
 		out.Frames = append(out.Frames, shares)
