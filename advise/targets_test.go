@@ -73,14 +73,10 @@ func TestOnlyWhatNeverDiesIsProposedAsImmortal(t *testing.T) {
 }
 
 func BenchmarkRecovery(b *testing.B) {
-	var names []string
 	for _, s := range hinted {
-		names = append(names, s.name)
-	}
-	for _, name := range names {
-		b.Run(name, func(b *testing.B) {
+		b.Run(s.name, func(b *testing.B) {
 			for b.Loop() {
-				for collector, share := range recovery(b, gridOf(stock(b, name))) {
+				for collector, share := range recovery(b, gridOf(stock(b, s.name))) {
 					b.ReportMetric(100*share, "%recovered-"+collector)
 				}
 			}

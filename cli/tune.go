@@ -184,7 +184,7 @@ func leaders(trials []*tune.Trial) []*tune.Trial {
 }
 
 func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
-	aim, header := "lowest", []string{"flags", ">" + goal.Metric.Name}
+	aim, header := "lowest", []string{">" + goal.Metric.Name}
 	if goal.Maximize {
 		aim = "highest"
 	}
@@ -202,20 +202,19 @@ func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
 	default:
 		fmt.Fprint(a.stdout, "Nothing meets the limits: no trial finished soundly.\n\n")
 	}
-	table := texttable.New(append(header, "")...)
+	table := texttable.New(append(header, "flags")...)
 	for _, t := range leaders(answer.Trials) {
-		if t.Problem != "" {
-			table.Add(trialFlags(t), t.Problem)
-			continue
-		}
-		row, note := []string{trialFlags(t), goal.Metric.Unit.Format(t.Value)}, ""
-		for i, l := range goal.Limits {
-			row = append(row, l.Metric.Unit.Format(t.Worst[i]))
+		row, flags := slices.Repeat([]string{"-"}, len(header)), trialFlags(t)
+		if t.Problem == "" {
+			row[0] = goal.Metric.Unit.Format(t.Value)
+			for i, l := range goal.Limits {
+				row[1+i] = l.Metric.Unit.Format(t.Worst[i])
+			}
 		}
 		if !t.Meets() {
-			note = "misses the limits"
+			flags += "  # " + cmp.Or(t.Problem, "misses a limit")
 		}
-		table.Add(append(row, note)...)
+		table.Add(append(row, flags)...)
 	}
 	fmt.Fprint(a.stdout, table)
 }

@@ -60,14 +60,14 @@ func (b *Bench) Trace(ctx context.Context) (*trace.Trace, error) {
 	return b.trace, b.err
 }
 
-func (b *Bench) config(s Setting, size object.Bytes) sim.Config {
+func (b *Bench) config(s setting, size object.Bytes) sim.Config {
 	return sim.Config{Collector: s.Collector, Heap: size, Ignore: s.Ignore, Costs: b.grid.Costs, Thrashing: b.grid.Thrashing, Verify: b.grid.Verify}
 }
 
 // Run makes one run, without curves, in a heap of this size. Options that need
 // a larger heap give the status out-of-memory.
 func (b *Bench) Run(ctx context.Context, c collectors.Spec, size object.Bytes, ignore object.Hints) (Run, error) {
-	return b.run(ctx, Setting{c, Heap{Bytes: size}, ignore}, size, noCurves)
+	return b.run(ctx, setting{c, Heap{Bytes: size}, ignore}, size, noCurves)
 }
 
 // An outcome is the part of a Run that takes a replay to learn.
@@ -78,7 +78,7 @@ type outcome struct {
 	Series  *Series
 }
 
-func (b *Bench) run(ctx context.Context, s Setting, size object.Bytes, c curves) (Run, error) {
+func (b *Bench) run(ctx context.Context, s setting, size object.Bytes, c curves) (Run, error) {
 	key := digest(b.key, s.Collector.Text, size, s.Ignore, c)
 	get, _ := b.outcomes.LoadOrStore(key, sync.OnceValues(func() (*outcome, error) {
 		if o := load[outcome](b.runner.Store, key); o != nil {
@@ -121,7 +121,7 @@ func (b *Bench) replay(ctx context.Context, config sim.Config, c curves) (*outco
 		}
 		b.runner.replays.Add(1)
 		if o = (&outcome{Status: result.Status, Detail: result.Detail, Metrics: result.Metrics}); c != noCurves {
-			o.Series = NewSeries(result)
+			o.Series = newSeries(result)
 		}
 		return nil
 	})
@@ -145,8 +145,8 @@ type prepared struct {
 // prepare works out the heaps' sizes, and refuses bad options before any run.
 // Options that suit only some of the heaps are kept, so that a grid may cross
 // nursery sizes with heap sizes.
-func (b *Bench) prepare(ctx context.Context, settings []Setting) (*prepared, error) {
-	key := digest(b.key, texts(settings, func(s Setting) string { return settingLabel(s.Collector.Text, s.Heap.String(), nil) }))
+func (b *Bench) prepare(ctx context.Context, settings []setting) (*prepared, error) {
+	key := digest(b.key, texts(settings, func(s setting) string { return settingLabel(s.Collector.Text, s.Heap.String(), nil) }))
 	if p := load[prepared](b.runner.Store, key); p != nil {
 		return p, nil
 	}
@@ -176,7 +176,7 @@ func (b *Bench) prepare(ctx context.Context, settings []Setting) (*prepared, err
 
 func (b *Bench) check(t *trace.Trace, size object.Bytes) error {
 	for _, c := range b.grid.Collectors {
-		if err := sim.Check(t, b.config(Setting{Collector: c}, size)); err != nil {
+		if err := sim.Check(t, b.config(setting{Collector: c}, size)); err != nil {
 			return b.refuse("collector", c.Text, err)
 		}
 	}

@@ -30,7 +30,7 @@ func (b *Bench) defaultHeap(t *trace.Trace) object.Bytes {
 
 // fit runs each setting in a heap of this size. If that is the default heap, and
 // a stock collector finds it too small, it doubles it for all and starts again.
-func (b *Bench) fit(ctx context.Context, settings []Setting, size object.Bytes, run func(ctx context.Context, i int, size object.Bytes) (Run, error)) (object.Bytes, error) {
+func (b *Bench) fit(ctx context.Context, settings []setting, size object.Bytes, run func(ctx context.Context, i int, size object.Bytes) (Run, error)) (object.Bytes, error) {
 	for doublings := 0; ; doublings++ {
 		var cramped atomic.Bool
 		err := b.runner.Each(ctx, len(settings), func(ctx context.Context, i int) error {
@@ -66,7 +66,7 @@ func (b *Bench) HeapSize(ctx context.Context, h Heap) (object.Bytes, error) {
 
 // sizesDefaultHeap reports that the default heap must let this run finish. A
 // plug-in has no say, or one that leaks would never be seen to.
-func (s Setting) sizesDefaultHeap() bool {
+func (s setting) sizesDefaultHeap() bool {
 	d := s.Collector.Definition
 	return s.Heap.IsDefault() && !d.Baseline && slices.Contains(all.Collectors().Names(), d.Name)
 }

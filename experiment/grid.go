@@ -183,19 +183,19 @@ func (g *Grid) firstSeed(w *Workload) int64 {
 	return w.seed()
 }
 
-// A Setting is one way to replay a trace.
-type Setting struct {
+// A setting is one way to replay a trace.
+type setting struct {
 	Collector collectors.Spec
 	Heap      Heap
 	Ignore    object.Hints
 }
 
-func (g *Grid) settings() []Setting {
-	var settings []Setting
+func (g *Grid) settings() []setting {
+	var settings []setting
 	for _, h := range orZero(g.Heaps) {
 		for _, c := range g.Collectors {
 			for _, ignore := range orZero(g.Ignores) {
-				settings = append(settings, Setting{c, h, ignore})
+				settings = append(settings, setting{c, h, ignore})
 			}
 		}
 	}

@@ -113,9 +113,6 @@ func settingLabel(collector, heap string, ignored []string) string {
 	return label
 }
 
-// Ranked reports whether the run may be compared with others for a winner.
-func (r *Run) Ranked() bool { return r.Status == sim.OK && !r.Unsound && !r.Baseline }
-
 // Series holds a run's curves, in a size that does not grow with the run.
 type Series struct {
 	// Pauses holds every pause or, of very many, the longest in each stretch of time.

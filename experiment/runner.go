@@ -138,7 +138,7 @@ type sweep struct {
 	runner   *Runner
 	grid     *Grid
 	recipes  []Recipe
-	settings []Setting
+	settings []setting
 	runs     []*Run
 	traces   []*Trace
 
@@ -221,7 +221,7 @@ func (s *sweep) runTrace(ctx context.Context, tasks []task) error {
 }
 
 func (s *sweep) runTask(ctx context.Context, b *Bench, t task, first object.Bytes) error {
-	var settings []Setting
+	var settings []setting
 	for _, i := range t.settings {
 		settings = append(settings, s.settings[i])
 	}

@@ -220,7 +220,7 @@ func TestADumpTakesTheJVMsLayoutAsParameters(t *testing.T) {
 func TestTheStoredResultsMeanTheSame(t *testing.T) {
 	r := must(ReadResults("testdata/results-1.json"))
 	run := r.Runs[0]
-	if run.Label() != "tiny.txt, seed 1, copying, heap 1MiB" || run.HeapBytes != object.MiB || !run.Ranked() ||
+	if run.Label() != "tiny.txt, seed 1, copying, heap 1MiB" || run.HeapBytes != object.MiB || run.Status != sim.OK || run.Unsound || run.Baseline ||
 		run.Metrics["freed_bytes"].Int() != 48 || run.Series.Pauses[0].Cause != "collect" {
 		t.Errorf("got %+v", run)
 	}

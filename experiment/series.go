@@ -18,8 +18,8 @@ const (
 
 var percents = []float64{0, 10, 20, 30, 40, 50, 60, 70, 75, 80, 85, 90, 92.5, 95, 97, 98, 99, 99.5, 99.8, 99.9, 99.95, 99.98, 99.99, 100}
 
-// NewSeries reduces a run's curves to a size that does not grow with the run.
-func NewSeries(r *sim.Result) *Series {
+// newSeries reduces a run's curves to a size that does not grow with the run.
+func newSeries(r *sim.Result) *Series {
 	durations := make([]object.Nanos, len(r.Pauses))
 	for i, p := range r.Pauses {
 		durations[i] = p.Duration

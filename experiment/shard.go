@@ -80,7 +80,7 @@ type task struct {
 
 // tasks returns a shard's work. Shards take consecutive stretches, so that few
 // traces are built by two; seed by seed, so that they get a like mix of workloads.
-func tasks(recipes []Recipe, settings []Setting, s Shard) []task {
+func tasks(recipes []Recipe, settings []setting, s Shard) []task {
 	var groups [][]int
 	var atDefault []int
 	for i, setting := range settings {

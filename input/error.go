@@ -33,7 +33,7 @@ type Error struct {
 	Err error
 }
 
-func (e *Error) Error() string { return e.Position.String() + ": " + e.Err.Error() }
+func (e *Error) Error() string { return e.String() + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
 // Longer names are not typos, and longer lists are not read.
@@ -46,7 +46,7 @@ const (
 // suggests the nearest, or else lists them.
 func Unknown(what, name string, known []string) error {
 	if len(name) > longestName {
-		return fmt.Errorf("unknown %s %q...", what, name[:longestName]) //nolint:staticcheck // the dots mark a cut
+		return fmt.Errorf("unknown %s, which starts %q", what, name[:longestName])
 	}
 	nearest, least := "", len(name)/3+2
 	for _, k := range known {

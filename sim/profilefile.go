@@ -95,9 +95,10 @@ func ReadProfile(path string) (*Profile, error) {
 		if n.Kind == yamlfile.Mapping {
 			time = n.Get("time")
 		}
-		cost, limit := entries[slices.IndexFunc(entries, func(e NamedCost) bool { return e.Name == n.Key })].Cost, maxUnitCost
-		if cost == &p.Costs[heap.Pauses] {
-			limit = maxPauseCost
+		i := slices.IndexFunc(entries, func(e NamedCost) bool { return e.Name == n.Key })
+		cost, limit := entries[i].Cost, maxUnitCost
+		if i > 0 { // the first is the event's
+			limit = MaxCost(heap.Work(i - 1))
 		}
 		picos, _ := parsePicos(time.Text()) // the format has checked it
 		if picos > 1000*float64(limit) {

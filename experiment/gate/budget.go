@@ -33,8 +33,8 @@ type Budget struct {
 	At                  input.Position
 }
 
-// DefaultBudgets returns the budgets of a study that gives none.
-func DefaultBudgets() []Budget {
+// defaultBudgets returns the budgets of a study that gives none.
+func defaultBudgets() []Budget {
 	var budgets []Budget
 	add := func(share float64, names ...string) {
 		for _, name := range names {

@@ -58,7 +58,7 @@ func (v *Verdict) Failures() int {
 	return n
 }
 
-// Compare judges the results of one grid. Without budgets it uses DefaultBudgets. Its error is
+// Compare judges the results of one grid. Without budgets it uses the default ones. Its error is
 // for a budget that applies to no run.
 func Compare(base *Baseline, results *experiment.Results, budgets []Budget) (*Verdict, error) {
 	known := slices.Concat(results.Runs, base.Runs)
@@ -68,7 +68,7 @@ func Compare(base *Baseline, results *experiment.Results, budgets []Budget) (*Ve
 		}
 	}
 	if len(budgets) == 0 {
-		budgets = DefaultBudgets()
+		budgets = defaultBudgets()
 	}
 	now := NewBaseline(results)
 	partners := pair(base.Runs, now.Runs)

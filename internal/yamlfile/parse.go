@@ -19,14 +19,14 @@ import (
 // Limits on a file.
 const (
 	MaxBytes = 1 << 20
-	// MaxDepth is the deepest nesting of lists and mappings, aliases expanded.
-	MaxDepth = 200
-	// MaxValues is the most values, aliases expanded.
-	MaxValues = 1_000_000
-	// MaxKeys is the most keys of a mapping written one to a line, and
-	// MaxKeyBytes the longest key. The parser's time grows faster than either.
-	MaxKeys     = 10_000
-	MaxKeyBytes = 1024
+	// maxDepth is the deepest nesting of lists and mappings, aliases expanded.
+	maxDepth = 200
+	// maxValues is the most values, aliases expanded.
+	maxValues = 1_000_000
+	// maxKeys is the most keys of a mapping written one to a line, and
+	// maxKeyBytes the longest key. The parser's time grows faster than either.
+	maxKeys     = 10_000
+	maxKeyBytes = 1024
 
 	maxExpandedBytes = 16 * MaxBytes
 )
@@ -133,8 +133,8 @@ func (r *reader) measure(tokens token.Tokens) error {
 			if t.Type == token.MappingValueType && t.Prev != nil {
 				first = t.Prev
 			}
-			if len(first.Value) > MaxKeyBytes {
-				return r.at(t).Errorf("this key is longer than the limit of %d bytes", MaxKeyBytes)
+			if len(first.Value) > maxKeyBytes {
+				return r.at(t).Errorf("this key is longer than the limit of %d bytes", maxKeyBytes)
 			}
 			if brackets > 0 {
 				continue
@@ -147,12 +147,12 @@ func (r *reader) measure(tokens token.Tokens) error {
 				open = append(open, block{column: column})
 			}
 			if top := &open[len(open)-1]; t.Type == token.MappingValueType {
-				if top.keys++; top.keys > MaxKeys {
-					return r.at(t).Errorf("this mapping has more keys than the limit of %d", MaxKeys)
+				if top.keys++; top.keys > maxKeys {
+					return r.at(t).Errorf("this mapping has more keys than the limit of %d", maxKeys)
 				}
 			}
 		}
-		if brackets+len(open) > MaxDepth {
+		if brackets+len(open) > maxDepth {
 			return tooDeep(r.at(t))
 		}
 	}
@@ -160,7 +160,7 @@ func (r *reader) measure(tokens token.Tokens) error {
 }
 
 func tooDeep(at input.Position) error {
-	return at.Errorf("this is nested deeper than the limit of %d levels", MaxDepth)
+	return at.Errorf("this is nested deeper than the limit of %d levels", maxDepth)
 }
 
 func (r *reader) convert(from ast.Node) (subtree, error) {
@@ -213,9 +213,9 @@ func (r *reader) child(parent *subtree, from ast.Node) (*Node, error) {
 	parent.depth = max(parent.depth, tree.depth+1)
 	at := r.at(from.GetToken())
 	switch {
-	case parent.values > MaxValues || parent.bytes > maxExpandedBytes:
-		return nil, at.Errorf("with its aliases written out, the file passes the limit of %d values or %d bytes", MaxValues, maxExpandedBytes)
-	case parent.depth > MaxDepth:
+	case parent.values > maxValues || parent.bytes > maxExpandedBytes:
+		return nil, at.Errorf("with its aliases written out, the file passes the limit of %d values or %d bytes", maxValues, maxExpandedBytes)
+	case parent.depth > maxDepth:
 		return nil, tooDeep(at)
 	}
 	return tree.node, nil

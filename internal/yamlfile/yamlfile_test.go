@@ -70,7 +70,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		bomb += fmt.Sprintf("  - &a%d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
 	}
 	var wide strings.Builder
-	for i := range MaxKeys + 1 {
+	for i := range maxKeys + 1 {
 		fmt.Fprintf(&wide, "k%d: 1\n", i)
 	}
 	for text, want := range map[string]string{
@@ -93,7 +93,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		wide.String():                             `:10001: .*more keys than the limit`,
 		"heap: " + strings.Repeat("[", 1e4):       `:1: this is nested deeper`,
 		"heap:\n" + strings.Repeat("- ", 1e4):     `:2: this is nested deeper`,
-		strings.Repeat("k", MaxKeyBytes+1) + ": ": `:1: this key is longer`,
+		strings.Repeat("k", maxKeyBytes+1) + ": ": `:1: this key is longer`,
 	} {
 		_, err := sample.Parse("f", []byte(text))
 		if err == nil || !regexp.MustCompile("^f"+want).MatchString(err.Error()) {
