@@ -60,6 +60,9 @@ type Stepper interface {
 // A Flusher holds Refs that it cannot check later. Flush drops them: the Runtime is about to free dead objects.
 type Flusher interface{ Flush() }
 
+// A Reclaimer hears that a local collection has freed objects in its spaces, which it may now want back.
+type Reclaimer interface{ Reclaim() }
+
 // A Pacer starts its own collections to meet Env.Sizing, so the Runtime starts none for that.
 type Pacer interface{ Paces() }
 

@@ -23,10 +23,23 @@ func NewSnapshot(h *Heap) *Snapshot {
 	return s
 }
 
-// Write implements Barrier. The marker, not the program, pays for tracing what it shades.
+// Write implements Barrier. A marking thread, if there is one, pays later for tracing what it shades.
 func (s *Snapshot) Write(_ Slot, old, _ Ref) {
-	if s.heap.Count(Barriers, 1); s.Active && old != 0 && s.Shade(old) {
+	if s.heap.Count(Barriers, 1); !s.Active || old == 0 {
+		return
+	}
+	if s.Shade(old) {
 		s.heap.Count(RememberedStores, 1)
+	}
+	if !s.Atomic {
+		s.charge() // or it would pile up, and make a pause of the next slice
+	}
+}
+
+// Blacken marks an object that is born during marking. Beside a marking thread, that too takes an atomic instruction.
+func (s *Snapshot) Blacken(r Ref) {
+	if s.Tracer.Blacken(r); s.Atomic {
+		s.heap.Count(AtomicMarks, 1)
 	}
 }
 

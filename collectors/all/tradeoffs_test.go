@@ -78,6 +78,27 @@ func TestConcurrentTradesWorkForShortPauses(t *testing.T) {
 	}
 }
 
+func TestConcurrentNeedsNoLongPauseWithHeadroom(t *testing.T) {
+	t.Parallel()
+	for name, tr := range map[string]*trace.Trace{
+		"concurrent":              build(t, "server", "requests=4000"),  // leaves free cells of classes that it no longer asks for
+		"concurrent:background=0": build(t, "table", "updates=400_000"), // overwrites many references while marking
+	} {
+		for _, p := range try(t, tr, name, times(tr, 3)).Pauses {
+			if p.Kind == "full" || p.Duration > 300*object.Microsecond {
+				t.Errorf("%s: a %s pause of %s at event %d", name, p.Kind, p.Duration, p.Event)
+			}
+		}
+	}
+}
+
+func TestATraceOfTwoObjectsRunsAtThreeTimes(t *testing.T) {
+	tr := build(t, "classes: {Node: {size: 32}}\nprogram: {new: {class: Node, into: a, count: 50}}")
+	for _, name := range realCollectors() {
+		run(t, tr, name, times(tr, 3))
+	}
+}
+
 func TestConcurrentDegradesWhenStarved(t *testing.T) {
 	t.Parallel()
 	tr := build(t, "table", "updates=200_000")

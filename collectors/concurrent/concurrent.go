@@ -84,9 +84,10 @@ func (c *collector) Hinted(r heap.Ref, gained object.Hints) {
 
 func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.blocks, overflow) }
 
-// goal is Sizing's, less what size classes waste.
+// goal is Sizing's, less what size classes waste. Free cells may be of classes that
+// the program does not ask for, so they count only when little else is left.
 func (c *collector) goal() object.Bytes {
-	return min(c.env.Sizing.Goal(), c.heap.Used()+c.heap.Uncommitted()+c.blocks.Room()/2)
+	return min(c.env.Sizing.Goal(), c.heap.Used()+max(c.heap.Uncommitted(), c.blocks.Room()/2))
 }
 
 func (c *collector) Step() {

@@ -63,6 +63,8 @@ type collector struct {
 	tenure        int
 	// candidates are the old regions worth evacuating, best last.
 	candidates []*region
+	// thinned are the regions of eden in which a local collection made room.
+	thinned []*region
 	marking
 }
 
@@ -70,7 +72,8 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	// At a few nanoseconds a byte, such a region takes a small part of the target.
 	quick := max(object.Bytes(env.Options.Time("pause")/32), 4*object.KiB)
-	size := cmp.Or(env.Options.Size("region")&^7, max(h.Scaled(512, 256, quick), h.Scaled(maxRegions/2, 256, heap.MaxLimit)))
+	least := min(h.BlockSize(), 256)
+	size := cmp.Or(env.Options.Size("region")&^7, max(h.Scaled(512, least, quick), h.Scaled(maxRegions/2, least, heap.MaxLimit)))
 	if size > h.Limit() {
 		return nil, fmt.Errorf("%w: a region of %s does not fit in %s", collectors.ErrHeapTooSmall, size, h.Limit())
 	}
@@ -111,11 +114,27 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	case (overflow || c.intoYoung.Len() < c.slotLimit) && c.eden.fill(r):
 		return true
 	}
+	for ; len(c.thinned) > 0; c.thinned = c.thinned[1:] {
+		if c.thinned[0].Place(r) {
+			return true
+		}
+	}
 	h.Alert = true
 	if overflow {
 		return c.place(r, &c.eden) || c.survivors.fill(r) || c.old.fill(r)
 	}
 	return c.edenRoom() > 0 && c.place(r, &c.eden)
+}
+
+// Reclaim implements collectors.Reclaimer.
+func (c *collector) Reclaim() {
+	c.releaseEmpty(&c.eden)
+	c.releaseEmpty(&c.survivors)
+	if !c.marker.Active { // or a region of the snapshot might be given another role
+		c.candidates = slices.DeleteFunc(c.candidates, func(g *region) bool { return g.Top() == 0 })
+		c.releaseEmpty(&c.old)
+	}
+	c.thinned = slices.DeleteFunc(slices.Clone(c.eden.regions), func(g *region) bool { return g.Room() < c.size/8 })
 }
 
 // budget returns the time that a pause has for work. It keeps a margin for what the predictor cannot foresee.
@@ -212,7 +231,7 @@ func (c *collector) evacuateRegions(old []*region, mark bool) {
 	c.survivorLimit = object.Bytes(min(float64(c.budget()/6)/max(c.predictor.perByte, 1), float64(h.Limit()/16)))
 	condemned := slices.Concat(c.eden.regions, c.survivors.regions, old)
 	c.edenLimit = max(c.edenLimit, len(c.eden.regions)+len(c.eden.regions)/2+1)
-	c.eden.regions, c.survivors.regions = c.eden.regions[:0], c.survivors.regions[:0]
+	c.eden.regions, c.survivors.regions, c.thinned = c.eden.regions[:0], c.survivors.regions[:0], nil
 	t.Reset()
 	for _, g := range condemned {
 		t.Condemn(g, heap.Evacuate)
@@ -276,7 +295,7 @@ func (c *collector) collectFull() {
 	for _, g := range slices.Concat(c.survivors.regions, c.eden.regions) {
 		c.old.adopt(g)
 	}
-	c.eden.regions, c.survivors.regions, c.candidates, c.old.closed = nil, nil, nil, false
+	c.eden.regions, c.survivors.regions, c.thinned, c.candidates, c.old.closed = nil, nil, nil, nil, false
 	zones := make([]*heap.Bump, len(c.old.regions))
 	for i, g := range c.old.regions {
 		zones[i] = g.Bump
