@@ -84,7 +84,7 @@ func (r *Runtime) finalize(dead []heap.Ref) {
 		r.program.Finalize(ref)
 		o.Flags = o.Flags&^heap.Due | heap.Finalized
 		// Only the witness index can show that no unfreed garbage refers to it.
-		if h.SpaceOf(ref).Books().Exact && r.witness != nil && r.witness.unreferenced(ref) {
+		if h.SpaceOf(ref).Books().Exact && r.witness != nil && r.witness.isolated(ref) {
 			h.Count(heap.ReleasedObjects, 1)
 			h.Release(ref)
 		}
@@ -105,6 +105,9 @@ func (r *Runtime) lift(before object.Pragma) {
 	for _, root := range r.held {
 		r.Heap.StoreRoot(root, 0)
 	}
+	if len(r.due) > len(r.held) {
+		r.Cause = "timely"
+	}
 	r.idle, r.held = append(r.idle, r.held...), r.held[:0]
 	r.EndEvent()
 	if depth := r.postponed; depth != Optional {
@@ -121,7 +124,7 @@ func (r *Runtime) hold(ref heap.Ref) bool {
 		return false
 	}
 	r.queue(ref)
-	clearSlots(h, ref)
+	r.amongGarbage(func() { clearSlots(h, ref) })
 	if n := len(r.idle) - 1; n >= 0 {
 		h.StoreRoot(r.idle[n], ref)
 		r.held, r.idle = append(r.held, r.idle[n]), r.idle[:n]
@@ -129,6 +132,15 @@ func (r *Runtime) hold(ref heap.Ref) bool {
 		r.held = append(r.held, h.AddRoot(ref))
 	}
 	return true
+}
+
+// amongGarbage runs work that stores into dead objects.
+func (r *Runtime) amongGarbage(work func()) {
+	if r.witness == nil {
+		work()
+	} else {
+		r.witness.amongGarbage(work)
+	}
 }
 
 // clearSlots sets a dead object's slots to null, through the barriers.

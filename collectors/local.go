@@ -50,6 +50,9 @@ func (l *locality) disown(r heap.Ref)       { *l.serials.At(uint32(r)) = 0 }
 func (l *locality) inner() *level           { return &l.levels[len(l.levels)-1] }
 func (l *locality) due() bool               { return l.heap.Allocated() >= l.dueAt }
 
+// leastGap is the least allocation between the local collections that exhaustion does not force.
+func (l *locality) leastGap() object.Bytes { return l.heap.Limit() / 16 }
+
 // holds reports whether an object was born in the innermost local scope.
 func (l *locality) holds(r heap.Ref) bool { return l.serial(r) >= l.inner().first }
 
@@ -75,41 +78,48 @@ func (l *locality) purge(from int) []birth {
 
 func (l *locality) enter() {
 	l.levels = append(l.levels, level{first: l.last + 1})
-	l.dueAt = l.heap.Allocated() + l.heap.Limit()/64
+	l.dueAt = l.heap.Allocated() + l.leastGap()
 }
 
-// leave hands the level's objects, and the slots that still matter, to the level around it.
+// leave hands the level's objects and slots to the level around it. That is
+// not charged: a runtime would join the two lists.
 func (l *locality) leave() {
-	slots := l.inner().slots
+	left := *l.inner()
 	if l.levels = l.levels[:len(l.levels)-1]; len(l.levels) == 0 {
 		l.objects, l.purgeAt = l.objects[:0], 0
 		return
 	}
-	for _, s := range slots {
+	// Moving the shorter list keeps deep nesting from taking quadratic time.
+	if v := l.inner(); len(left.slots) > len(v.slots) {
+		v.slots, v.known, left.slots = left.slots, left.known, v.slots
+	}
+	for _, s := range left.slots {
 		l.remember(s, l.heap.Load(s))
 	}
 }
 
 // Write implements heap.Barrier.
 func (l *locality) Write(s heap.Slot, _, value heap.Ref) {
-	if len(l.levels) > 0 {
-		l.heap.Count(heap.Barriers, 1)
-		l.remember(s, value)
+	if len(l.levels) == 0 {
+		return
+	}
+	if l.heap.Count(heap.Barriers, 1); l.remember(s, value) {
+		l.heap.Count(heap.RememberedStores, 1)
 	}
 }
 
-// remember keeps a slot that may lead into this level, or into one around it, from outside.
-func (l *locality) remember(s heap.Slot, value heap.Ref) {
+// remember keeps a slot that may lead into this level, or into one around it, from outside. It reports whether that is new.
+func (l *locality) remember(s heap.Slot, value heap.Ref) bool {
 	v := l.inner()
 	holder, target := l.serial(s.Holder), l.serial(value)
 	if holder >= v.first || target <= holder || target < l.levels[0].first || v.known[s] {
-		return
+		return false
 	}
 	if v.known == nil {
 		v.known = map[heap.Slot]bool{}
 	}
 	v.known[s], v.slots = true, append(v.slots, s)
-	l.heap.Count(heap.RememberedStores, 1)
+	return true
 }
 
 // findDead returns the innermost level's objects that no outer slot or root
@@ -129,7 +139,7 @@ func (l *locality) findDead() (dead []heap.Ref) {
 	}
 	t.Drain()
 	h.Count(heap.SweptCells, int64(len(own)))
-	live := h.Limit() / 64
+	live := l.leastGap()
 	for _, b := range own {
 		if o := h.Object(b.ref); o.Flags&heap.Probed != 0 {
 			dead = append(dead, b.ref)
@@ -153,13 +163,15 @@ func (r *Runtime) collectLocally() {
 		return true
 	})
 	// The collector's barriers must hear that the survivors lose these references.
-	for _, ref := range dead {
-		for i, target := range h.Slots(ref) {
-			if target != 0 && h.Object(target).Flags&heap.Probed == 0 {
-				h.Store(heap.Slot{Holder: ref, Index: uint32(i)}, 0)
+	r.amongGarbage(func() {
+		for _, ref := range dead {
+			for i, target := range h.Slots(ref) {
+				if target != 0 && h.Object(target).Flags&heap.Probed == 0 {
+					h.Store(heap.Slot{Holder: ref, Index: uint32(i)}, 0)
+				}
 			}
 		}
-	}
+	})
 	r.flush()
 	var touched []heap.Space
 	for _, ref := range dead {
@@ -172,6 +184,9 @@ func (r *Runtime) collectLocally() {
 		if tidier, ok := s.(heap.Tidier); ok {
 			tidier.Tidy(r.local.holds)
 		}
+	}
+	if c, ok := r.collector.(Reclaimer); ok {
+		c.Reclaim()
 	}
 	r.settle()
 	r.program.Collected(false)

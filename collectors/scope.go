@@ -1,6 +1,11 @@
 package collectors
 
-import "github.com/gcsim-project/gcsim/object"
+import (
+	"cmp"
+	"math"
+
+	"github.com/gcsim-project/gcsim/object"
+)
 
 type scope struct {
 	name       uint32
@@ -22,11 +27,33 @@ func (r *Runtime) Prepare(name uint32, p object.Pragmas) {
 	if inner&restraints == 0 {
 		return
 	}
-	r.Cause = "prepare"
-	if inner&object.NoDelay != 0 && r.Pragmas&(object.NoDelay|object.NoFinalization) == 0 {
-		r.makeRoom(*r.needs.At(name))
+	if r.Pragmas&(object.NoDelay|object.NoFinalization) == 0 {
+		// A program that allocates only inside such scopes gives the collector no other chance.
+		if r.checkAt != math.MaxInt64 {
+			r.checkSizing(true)
+		}
+		r.provide(inner, *r.needs.At(name))
 	}
+	r.Cause = cmp.Or(r.Cause, "prepare")
 	r.Heap.FinishSweeping()
+}
+
+// provide collects if a scope that once allocated so much might have to override its pragmas.
+func (r *Runtime) provide(inner object.Pragma, need object.Bytes) {
+	switch {
+	case need == 0:
+	case inner&object.NoFinalization != 0 && r.program.Finalizers:
+		// Dead objects that await a finalizer cannot be freed inside, so running out there is fatal.
+		r.makeRoom(max(need, r.roomMade/4))
+	case inner&(object.NoDelay|object.NoFinalization) != 0:
+		r.makeRoom(need)
+	case r.Pragmas&object.Local == 0:
+		// A local scope can reuse its own memory, so it needs only some to start with, and none that is not to be had.
+		if r.Heap.Collections > 0 {
+			need = min(need, r.roomMade/2)
+		}
+		r.makeRoom(min(need, r.Heap.Limit()/16))
+	}
 }
 
 func (r *Runtime) makeRoom(need object.Bytes) {

@@ -24,7 +24,9 @@ type witness struct {
 
 	lost     []heap.Ref
 	visited  []heap.Ref
-	search   uint64 // numbers the searches
+	frontier []uint32   // the links that the search has yet to follow
+	garbage  []heap.Ref // found unreachable in this event, and perhaps not yet buried
+	search   uint64     // numbers the searches
 	lastRank int64
 	linked   object.Bytes
 }
@@ -49,7 +51,8 @@ const (
 	rooted          // a root is its witness
 	held            // a slot is
 	lost            // its witness was cut in this event
-	dead
+	unreached       // a search found it dead, but it may have died long ago
+	dead            // and its slots are cleared
 )
 
 type link struct {
@@ -83,39 +86,61 @@ func (w *witness) watch(r heap.Ref) {
 // anchor makes an immortal a root.
 func (w *witness) anchor(r heap.Ref) { w.node(r).roots++ }
 
-func (w *witness) unreferenced(r heap.Ref) bool { return w.node(r).first == 0 }
+// isolated reports that an object is buried, and that nothing refers to it.
+func (w *witness) isolated(r heap.Ref) bool {
+	n := w.node(r)
+	return n.state == dead && n.first == 0
+}
 
 // Write implements heap.Barrier.
 func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 	if old == value {
 		return
 	}
-	if old != 0 {
-		w.heap.Count(heap.WitnessUpdates, 1)
-		n, cut := w.node(old), false
-		if s.Holder == 0 {
-			n.roots--
-			cut = n.roots == 0 && n.state == rooted
-		} else {
-			l := w.heap.SlotNumber(s) + 1
-			cut = n.state == held && n.parent == l
-			w.unlink(l)
-		}
-		if cut || w.everything && n.state == unwatched && n.roots == 0 {
-			w.lose(old)
+	var l uint32 // 0 for a root
+	if s.Holder != 0 {
+		l = w.heap.SlotNumber(s) + 1
+	}
+	cut := old != 0 && w.drop(old, l)
+	if value == 0 {
+		return
+	}
+	w.heap.Count(heap.WitnessUpdates, 1)
+	n := w.node(value)
+	if l == 0 {
+		n.roots++
+	} else {
+		*w.links.At(l) = link{next: n.first, holder: s.Holder, target: value}
+		w.links.At(n.first).previous, n.first = l, l
+		w.linked++
+	}
+	// A cursor that steps along a path hands the witness on. Otherwise each step round a ring would search all of it.
+	if cut && n.state == held && w.parentOf(n) == old {
+		if w.become(value, rooted); l != 0 {
+			n.state, n.parent = held, l
+			w.node(s.Holder).dependents++
 		}
 	}
-	if value != 0 {
-		w.heap.Count(heap.WitnessUpdates, 1)
-		if n := w.node(value); s.Holder == 0 {
-			n.roots++
-		} else {
-			l := w.heap.SlotNumber(s) + 1
-			*w.links.At(l) = link{next: n.first, holder: s.Holder, target: value}
-			w.links.At(n.first).previous, n.first = l, l
-			w.linked++
-		}
+}
+
+// drop takes away the reference that a link or a root had, and reports whether that was the object's witness.
+func (w *witness) drop(r heap.Ref, l uint32) (cut bool) {
+	w.heap.Count(heap.WitnessUpdates, 1)
+	n := w.node(r)
+	if l == 0 {
+		n.roots--
+		cut = n.roots == 0 && n.state == rooted
+	} else {
+		cut = n.state == held && n.parent == l
+		w.unlink(l)
 	}
+	switch {
+	case cut || w.everything && n.state == unwatched && n.roots == 0:
+		w.lose(r)
+	case w.everything && n.state == unreached:
+		w.lost = append(w.lost, r)
+	}
+	return cut
 }
 
 func (w *witness) unlink(l uint32) {
@@ -173,6 +198,8 @@ func (w *witness) mend() bool {
 		r := w.lost[len(w.lost)-1]
 		w.lost = w.lost[:len(w.lost)-1]
 		switch n := w.node(r); {
+		case n.state == unreached:
+			w.bury(r)
 		case n.state != lost:
 		case !n.wanted && n.dependents == 0 && !w.everything:
 			n.state = unwatched
@@ -180,14 +207,27 @@ func (w *witness) mend() bool {
 			if anchor := w.findAnchor(r); anchor != 0 {
 				w.attach(anchor, r)
 			} else {
-				w.bury()
+				w.condemn()
 			}
 		}
 	}
+	// The rest lost no reference in this event, so they died before it.
+	w.amongGarbage(w.buryGarbage)
 	return some
 }
 
-// findAnchor searches backwards from x, breadth first, for an object that is rooted, or witnessed apart from x.
+// amongGarbage runs work that clears the slots of objects that were dead already.
+// What loses a reference by that does not die now, so the pragma timely leaves it alone.
+func (w *witness) amongGarbage(work func()) {
+	everything := w.everything
+	w.everything = false
+	work()
+	w.everything = everything
+}
+
+// findAnchor searches backwards from x for an object that is rooted, or witnessed
+// apart from x. It takes one referrer of each object in turn, so that neither
+// a long path nor an object with many referrers holds it up.
 func (w *witness) findAnchor(x heap.Ref) heap.Ref {
 	w.search++
 	w.heap.Count(heap.WitnessSteps, 1)
@@ -195,20 +235,24 @@ func (w *witness) findAnchor(x heap.Ref) heap.Ref {
 	if w.node(x).roots > 0 {
 		return x
 	}
-	for i := 0; i < len(w.visited); i++ {
-		for l := w.node(w.visited[i]).first; l != 0; l = w.links.At(l).next {
-			w.heap.Count(heap.WitnessSteps, 1)
-			y := w.links.At(l).holder
-			n := w.node(y)
-			if n.seen == w.search {
-				continue
-			}
-			n.seen, n.toward = w.search, l
-			if n.roots > 0 || n.state != unwatched && n.state != dead && !w.descends(y, x) {
-				return y
-			}
-			w.visited = append(w.visited, y)
+	w.frontier = append(w.frontier[:0], w.node(x).first)
+	for i := 0; i < len(w.frontier); i++ {
+		l := w.frontier[i]
+		if l == 0 {
+			continue
 		}
+		w.heap.Count(heap.WitnessSteps, 1)
+		k := w.links.At(l)
+		w.frontier = append(w.frontier, k.next)
+		n := w.node(k.holder)
+		if n.seen == w.search || n.state == unreached {
+			continue
+		}
+		n.seen, n.toward = w.search, l
+		if n.roots > 0 || n.state != unwatched && n.state != dead && !w.descends(k.holder, x) {
+			return k.holder
+		}
+		w.visited, w.frontier = append(w.visited, k.holder), append(w.frontier, n.first)
 	}
 	return 0
 }
@@ -272,16 +316,33 @@ func (w *witness) rankAfresh(n *node) {
 	}
 }
 
-// bury handles a search that found no anchor. Clearing the dead objects' slots
-// cuts off their dependents, and leaves nothing that refers to them.
-func (w *witness) bury() {
+// condemn handles a search that found no anchor. Under the pragma timely only
+// its start is sure to have died in this event: the others may be old garbage.
+func (w *witness) condemn() {
 	for _, r := range w.visited {
-		w.become(r, dead)
+		w.become(r, unreached)
 	}
-	for _, r := range w.visited {
-		clearSlots(w.heap, r)
-		if w.everything || w.node(r).wanted {
-			w.died(r)
+	if w.garbage = append(w.garbage, w.visited...); w.everything {
+		w.bury(w.visited[0])
+	} else {
+		w.buryGarbage()
+	}
+}
+
+func (w *witness) buryGarbage() {
+	for _, r := range w.garbage {
+		if w.node(r).state == unreached {
+			w.bury(r)
 		}
+	}
+	w.garbage = w.garbage[:0]
+}
+
+// bury clears a dead object's slots. That cuts off its dependents, and leaves nothing that refers to the dead.
+func (w *witness) bury(r heap.Ref) {
+	w.become(r, dead)
+	clearSlots(w.heap, r)
+	if w.everything || w.node(r).wanted {
+		w.died(r)
 	}
 }

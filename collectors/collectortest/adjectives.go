@@ -52,6 +52,58 @@ var adjectiveCases = []testCase{
 		p.do("leave")
 		s.run(p).wantFinalized(died, old, behind)
 	}},
+	{"the pragma timely leaves older garbage alone", func(s *subject) {
+		p := newProgram()
+		dying, garbage := p.new("Closer a"), p.new("Closer b")
+		behind := p.new("Closer %d.0", garbage)
+		p.do("set %d.0 %d", behind, garbage)
+		p.do("set %d.1 %d", garbage, dying)
+		p.do("set b null")
+		p.do("enter block timely local")
+		died := p.do("set a null")
+		p.do("leave")
+		o := s.run(p)
+		o.wantFinalized(died, dying)
+		for _, id := range []int64{garbage, behind} {
+			if o.objects[id].Finalized == died {
+				s.Errorf("outer object %d, which was dead before, was finalized inside local", id)
+			}
+		}
+	}},
+	{"timely keeps up with a cursor on a ring, and with many holders", func(s *subject) {
+		const n = 2000
+		p := newProgram()
+		p.list("a", n)
+		p.do("set %d.0 1", n)
+		shared, table := p.new("Closer 1.1 hints=timely"), p.new("Node b slots=%d", n)
+		for i := range n {
+			p.do("set a %d", i+1)
+		}
+		for i := range n {
+			p.do("set %d.0 %d", p.new("Node %d.%d", table, i), shared)
+		}
+		p.do("set a null")
+		for i := range n {
+			p.do("set %d.%d null", table, n-1-i)
+		}
+		o := s.run(p)
+		o.wantFinalized(p.events, shared)
+		if steps := o.metric("work.witness_steps"); steps > 5*p.events {
+			s.Errorf("%d events took %d steps", p.events, steps)
+		}
+	}},
+	{"timely=scope leaves no garbage behind what it finalizes", func(s *subject) {
+		p := newProgram()
+		p.do("finalize %d", p.new("Node b"))
+		p.do("enter block")
+		p.new("Node %d.0", p.new("Closer a hints=timely"))
+		p.do("enter inner no-finalization")
+		p.do("set a null")
+		p.do("leave")
+		p.do("leave")
+		p.do("collect 2")
+		s.run(p, "timely=scope").wantMetric("floating_bytes_end", 0)
+	}},
 	{"timely=scope is late until the scope's exit", func(s *subject) {
 		p := newProgram()
 		p.do("enter block")

@@ -48,6 +48,47 @@ var pragmaCases = []testCase{
 		o.wantSome("pauses")
 		o.wantMetric("delay_violations", 0)
 	}},
+	{"a late hint makes no pause inside no-delay", func(s *subject) {
+		p := newProgram()
+		large, wide := p.new("Closer a size=200KiB"), p.new("Closer b slots=10000")
+		for i := range 10_000 {
+			p.do("set %d.%d %d", wide, i, large)
+		}
+		p.do("enter frame no-delay")
+		p.do("hint %d tardy", large)
+		p.do("hint %d immortal", wide)
+		p.do("leave")
+		p.do("set a null")
+		p.do("set b null")
+		p.do("collect 2")
+		o := s.run(p)
+		o.wantMetric("delay_violations", 0)
+		o.wantFinalized(0, large, wide)
+	}},
+	{"a program may do all its allocating in short restrained scopes", func(s *subject) {
+		for _, pragma := range []string{"no-finalization", "local"} {
+			p := newProgram()
+			for range 150 {
+				p.do("enter request %s", pragma)
+				for range 100 {
+					id := p.new("Closer a size=192")
+					p.do("set %d.0 %d", id, id)
+				}
+				p.do("leave")
+			}
+			o := s.run(p)
+			o.wantMetric("finalization_violations", 0)
+			o.wantMetric("local_violations", 0)
+		}
+	}},
+	{"a long local scope reuses all the memory that it frees", func(s *subject) {
+		p := newProgram()
+		p.do("enter pass local")
+		p.churn(3 * caseHeap)
+		if n := s.run(p).metric("collections"); n > 3*20 {
+			s.Errorf("three heaps of garbage took %d collections", n)
+		}
+	}},
 	{"no-finalization holds everything until it is lifted", func(s *subject) {
 		for _, lift := range []string{"leave", "enter inner finalization"} {
 			p := newProgram()

@@ -93,7 +93,9 @@ func (d *deferred) Collect(depth collectors.Depth) {
 	c.releaseZeros(heap.Forever)
 	// Cycles are sought only when counting alone leaves too little for another epoch.
 	if complete || c.Room(true) < d.length {
-		h.Stop("cycles")
+		if h.Stop("cycles"); !complete && !h.Uses(object.Tardy) {
+			h.FullCollections++
+		}
 		c.collectCycles(complete)
 	}
 	for _, r := range h.Roots() {
