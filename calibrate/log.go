@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -42,12 +43,16 @@ type row struct {
 // fold makes words equal that differ only in case, in surrounding blanks, or in how accents are encoded.
 func fold(word string) string { return norm.NFC.String(strings.ToLower(strings.TrimSpace(word))) }
 
+// hashCell matches the start of a row that is no comment: a column called #, or a spreadsheet's #N/A or #DIV/0!.
+var hashCell = regexp.MustCompile(`(?m)^#(?:N/A|[A-Z/0]+[!?]|[,;])`)
+
 func readLog(path string) (*pauseLog, error) {
 	text, err := input.ReadText(path, maxLogBytes)
 	if err != nil {
 		return nil, err
 	}
 	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	text = hashCell.ReplaceAll(text, []byte(" $0"))
 	r := csv.NewReader(bytes.NewReader(text))
 	r.Comma, r.Comment, r.FieldsPerRecord = separator(text), '#', -1
 	r.TrimLeadingSpace = r.Comma != '\t'
@@ -74,9 +79,10 @@ func readLog(path string) (*pauseLog, error) {
 // separator returns the first comma, semicolon or tab of the header.
 func separator(text []byte) rune {
 	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' {
+		if len(bytes.TrimSpace(line)) == 0 || line[0] == '#' {
 			continue
 		}
+		line = bytes.TrimSpace(line)
 		if i := bytes.IndexAny(line, ",;\t"); i >= 0 {
 			return rune(line[i])
 		}
