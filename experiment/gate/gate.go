@@ -211,7 +211,7 @@ func changes(base, now *Baseline, partners map[*experiment.Run]*experiment.Run) 
 	case len(changed) > 0:
 		notes = append(notes, fmt.Sprintf("The workload changed, in content, parameters or hints: %s.", strings.Join(slices.Sorted(maps.Keys(changed)), ", ")))
 	case notes != nil:
-		notes = append(notes, "The workloads are the same, so they do not explain what moved.")
+		notes = append(notes, "The workloads are the same.")
 	}
 	return notes
 }
