@@ -66,7 +66,7 @@ func TestLogsAsPeopleSaveThemMeanTheSame(t *testing.T) {
 	check(t, err)
 	for _, log := range []string{
 		oneRow, utf16, "kind,duration_ms\rfull,1.5\r", "\ufeffkind,duration_ms\r\nfull,1.5\r\n,\r\n", "\n# by hand, once\n Kind , Duration (MS) \n\n FULL , 1.5 ",
-		"kind;duration_ms\nfull;1,5\n", "#;kind;duration_ms\n1;full;1,5\n", `"kind", "duration"` + "\n" + `"full", "1.5 ms",`, "duration_ns,kind\n1.5e6,full\n", "duration [µs],kind\n1_500,full\n",
+		"kind;duration_ms\nfull;1,5\n", "#;kind;duration_ms\n1;full;1.5\n", `"kind", "duration"` + "\n" + `"full", "1.5 ms",`, "duration_ns,kind\n1.5e6,full\n", "duration [µs],kind\n1_500,full\n",
 	} {
 		if got := read(t, save(t, oneRun, log)).Runs[0].Pauses; !reflect.DeepEqual(got, []calibrate.Pause{{Kind: "full", Time: 1500 * object.Microsecond}}) {
 			t.Errorf("%q gives %v", log, got)
@@ -100,6 +100,7 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 		{oneRun, "duration_ms\n0\n", "plan.yaml:2: every pause"},
 		{oneRun, "duration_ms\n1\n2\n3\n4\n10\n", "log.csv:6: this row is the sum of those above"},
 		{oneRun, "duration_ms\n1\n#N/A\n2\n", `log.csv:3: duration_ms: "#n/a" is not a time`},
+		{oneRun, "kind;duration_ns\nfull;900\nfull;145.270\n", `log.csv:3: "145.270" is ambiguous`},
 		{oneRun, oneRow + "full,-1\n", `log.csv:3: duration_ms: "-1" is not a time`},
 		{oneRun, oneRow + "full,1,5\n", "log.csv:3: this row has 3 cells"},
 		{oneRun, oneRow + "full,\"1\n", "log.csv:3: "},
@@ -142,7 +143,7 @@ func TestCalibrationRecoversTheProfileThatMadeThePauses(t *testing.T) {
 	truth := sim.DefaultProfile()
 	truth.Costs[heap.Pauses].Time, truth.Costs[heap.CopiedBytes].Time, truth.Costs[heap.SkippedObjects].Time = 20_000_000, 900, 3000
 	// Lazy sweeping does work between pauses, and threads share the work of one.
-	plan := simulated(t, truth, "generational", "marksweep", "copying:threads=4")
+	plan := simulated(t, truth, "generational:preset=serial", "marksweep", "copying:threads=4")
 	r, err := calibrate.Calibrate(t.Context(), plan, calibrate.Options{})
 	check(t, err)
 	for w, got := range r.Profile.Costs {

@@ -160,6 +160,17 @@ func (l *pauseLog) time(r row, column int, unit string) (object.Nanos, error) {
 	return t, nil
 }
 
+var grouped = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}(\D|$)`)
+
+// checkPoints refuses a column whose points could all be grouping thousands, as they do beside decimal commas.
+func (l *pauseLog) checkPoints(column int) error {
+	pointed := slices.DeleteFunc(slices.Clone(l.rows), func(r row) bool { return !strings.Contains(r.cells[column], ".") })
+	if !l.decimalComma || len(pointed) == 0 || slices.ContainsFunc(pointed, func(r row) bool { return !grouped.MatchString(r.cells[column]) }) {
+		return nil
+	}
+	return l.at(pointed[0].line).Errorf("%.40q is ambiguous in a file with semicolons: write a decimal with a comma, and do not group thousands", pointed[0].cells[column])
+}
+
 // A condition holds for the rows that have one of some values in a column.
 type condition struct {
 	column int
@@ -192,6 +203,9 @@ type selection struct {
 
 func (l *pauseLog) selection(s settings) (c selection, err error) {
 	if c.duration, c.unit, err = l.timeColumn(s); err != nil {
+		return c, err
+	}
+	if err := l.checkPoints(c.duration); err != nil {
 		return c, err
 	}
 	c.kind, c.event = slices.Index(l.header.cells, "kind"), slices.Index(l.header.cells, "event")
