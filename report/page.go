@@ -240,7 +240,11 @@ func (t table) html() template.HTML {
 			if e.ordered {
 				b.WriteString(` data-v="` + strconv.FormatFloat(e.order, 'g', 6, 64) + `"`)
 			}
-			b.WriteString(">" + escape(e.text))
+			text := escape(e.text)
+			if e.collector != nil { // a name with options may wrap between them
+				text = strings.ReplaceAll(text, ":", ":<wbr>")
+			}
+			b.WriteString(">" + text)
 			if e.spread != "" {
 				b.WriteString(" <i>" + e.spread + "</i>")
 			}
