@@ -180,6 +180,8 @@ func (s *Replay) checkThrashing() {
 
 func (s *Replay) finish() {
 	s.verify()
-	s.sampleOnSchedule()
+	if s.sampleOnSchedule(); s.mapper != nil {
+		s.mapper.finish()
+	}
 	s.status = OK
 }

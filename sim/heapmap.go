@@ -9,8 +9,12 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// mapBins is how many bins a heap's limit is cut into.
-const mapBins = 160
+const (
+	// mapBins is how many bins a heap's limit is cut into.
+	mapBins = 160
+	// A frame is the mean of several looks. One alone would beat against a nursery's saw-tooth, and show a false one.
+	looksPerFrame = 5
+)
 
 // A mapper draws a heap map from addresses alone, so it serves any collector.
 // In a heap of many objects it samples the small ones, or the frames would cost more than the replay.
@@ -22,6 +26,7 @@ type mapper struct {
 	// large holds the objects above Replay.mapLarge, which every frame looks at.
 	large  map[heap.Ref]bool
 	frames []frame
+	looks  int
 	// recent caches the current frame's bins, by the low bits of their numbers.
 	recent [1024]*binBytes
 }
@@ -43,20 +48,23 @@ func newMapper(s *Replay) *mapper {
 	return &mapper{replay: s, bin: heap.Address(bin), perFrame: int(min(max(s.trace.Events/512, 1<<13), 1<<16)), large: map[heap.Ref]bool{}}
 }
 
-func (m *mapper) addFrame() {
-	s := m.replay
-	m.frames = append(m.frames, frame{s.Now(), map[heap.Address]*binBytes{}})
-	clear(m.recent[:])
+// look adds the heap as it is now to the current frame: the large objects, and a share of the small ones.
+func (m *mapper) look() {
+	s, turn := m.replay, m.looks%looksPerFrame
+	if m.looks++; turn == 0 {
+		m.frames = append(m.frames, frame{s.Now(), map[heap.Address]*binBytes{}})
+		clear(m.recent[:])
+	}
 	// One object is drawn from each stretch: a fixed step would fall in with a
 	// program's own pattern, and show holes. Each frame draws the same ones.
-	stride, random := len(s.truths)/m.perFrame+1, rand.New(rand.NewPCG(1, 1))
-	for first := 1; first < len(s.truths); first += stride {
+	stride, random := len(s.truths)/m.perFrame+1, rand.New(rand.NewPCG(1, uint64(turn)))
+	for first := 1 + turn*stride; first < len(s.truths); first += looksPerFrame * stride {
 		r := first + random.IntN(stride)
 		if r >= len(s.truths) {
 			break
 		}
 		if o := s.heap.Object(heap.Ref(r)); o.Space != 0 && o.Size <= s.mapLarge {
-			m.add(heap.Ref(r), o, heap.Address(stride))
+			m.add(heap.Ref(r), o, heap.Address(looksPerFrame*stride))
 		}
 	}
 	for r := range m.large {
@@ -65,6 +73,13 @@ func (m *mapper) addFrame() {
 		} else {
 			delete(m.large, r)
 		}
+	}
+}
+
+// finish completes the current frame, and adds one of the heap as it ends.
+func (m *mapper) finish() {
+	for range looksPerFrame + (looksPerFrame-m.looks%looksPerFrame)%looksPerFrame {
+		m.look()
 	}
 }
 
@@ -121,13 +136,14 @@ func (m *mapper) heapMap() *HeapMap {
 		}
 	}
 	out.Bands = slices.DeleteFunc(out.Bands, func(b Band) bool { return b.Bins == 0 })
-	for _, f := range m.frames {
+	for _, f := range m.frames[:m.looks/looksPerFrame] {
 		shares := Frame{f.time, make([]uint8, len(numbers)), make([]uint8, len(numbers))}
 		for i, n := range numbers {
 			if bin := f.bins[n]; bin != nil {
 				// Live rounds up, so that a lone survivor still shows.
-				shares.Live[i] = uint8(min((255*bin.live+room[n]-1)/room[n], 255))
-				shares.Floating[i] = uint8(min(255*bin.floating/room[n], 255-heap.Address(shares.Live[i])))
+				full := looksPerFrame * room[n]
+				shares.Live[i] = uint8(min((255*bin.live+full-1)/full, 255))
+				shares.Floating[i] = uint8(min(255*bin.floating/full, 255-heap.Address(shares.Live[i])))
 			}
 		}
 		out.Frames = append(out.Frames, shares)

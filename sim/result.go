@@ -68,7 +68,7 @@ type Band struct {
 }
 
 // A Frame gives, for each bin, the shares of its bytes (0 to 255) that live
-// objects and floating garbage hold. The rest is free.
+// objects and floating garbage hold, on average until the next. The rest is free.
 type Frame struct {
 	Time     object.Nanos `json:"time_ns"`
 	Live     []uint8      `json:"live"`

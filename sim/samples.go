@@ -9,18 +9,13 @@ import (
 
 // A trace is cut into stretches of events. Of each, a run keeps the samples
 // with the least and the most in use, and the last, so the saw-tooth survives.
-const (
-	stretches = 320
-	// A heap map has a frame for every so many stretches.
-	stretchesPerFrame = 5
-)
+const stretches = 320
 
 type samples struct {
 	kept             []Sample
 	least, most      Sample
 	open             bool // least and most are of the current stretch
 	nextSample, step int64
-	stretch          int
 	mapper           *mapper
 	mapLarge         object.Bytes // above this, the mapper must hear of a new object
 }
@@ -59,9 +54,8 @@ func (s *Replay) closing() []Sample {
 func (s *Replay) sampleOnSchedule() {
 	s.kept, s.open = append(s.kept, s.closing()...), false
 	s.tablesMax = max(s.tablesMax, s.heap.TableBytes())
-	if s.mapper != nil && (s.stretch%stretchesPerFrame == 0 || s.event == s.trace.Events) {
-		s.mapper.addFrame()
+	if s.mapper != nil {
+		s.mapper.look()
 	}
-	s.stretch++
 	s.nextSample = s.event + s.step
 }
