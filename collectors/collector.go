@@ -63,6 +63,9 @@ type Flusher interface{ Flush() }
 // A Reclaimer hears that a local collection has freed objects in its spaces, which it may now want back.
 type Reclaimer interface{ Reclaim() }
 
+// A Retuner acts at once when a request has changed Env.Options.
+type Retuner interface{ Retune() }
+
 // A Pacer starts its own collections to meet Env.Sizing, so the Runtime starts none for that.
 type Pacer interface{ Paces() }
 

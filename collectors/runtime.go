@@ -84,6 +84,9 @@ func (r *Runtime) Request(collector string, settings []string) (err error) {
 	r.spec, err = r.spec.Request(settings)
 	r.Options, r.checkAt = r.spec.Options, 0
 	r.Heap.Threads = r.Options.Whole("threads")
+	if c, ok := r.collector.(Retuner); ok && err == nil {
+		c.Retune()
+	}
 	return err
 }
 

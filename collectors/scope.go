@@ -79,7 +79,11 @@ func (r *Runtime) Enter(name uint32, p object.Pragmas) {
 	if s.local {
 		r.local.enter()
 	}
+	// This work belongs to the scope outside, which may forbid a pause.
+	inner := r.Pragmas
+	r.Pragmas |= s.outer & object.NoDelay
 	r.lift(s.outer)
+	r.Pragmas = inner
 }
 
 // Leave ends the innermost scope.

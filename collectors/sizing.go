@@ -32,8 +32,10 @@ func (s *Sizing) Update(live object.Bytes) {
 	s.time, s.allocated, s.work = now, h.Allocated(), work
 }
 
+// fixed reports that the goal is the heap limit. A growth alone asks for proportional sizing.
 func (s *Sizing) fixed() bool {
-	return s.env.Options.Choice("sizing") == "fixed" && s.env.Options.Number("priority") == 0
+	o := s.env.Options
+	return o.Choice("sizing") == "fixed" && o.Number("priority") == 0 && (o.Given("sizing") || !o.Given("growth"))
 }
 
 // Goal returns how many bytes may be occupied before a collection is due.

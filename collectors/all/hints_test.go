@@ -114,6 +114,32 @@ func BenchmarkTimelyGrowth(b *testing.B) {
 	}
 }
 
+func TestARequestedNurseryTakesEffectAtOnce(t *testing.T) {
+	const program = `
+classes: {Node: {size: 32}}
+program:
+  - new: {class: Node, into: a, count: %d}
+  - {request: generational, with: {nursery: 64KiB}}
+  - new: {class: Node, into: a, count: 20_000}
+`
+	heap := sim.Config{Heap: 64 << 20}
+	for _, before := range []int{0, 10} {
+		tr := build(t, fmt.Sprintf(program, before))
+		got, want := run(t, tr, "generational", heap)("collections"), run(t, tr, "generational:nursery=64KiB", heap)("collections")
+		if got != want || want == 0 {
+			t.Errorf("after %d objects: %v collections, and %v with the option", before, got, want)
+		}
+	}
+}
+
+func TestGrowthAloneMeansProportionalSizing(t *testing.T) {
+	tr := build(t, "cycles", "rounds=600")
+	collections := func(options string) float64 { return run(t, tr, "marksweep"+options, sim.Config{})("collections") }
+	if alone := collections(":growth=0.3"); alone != collections(":sizing=proportional:growth=0.3") || alone <= collections("") {
+		t.Errorf("growth alone gives %v collections", alone)
+	}
+}
+
 func TestLocalPassesShortenPauses(t *testing.T) {
 	tr := build(t, "compiler")
 	for _, name := range realCollectors() {

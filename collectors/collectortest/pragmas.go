@@ -48,6 +48,15 @@ var pragmaCases = []testCase{
 		o.wantSome("pauses")
 		o.wantMetric("delay_violations", 0)
 	}},
+	{"lifting no-finalization makes no pause in a no-delay scope around it", func(s *subject) {
+		p := newProgram()
+		p.list("a", 5000)
+		p.do("enter frame no-delay no-finalization")
+		p.do("set a null")
+		p.do("enter slack delay finalization")
+		p.do("work 1us")
+		s.run(p).wantMetric("delay_violations", 0)
+	}},
 	{"a late hint makes no pause inside no-delay", func(s *subject) {
 		p := newProgram()
 		large, wide := p.new("Closer a size=200KiB"), p.new("Closer b slots=10000")

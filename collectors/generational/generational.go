@@ -145,7 +145,7 @@ func (c *collector) Room(overflow bool) object.Bytes {
 	if overflow || c.nursery == 0 {
 		return c.eden.Room() + c.tenured.available()
 	}
-	return c.trigger - c.eden.Top()
+	return max(c.trigger-c.eden.Top(), 0)
 }
 
 func (c *collector) Collect(depth collectors.Depth) {
@@ -299,6 +299,13 @@ func (c *collector) followRequests() {
 	}
 	if size := choose(o, "nursery", o.Size, c.nursery); size != c.nursery && c.generations > 1 && c.eden.Resize(size) {
 		c.nursery = size
-		c.fitNursery()
+	}
+	c.fitNursery()
+}
+
+// Retune implements collectors.Retuner. An eden in use cannot shrink, but can be collected as early as a smaller one.
+func (c *collector) Retune() {
+	if c.followRequests(); c.env.Options.Given("nursery") {
+		c.trigger = min(c.trigger, c.env.Options.Size("nursery"))
 	}
 }
