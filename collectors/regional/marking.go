@@ -12,7 +12,7 @@ import (
 type marking struct {
 	marker *heap.Snapshot
 	// snapshot holds the regions that were old when marking began. Objects in later ones count as live.
-	snapshot []*region
+	snapshot []*heap.Region
 	// marked is the size of the old generation when its garbage was last removed.
 	marked object.Bytes
 }
@@ -21,7 +21,7 @@ type marking struct {
 const worthEvacuating = 0.85
 
 func (c *collector) oldBytes() object.Bytes {
-	return object.Bytes(len(c.old.regions))*c.size + c.humongous.Used
+	return object.Bytes(len(c.old.Regions))*c.size + c.humongous.Used
 }
 
 // markingIsDue reports whether old objects fill enough of the heap, and have grown enough to hold garbage.
@@ -35,7 +35,7 @@ func (c *collector) markingIsDue() bool {
 func (c *collector) startMarking() {
 	t := c.marker.Tracer
 	t.Reset()
-	c.snapshot, c.old.closed = slices.Clone(c.old.regions), true
+	c.snapshot, c.old.Closed = slices.Clone(c.old.Regions), true
 	for _, g := range c.snapshot {
 		t.Condemn(g, heap.Mark)
 	}
@@ -85,15 +85,15 @@ func (c *collector) remark() {
 	h.Background(func() {
 		for _, g := range c.snapshot {
 			if g.Scrub(); g.Top() > 0 && float64(g.Used) < worthEvacuating*float64(c.size) {
-				c.tidy(g)
+				g.Refine()
 				c.candidates = append(c.candidates, g)
 			}
 		}
 	})
 	c.snapshot = nil
-	c.releaseEmpty(&c.old)
+	c.pool.ReleaseEmpty(&c.old)
 	// The best gives the most memory for its time.
-	slices.SortStableFunc(c.candidates, func(a, b *region) int {
+	slices.SortStableFunc(c.candidates, func(a, b *heap.Region) int {
 		return cmp.Compare(float64(c.size-a.Used)/float64(c.oldTime(a)+1), float64(c.size-b.Used)/float64(c.oldTime(b)+1))
 	})
 	// The worst are left alone, as long as they waste little of the memory that is not live.

@@ -45,12 +45,12 @@ func Definition() *collectors.Definition {
 const maxRegions = 1 << 15
 
 type collector struct {
-	regions
+	heap                 *heap.Heap
+	pool                 *heap.Regions
+	size                 object.Bytes
 	env                  *collectors.Env
-	eden, survivors, old role
+	eden, survivors, old heap.Role
 	humongous            *heap.FreeList
-	intoYoung            *heap.SlotSet
-	scratch              []heap.Slot
 	evacuator            *heap.Tracer
 	predictor            predictor
 
@@ -62,9 +62,9 @@ type collector struct {
 	survivorLimit object.Bytes
 	tenure        int
 	// candidates are the old regions worth evacuating, best last.
-	candidates []*region
+	candidates []*heap.Region
 	// thinned are the regions of eden in which a local collection made room.
-	thinned []*region
+	thinned []*heap.Region
 	marking
 }
 
@@ -81,15 +81,13 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 		return nil, fmt.Errorf("regions of %s are too small: a heap may have at most %d", size, maxRegions)
 	}
 	c := &collector{
-		regions: regions{heap: h, size: size}, env: env, edenLimit: 1, predictor: predictor{survival: 1},
-		eden: role{name: "eden"}, survivors: role{name: "survivor"}, old: role{name: "old", generation: 1},
-		humongous: heap.NewLarge(h, "humongous"), intoYoung: heap.NewSlotSet(h), evacuator: heap.NewTracer(h, heap.Stayed),
+		heap: h, pool: heap.NewRegions(h, size), size: size, env: env, edenLimit: 1, predictor: predictor{survival: 1},
+		eden: heap.Role{Name: "eden"}, survivors: heap.Role{Name: "survivor"}, old: heap.Role{Name: "old", Generation: 1},
+		humongous: heap.NewLarge(h, "humongous"), evacuator: heap.NewTracer(h, heap.Stayed),
 	}
 	c.humongous.SetGeneration(1)
-	c.evacuator.Breadth, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.keep
+	c.evacuator.Breadth, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.pool.Keep
 	c.marker, c.slotLimit = heap.NewSnapshot(h), int(c.budget()/2/c.slotPrice())
-	h.OnWrite(c)
-	h.AddTable(c.rememberedBytes)
 	return c, nil
 }
 
@@ -110,8 +108,8 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 		h.Alert = true
 		return true
 	case o.Hints&object.Tardy != 0:
-		return c.old.fill(r) || (overflow || !c.markingIsDue()) && c.place(r, &c.old)
-	case (overflow || c.intoYoung.Len() < c.slotLimit) && c.eden.fill(r):
+		return c.old.Fill(r) || (overflow || !c.markingIsDue()) && c.pool.Place(r, &c.old)
+	case (overflow || c.pool.IntoYoung() < c.slotLimit) && c.eden.Fill(r):
 		return true
 	}
 	for ; len(c.thinned) > 0; c.thinned = c.thinned[1:] {
@@ -121,20 +119,20 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	}
 	h.Alert = true
 	if overflow {
-		return c.place(r, &c.eden) || c.survivors.fill(r) || c.old.fill(r)
+		return c.pool.Place(r, &c.eden) || c.survivors.Fill(r) || c.old.Fill(r)
 	}
-	return c.edenRoom() > 0 && c.place(r, &c.eden)
+	return c.edenRoom() > 0 && c.pool.Place(r, &c.eden)
 }
 
 // Reclaim implements collectors.Reclaimer.
 func (c *collector) Reclaim() {
-	c.releaseEmpty(&c.eden)
-	c.releaseEmpty(&c.survivors)
+	c.pool.ReleaseEmpty(&c.eden)
+	c.pool.ReleaseEmpty(&c.survivors)
 	if !c.marker.Active { // or a region of the snapshot might be given another role
-		c.candidates = slices.DeleteFunc(c.candidates, func(g *region) bool { return g.Top() == 0 })
-		c.releaseEmpty(&c.old)
+		c.candidates = slices.DeleteFunc(c.candidates, func(g *heap.Region) bool { return g.Top() == 0 })
+		c.pool.ReleaseEmpty(&c.old)
 	}
-	c.thinned = slices.DeleteFunc(slices.Clone(c.eden.regions), func(g *region) bool { return g.Room() < c.size/8 })
+	c.thinned = slices.DeleteFunc(slices.Clone(c.eden.Regions), func(g *heap.Region) bool { return g.Room() < c.size/8 })
 }
 
 // budget returns the time that a pause has for work. It keeps a margin for what the predictor cannot foresee.
@@ -144,7 +142,7 @@ func (c *collector) budget() heap.Picos {
 
 // youngTime predicts the time of a young collection with so many regions of eden.
 func (c *collector) youngTime(eden int) heap.Picos {
-	return c.predictor.young(object.Bytes(eden)*c.size, c.survivors.bytes()) + heap.Picos(c.intoYoung.Len())*c.slotPrice()
+	return c.predictor.young(object.Bytes(eden)*c.size, c.survivors.Bytes()) + heap.Picos(c.pool.IntoYoung())*c.slotPrice()
 }
 
 // slotPrice is the most that a remembered slot costs: its target may miss the cache.
@@ -154,7 +152,7 @@ func (c *collector) slotPrice() heap.Picos {
 
 // edenRoom returns how many more regions eden may take before a collection is due.
 func (c *collector) edenRoom() int {
-	h, n := c.heap, len(c.eden.regions)
+	h, n := c.heap, len(c.eden.Regions)
 	if n == 0 {
 		return 1
 	}
@@ -163,10 +161,10 @@ func (c *collector) edenRoom() int {
 		budget = budget * 2 / 5 // the rest is for old regions
 	}
 	// Each region of eden needs room for its survivors too, and old regions are to be evacuated.
-	free := min(h.Uncommitted(), c.env.Sizing.Goal()-h.Used()) - c.survivors.bytes() - h.Limit()/20
+	free := min(h.Uncommitted(), c.env.Sizing.Goal()-h.Used()) - c.survivors.Bytes() - h.Limit()/20
 	bySpace := (float64(free/c.size) - c.predictor.survival*float64(n) - 2) / (1 + c.predictor.survival)
 	byTime := float64(budget-c.youngTime(n)) / max(float64(c.predictor.young(c.size, 0)), 1)
-	c.slotLimit = c.intoYoung.Len() + int((budget-c.youngTime(n+1))/c.slotPrice())
+	c.slotLimit = c.pool.IntoYoung() + int((budget-c.youngTime(n+1))/c.slotPrice())
 	return int(min(bySpace, byTime, float64(c.edenLimit-n)))
 }
 
@@ -175,8 +173,8 @@ func (c *collector) Room(overflow bool) object.Bytes {
 	if !overflow {
 		room = object.Bytes(max(c.edenRoom(), 0)) * c.size
 	}
-	if n := len(c.eden.regions); n > 0 {
-		room += c.eden.regions[n-1].Room()
+	if n := len(c.eden.Regions); n > 0 {
+		room += c.eden.Regions[n-1].Room()
 	}
 	return room
 }
@@ -194,9 +192,9 @@ func (c *collector) Collect(depth collectors.Depth) {
 func (c *collector) CollectThrough(heap.Generation) { c.evacuateRegions(nil, false) }
 
 // chooseOld takes as many candidates as the pause target and the free memory allow.
-func (c *collector) chooseOld() (chosen []*region) {
-	time := c.budget() - c.youngTime(len(c.eden.regions))
-	space := c.heap.Uncommitted() - c.survivors.bytes() - object.Bytes(c.predictor.survival*float64(c.eden.bytes())) - 2*c.size
+func (c *collector) chooseOld() (chosen []*heap.Region) {
+	time := c.budget() - c.youngTime(len(c.eden.Regions))
+	space := c.heap.Uncommitted() - c.survivors.Bytes() - object.Bytes(c.predictor.survival*float64(c.eden.Bytes())) - 2*c.size
 	for len(c.candidates) > 0 {
 		g := c.candidates[len(c.candidates)-1]
 		if time, space = time-c.oldTime(g), space-g.Used; time < 0 || space < 0 {
@@ -210,12 +208,12 @@ func (c *collector) chooseOld() (chosen []*region) {
 	return chosen
 }
 
-func (c *collector) oldTime(g *region) heap.Picos {
-	return c.predictor.copying(g.Used) + heap.Picos(len(g.incoming))*c.slotPrice()
+func (c *collector) oldTime(g *heap.Region) heap.Picos {
+	return c.predictor.copying(g.Used) + heap.Picos(g.Incoming())*c.slotPrice()
 }
 
 // evacuateRegions evacuates the young regions and these old ones. To mark, it leaves nothing young.
-func (c *collector) evacuateRegions(old []*region, mark bool) {
+func (c *collector) evacuateRegions(old []*heap.Region, mark bool) {
 	h, t := c.heap, c.evacuator
 	kind := "young"
 	if len(old) > 0 {
@@ -223,15 +221,15 @@ func (c *collector) evacuateRegions(old []*region, mark bool) {
 	}
 	c.catchUp()
 	h.Begin(kind, false)
-	spent, traced, slots, young := h.Spent(), h.TracedBytes, h.Counts()[heap.RememberedSlots], c.eden.bytes()+c.survivors.bytes()
+	spent, traced, slots, young := h.Spent(), h.TracedBytes, h.Counts()[heap.RememberedSlots], c.eden.Bytes()+c.survivors.Bytes()
 	if c.tenure = c.env.Options.Whole("tenure"); mark {
 		c.tenure = 0
 	}
 	// Survivors are copied again, so they may take only a part of the next pause.
 	c.survivorLimit = object.Bytes(min(float64(c.budget()/6)/max(c.predictor.perByte, 1), float64(h.Limit()/16)))
-	condemned := slices.Concat(c.eden.regions, c.survivors.regions, old)
-	c.edenLimit = max(c.edenLimit, len(c.eden.regions)+len(c.eden.regions)/2+1)
-	c.eden.regions, c.survivors.regions, c.thinned = c.eden.regions[:0], c.survivors.regions[:0], nil
+	condemned := slices.Concat(c.eden.Regions, c.survivors.Regions, old)
+	c.edenLimit = max(c.edenLimit, len(c.eden.Regions)+len(c.eden.Regions)/2+1)
+	c.eden.Regions, c.survivors.Regions, c.thinned = c.eden.Regions[:0], c.survivors.Regions[:0], nil
 	t.Reset()
 	for _, g := range condemned {
 		t.Condemn(g, heap.Evacuate)
@@ -239,8 +237,8 @@ func (c *collector) evacuateRegions(old []*region, mark bool) {
 	for _, g := range old {
 		young += g.Used
 	}
-	c.old.remove(old)
-	c.scanRemembered(old)
+	c.old.Remove(old)
+	c.pool.Scan(t, old)
 	t.Roots()
 	t.Drain()
 	remembered := heap.Picos(h.Counts()[heap.RememberedSlots]-slots) * h.Price(heap.RememberedSlots)
@@ -249,10 +247,10 @@ func (c *collector) evacuateRegions(old []*region, mark bool) {
 	failed := false
 	for _, g := range condemned {
 		if g.Evacuated(t) {
-			c.release(g)
+			c.pool.Release(g)
 		} else {
 			failed = true
-			c.old.adopt(g)
+			c.old.Adopt(g)
 		}
 	}
 	c.slotLimit = int(c.budget() / 2 / c.slotPrice())
@@ -274,10 +272,10 @@ func (c *collector) evacuate(r, holder heap.Ref) {
 	if k.Hints&object.Keystone != 0 && h.GenerationOf(holder) > 0 {
 		young = false
 	}
-	if young && c.place(r, &c.survivors) {
+	if young && c.pool.Place(r, &c.survivors) {
 		o.Age++
 		c.survivorLimit -= h.Footprint(o)
-	} else if c.place(r, &c.old) && wasYoung {
+	} else if c.pool.Place(r, &c.old) && wasYoung {
 		h.PromotedBytes += o.Size
 	}
 }
@@ -292,22 +290,8 @@ func (c *collector) collectFull() {
 	t.AllRoots()
 	t.Drain()
 	c.humongous.Sweep()
-	for _, g := range slices.Concat(c.survivors.regions, c.eden.regions) {
-		c.old.adopt(g)
-	}
-	c.eden.regions, c.survivors.regions, c.thinned, c.candidates, c.old.closed = nil, nil, nil, nil, false
-	zones := make([]*heap.Bump, len(c.old.regions))
-	for i, g := range c.old.regions {
-		zones[i] = g.Bump
-	}
-	into := zones
-	h.Compact(zones, func(r heap.Ref) bool {
-		for !into[0].Place(r) {
-			into = into[1:]
-		}
-		return true
-	})
-	c.releaseEmpty(&c.old)
-	c.rebuildRemembered()
+	c.old.Adopt(slices.Concat(c.survivors.Regions, c.eden.Regions)...)
+	c.eden.Regions, c.survivors.Regions, c.thinned, c.candidates = nil, nil, nil, nil
+	c.pool.Compact(&c.old)
 	c.marked = c.oldBytes()
 }

@@ -1,0 +1,210 @@
+package heap
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Regions cuts the heap into zones of one size, which take roles as they are
+// needed. Its barrier remembers each slot by which an old object refers into
+// another region, so the young regions can be evacuated with any of the old.
+type Regions struct {
+	heap *Heap
+	Size object.Bytes
+	free []*Region
+	// bySpace finds a region from an object's space. It is nil for other spaces.
+	bySpace   Table[*Region]
+	intoYoung *SlotSet
+	scratch   []Slot
+}
+
+// A Region is one zone. It commits memory only while it has a role.
+type Region struct {
+	*Bump
+	// incoming holds the slots of other old objects that refer into it, while it is old.
+	incoming []Slot
+	// refineAt is the length at which incoming is next rid of stale entries.
+	refineAt int
+	leaving  bool
+}
+
+// Incoming returns the size of an old region's remembered set.
+func (g *Region) Incoming() int { return len(g.incoming) }
+
+// A Role is a list of regions, of which the last is being filled. Generation 0 is young.
+type Role struct {
+	Name       string
+	Generation Generation
+	Regions    []*Region
+	// Closed says that the last region takes no more.
+	Closed bool
+}
+
+// Bytes returns how far the role's regions are filled.
+func (r *Role) Bytes() (n object.Bytes) {
+	for _, g := range r.Regions {
+		n += g.Top()
+	}
+	return n
+}
+
+// Fill places an object in the role's last region.
+func (r *Role) Fill(ref Ref) bool {
+	return len(r.Regions) > 0 && !r.Closed && r.Regions[len(r.Regions)-1].Place(ref)
+}
+
+// Adopt gives regions this role.
+func (r *Role) Adopt(regions ...*Region) {
+	for _, g := range regions {
+		g.Name = r.Name
+		g.SetGeneration(r.Generation)
+	}
+	r.Regions = append(r.Regions, regions...)
+}
+
+// Remove takes regions out of the role.
+func (r *Role) Remove(regions []*Region) {
+	if len(regions) == 0 {
+		return
+	}
+	for _, g := range regions {
+		g.leaving = true
+	}
+	r.Closed = r.Closed || r.Regions[len(r.Regions)-1].leaving
+	r.Regions = slices.DeleteFunc(r.Regions, func(g *Region) (leaves bool) {
+		leaves, g.leaving = g.leaving, false
+		return leaves
+	})
+}
+
+// NewRegions installs the barrier.
+func NewRegions(h *Heap, size object.Bytes) *Regions {
+	p := &Regions{heap: h, Size: size, intoYoung: NewSlotSet(h)}
+	h.OnWrite(p)
+	h.AddTable(func() (n object.Bytes) {
+		for _, g := range p.bySpace.entries {
+			if g != nil {
+				n += entryBytes * object.Bytes(len(g.incoming))
+			}
+		}
+		return n
+	})
+	return p
+}
+
+// Place places an object in the role's last region, or in a new one.
+func (p *Regions) Place(ref Ref, to *Role) bool {
+	if to.Fill(ref) {
+		return true
+	}
+	if p.heap.Uncommitted() < p.Size {
+		return false
+	}
+	if len(p.free) == 0 {
+		g := &Region{Bump: NewZone(p.heap, "regions", p.Size)}
+		*p.bySpace.At(uint32(g.ID)), p.free = g, append(p.free, g)
+	}
+	g := p.free[len(p.free)-1]
+	p.free = p.free[:len(p.free)-1]
+	g.Claim()
+	to.Adopt(g)
+	to.Closed = false
+	return g.Place(ref)
+}
+
+// Release frees an empty region that has no role.
+func (p *Regions) Release(g *Region) {
+	g.Uncommit(g.Committed)
+	g.Name, g.incoming, g.refineAt = "free", g.incoming[:0], 0
+	p.free = append(p.free, g)
+}
+
+// ReleaseEmpty frees the role's regions that hold nothing.
+func (p *Regions) ReleaseEmpty(r *Role) {
+	r.Regions = slices.DeleteFunc(r.Regions, func(g *Region) bool {
+		if g.Top() == 0 {
+			p.Release(g)
+		}
+		return g.Top() == 0
+	})
+}
+
+// Compact slides the marked objects of a role that has every region into as few as it can.
+func (p *Regions) Compact(all *Role) {
+	h, zones := p.heap, make([]*Bump, len(all.Regions))
+	for i, g := range all.Regions {
+		zones[i], g.incoming = g.Bump, g.incoming[:0]
+	}
+	into := zones
+	h.Compact(zones, func(r Ref) bool {
+		for !into[0].Place(r) {
+			into = into[1:]
+		}
+		return true
+	})
+	all.Closed = false
+	p.ReleaseEmpty(all)
+	p.intoYoung.Take()
+	h.Each(func(r Ref) {
+		h.Count(ScannedSlots, int64(len(h.Slots(r))))
+		for i, target := range h.Slots(r) {
+			p.Keep(Slot{r, uint32(i)}, target)
+		}
+	})
+}
+
+// Write implements Barrier.
+func (p *Regions) Write(s Slot, _, value Ref) {
+	p.heap.Count(Barriers, 1)
+	p.Keep(s, value)
+}
+
+// Keep remembers a slot if it must. A Tracer that moves objects needs it as Scanned.
+func (p *Regions) Keep(s Slot, target Ref) {
+	h := p.heap
+	if h.GenerationOf(s.Holder) == 0 {
+		return
+	}
+	switch g := *p.bySpace.At(uint32(h.objects[target].Space)); {
+	case g == nil || g.ID == h.objects[s.Holder].Space:
+	case g.Generation() == 0:
+		p.intoYoung.Remember(s)
+	default:
+		h.Count(RememberedStores, 1)
+		if g.incoming = append(g.incoming, s); len(g.incoming) > g.refineAt {
+			h.Background(g.Refine)
+		}
+	}
+}
+
+// IntoYoung returns how many remembered slots refer into young regions.
+func (p *Regions) IntoYoung() int { return p.intoYoung.Len() }
+
+// Refine drops the repeated and the stale entries of the remembered set, as G1's refinement threads do.
+func (g *Region) Refine() {
+	h := g.heap
+	h.Count(ScannedSlots, int64(len(g.incoming)))
+	g.incoming = slices.DeleteFunc(g.incoming, func(s Slot) bool {
+		return h.objects[h.Load(s)].Space != g.ID || h.GenerationOf(s.Holder) == 0
+	})
+	slices.SortFunc(g.incoming, func(a, b Slot) int {
+		return cmp.Or(cmp.Compare(a.Holder, b.Holder), cmp.Compare(a.Index, b.Index))
+	})
+	g.incoming = slices.Compact(g.incoming)
+	g.refineAt = 2*len(g.incoming) + 256
+}
+
+// Scan traces the slots by which the rest of the heap refers to the young regions, and to these old ones.
+func (p *Regions) Scan(t *Tracer, old []*Region) {
+	p.scratch = append(p.scratch[:0], p.intoYoung.Take()...)
+	for _, g := range old {
+		p.scratch = append(p.scratch, g.incoming...)
+	}
+	// A condemned holder is scanned if it is reached. All are sorted out first, as tracing moves them.
+	p.scratch = slices.DeleteFunc(p.scratch, func(s Slot) bool { return p.heap.Load(s) == 0 || t.Condemned(s.Holder) })
+	for _, s := range p.scratch {
+		p.Keep(s, t.Remembered(s))
+	}
+}
