@@ -14,7 +14,7 @@ type books struct {
 	work object.Nanos
 
 	allocatedObjects, deadObjects, freedObjects int64
-	allocatedBytes, liveBytes, freedBytes       object.Bytes
+	allocatedBytes, deadBytes, freedBytes       object.Bytes
 	liveMax, usedMax, floatingMax, tablesMax    object.Bytes
 
 	dying, freeing moment
@@ -24,6 +24,8 @@ type books struct {
 	// detailed says that lives is kept.
 	detailed bool
 	lives    heap.Table[life]
+	// noteworthy is the size above which a birth needs noteBirth.
+	noteworthy object.Bytes
 
 	pauses []Pause
 	// last holds the totals at the end of the last pause.
@@ -55,6 +57,9 @@ func (s *Replay) openBooks() {
 	s.allowance = int64(min(float64(cmp.Or(c.Thrashing, DefaultThrashing))*size, maxTime))
 	s.openSites()
 	s.openSamples()
+	if s.noteworthy = s.mapLarge; s.detailed {
+		s.noteworthy = -1
+	}
 }
 
 func (s *Replay) mutatorTime() object.Nanos {
@@ -68,7 +73,9 @@ func (s *Replay) timeAt(delay heap.Picos) object.Nanos {
 	return s.mutatorTime() + s.finalizerTime + object.Nanos(delay/1000)
 }
 
-func (s *Replay) floatingBytes() object.Bytes { return s.allocatedBytes - s.freedBytes - s.liveBytes }
+func (s *Replay) liveBytes() object.Bytes     { return s.allocatedBytes - s.deadBytes }
+func (s *Replay) livePeak() object.Bytes      { return max(s.liveMax, s.liveBytes()) }
+func (s *Replay) floatingBytes() object.Bytes { return s.deadBytes - s.freedBytes }
 
 func (s *Replay) beforeFrees() {
 	s.freeing = moment{s.event, s.Now()}
@@ -125,7 +132,7 @@ func (s *Replay) recordPause() bool {
 	s.pauses = append(s.pauses, p)
 	if h.Collections > s.last.collections {
 		s.tablesMax = max(s.tablesMax, h.TablesBefore)
-		s.addSample(Sample{p.Start, h.UsedBefore, s.liveBytes, s.freedBefore})
+		s.addSample(Sample{p.Start, h.UsedBefore, s.liveBytes(), s.freedBefore})
 	}
 	s.sample()
 	s.last.delay, s.last.swept, s.last.collections = end, h.SweptBytes, h.Collections

@@ -45,7 +45,7 @@ func newMapper(s *Replay) *mapper {
 	}
 	bin := span/mapBins + 1
 	s.mapLarge = max(bin/128, object.KiB)
-	return &mapper{replay: s, bin: heap.Address(bin), perFrame: int(min(max(s.trace.Events/512, 1<<13), 1<<16)), large: map[heap.Ref]bool{}}
+	return &mapper{replay: s, bin: heap.Address(bin), perFrame: int(min(max(s.trace.Events/4096, 1<<13), 1<<15)), large: map[heap.Ref]bool{}}
 }
 
 // look adds the heap as it is now to the current frame: the large objects, and a share of the small ones.

@@ -57,7 +57,7 @@ func (s *Replay) Result() *Result {
 func (s *Replay) measureHeap(m Metrics) {
 	m["events"] = Whole(s.event)
 	m["allocated_objects"], m["allocated_bytes"] = Whole(s.allocatedObjects), Whole(s.allocatedBytes)
-	m["live_bytes_max"], m["live_bytes_end"] = Whole(s.liveMax), Whole(s.liveBytes)
+	m["live_bytes_max"], m["live_bytes_end"] = Whole(s.livePeak()), Whole(s.liveBytes())
 	m["live_objects_end"] = Whole(s.allocatedObjects - s.deadObjects)
 	m["freed_objects"], m["freed_bytes"] = Whole(s.freedObjects), Whole(s.freedBytes)
 	m["floating_bytes_end"], m["floating_bytes_max"] = Whole(s.floatingBytes()), Whole(max(s.floatingMax, s.floatingBytes()))

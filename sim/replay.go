@@ -151,22 +151,26 @@ func (s *Replay) allocate(e *trace.Event) heap.Ref {
 	s.truths[r] = truth{birth: uint64(s.allocatedObjects+1)<<siteBits | uint64(e.Index)}
 	if !s.runtime.Allocate(r, hints) {
 		s.end(OutOfMemory, "no room for an object of class %s, of %d bytes, with %d bytes live in a heap of %d",
-			site.class.Name, size, s.liveBytes, h.Limit())
+			site.class.Name, size, s.liveBytes(), h.Limit())
 	}
 	s.allocatedObjects++
 	s.allocatedBytes += size
-	s.liveBytes += size
-	s.liveMax, s.usedMax = max(s.liveMax, s.liveBytes), max(s.usedMax, h.Used())
+	s.usedMax = max(s.usedMax, h.Used())
+	if size > s.noteworthy || e.Hints != 0 {
+		s.noteBirth(r, size, e.Hints)
+	}
+	return r
+}
+
+// noteBirth does the bookkeeping that most births, in most runs, do not need.
+func (s *Replay) noteBirth(r heap.Ref, size object.Bytes, hints object.Hints) {
 	if s.detailed {
 		*s.lives.At(uint32(r)) = life{born: s.event}
 	}
 	if size > s.mapLarge {
 		s.mapper.large[r] = true
 	}
-	if e.Hints != 0 {
-		s.noteHints(r, e.Hints)
-	}
-	return r
+	s.noteHints(r, hints)
 }
 
 // noteHints does what the trace's hints need whether or not they are ignored.

@@ -55,7 +55,7 @@ func start(t *trace.Trace, c Config, open func() (*trace.Reader, error)) (*Repla
 func (s *Replay) agreesWithSummary() bool {
 	t := s.trace
 	return s.status == OK && s.event == t.Events && s.work == t.Work && s.allocatedObjects == t.AllocatedObjects &&
-		s.allocatedBytes == t.AllocatedBytes && s.liveBytes == t.LiveBytesEnd && s.liveMax == t.LiveBytesMax
+		s.allocatedBytes == t.AllocatedBytes && s.liveBytes() == t.LiveBytesEnd && s.livePeak() == t.LiveBytesMax
 }
 
 // Close releases the run's reader.

@@ -27,7 +27,7 @@ func (s *Replay) openSamples() {
 	}
 }
 
-func (s *Replay) current() Sample { return Sample{s.Now(), s.heap.Used(), s.liveBytes, s.freedBytes} }
+func (s *Replay) current() Sample { return Sample{s.Now(), s.heap.Used(), s.liveBytes(), s.freedBytes} }
 
 func (s *Replay) sample() { s.addSample(s.current()) }
 

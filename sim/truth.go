@@ -34,11 +34,12 @@ type moment struct {
 
 func (s *Replay) die(r heap.Ref) {
 	if s.dying.event != s.event {
-		s.dying = moment{s.event, s.Now()}
+		// Live bytes only fall here, so this is where they peak.
+		s.dying, s.liveMax = moment{s.event, s.Now()}, s.livePeak()
 	}
 	s.truths[r].died = s.dying.time + 1
 	s.deadObjects++
-	s.liveBytes -= s.heap.Object(r).Size
+	s.deadBytes += s.heap.Object(r).Size
 	if s.detailed {
 		l := s.lives.At(uint32(r))
 		l.died, l.lagFrom = s.event, s.lagClock()
