@@ -42,7 +42,8 @@ func (b *Bump) takeMarked() []Ref {
 		}
 	}
 	if h.markBits {
-		h.Count(SweptCells, int64(b.top+bytesPerMarkWord-1)/bytesPerMarkWord)
+		// Large objects leave most words empty, and a summary of the table leaps over those.
+		h.Count(SweptCells, min(int64(b.top+bytesPerMarkWord-1)/bytesPerMarkWord, int64(len(b.members))))
 	} else {
 		h.Count(SkippedObjects, dead)
 	}

@@ -5,6 +5,11 @@ import "math/bits"
 // A Table is a side table with an entry per Ref, or per slot number. It grows on demand.
 type Table[T any] struct{ entries []T }
 
+// PerObject makes a table that will have an entry for every Ref, and so need not be copied as it grows.
+func PerObject[T any](h *Heap) Table[T] { return Table[T]{make([]T, 0, cap(h.objects)+tableStep)} }
+
+const tableStep = 64
+
 // At returns an entry. The pointer is good until the table next grows.
 func (t *Table[T]) At(i uint32) *T {
 	if int(i) >= len(t.entries) {
@@ -14,7 +19,7 @@ func (t *Table[T]) At(i uint32) *T {
 }
 
 func (t *Table[T]) grow(i uint32) {
-	t.entries = reserve(t.entries, int(i)+64)[:int(i)+64]
+	t.entries = reserve(t.entries, int(i)+tableStep)[:int(i)+tableStep]
 }
 
 // reserve makes room for n entries, by doubling. Append's own growth leaves

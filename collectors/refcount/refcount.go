@@ -63,6 +63,7 @@ type collector struct {
 func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	c := &collector{env: env, heap: h, small: heap.NewBlocks(h, "small"), large: heap.NewLarge(h, "large")}
+	c.counts, c.listed = heap.PerObject[uint32](h), heap.PerObject[bool](h)
 	// A count of 32 bits for each object, and a word for each candidate.
 	h.AddTable(func() object.Bytes { return object.Bytes(4*c.counts.Len() + 8*len(c.candidates)) })
 	if env.Options.Choice("counting") == "deferred" {

@@ -21,8 +21,8 @@ const quiet = " --no-report --format json -j 1"
 // events counts those of a process's first run. All its runs must have finished.
 func (u usage) events() float64 {
 	var results experiment.Results
-	if err := json.Unmarshal([]byte(u.output), &results); err != nil {
-		log.Panicf("%v in %s", err, u.output)
+	if err := json.Unmarshal([]byte(u.outputs[0]), &results); err != nil {
+		log.Panicf("%v in %s", err, u.outputs[0])
 	}
 	for _, r := range results.Runs {
 		if r.Status != sim.OK {
@@ -37,20 +37,17 @@ var bareRate = regexp.MustCompile(`(build|replay) +(\d+) M events/s`)
 // againstBareloop uses trees of the depth, and a heap of the size, that the bare loop does.
 func (b *bench) againstBareloop() {
 	b.run(b.ours("trace bintrees --set depth=16 -o trees.gct"))
-	bare := map[string]float64{}
-	measureBare := func() {
-		for _, m := range bareRate.FindAllStringSubmatch(b.once(b.bareloop).output, -1) {
-			bare[m[1]] = max(bare[m[1]], 1e6*must(strconv.ParseFloat(m[2], 64)))
-		}
-	}
 	names := strings.Fields("marksweep copying generational markcompact immix refcount concurrent regional")
 	commands := []command{b.ours("trace bintrees --set depth=16 -o built.gct")}
 	for _, name := range names {
 		commands = append(commands, b.ours("run trees.gct --heap 24MiB -c %s"+quiet, name))
 	}
-	measureBare()
-	took := b.best(commands...)
-	measureBare()
+	took := b.typical(append(commands, command{b.bareloop})...)
+	rates := map[string][]float64{}
+	for _, m := range bareRate.FindAllStringSubmatch(strings.Join(took[len(commands)].outputs, ""), -1) {
+		rates[m[1]] = append(rates[m[1]], 1e6*must(strconv.ParseFloat(m[2], 64)))
+	}
+	bare := map[string]float64{"build": median(rates["build"]), "replay": median(rates["replay"])}
 	events := took[1].events()
 	row("bareloop: build, replay", "", "%.0f, %.0f M events/s", bare["build"]/1e6, bare["replay"]/1e6)
 	row("scenario to trace", "0.4", "%.2f of bareloop's build (%.0f M events/s)", events/took[0].cpu/bare["build"], events/took[0].cpu/1e6)
@@ -65,7 +62,7 @@ func (b *bench) againstBareloop() {
 
 func (b *bench) againstGarCoSim() {
 	peer := append(command{b.garcosim, b.trace}, strings.Fields("-c markSweep -a nextFit -h 350000 -fGC enabled")...)
-	took := b.best(peer,
+	took := b.typical(peer,
 		append(b.ours("run -c marksweep --heap 350000"+quiet), b.trace),
 		append(b.ours("run --heap 350000..700000/5"+quiet), b.trace))
 	took[1].events()
@@ -76,7 +73,7 @@ func (b *bench) againstGarCoSim() {
 
 func (b *bench) cores() {
 	const sweep = "run gcbench queue server --set gcbench.depth=14 --set items=500000 --heap 3x..6x/4 --no-report -j %d"
-	took := b.best(b.ours(sweep, 1), b.ours(sweep, 2))
+	took := b.typical(b.ours(sweep, 1), b.ours(sweep, 2))
 	row("48 runs on two cores, wall time", "1.8", "%.2f times one core", took[0].wall/took[1].wall)
 }
 
@@ -102,7 +99,7 @@ func (b *bench) growth() {
 	}
 	row("host memory per unfreed object of two slots, at worst", "80", "%.0f bytes", (most-empty)/objects)
 
-	took := b.best(b.ours("run queue --set items=1e6 -c generational"+quiet), b.ours("run queue --set items=1e7 -c generational"+quiet))
+	took := b.typical(b.ours("run queue --set items=1e6 -c generational"+quiet), b.ours("run queue --set items=1e7 -c generational"+quiet))
 	row("ten times the events, built and replayed", "11, 1.2", "%.1f times the time, %.2f times the memory", took[1].cpu/took[0].cpu, took[1].memory/took[0].memory)
 }
 

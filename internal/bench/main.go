@@ -6,7 +6,7 @@
 //
 // BARELOOP and GARCOSIM are programs, and TRACE is GarCoSim's churn1M.trace.
 // Every figure is of a whole process, in CPU time unless it says otherwise, and
-// is the best of a few rounds in which the contestants take turns.
+// is the median of a few rounds in which the contestants take turns.
 package main
 
 import (
@@ -17,6 +17,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -32,13 +33,13 @@ type bench struct {
 type usage struct {
 	cpu, wall float64 // seconds
 	memory    float64 // peak resident bytes
-	output    string
+	outputs   []string
 }
 
 func main() {
 	log.SetFlags(0)
 	large := flag.Bool("large", false, "also make the runs at scale: some minutes, and 6 GiB of memory")
-	rounds := flag.Int("rounds", 3, "how often each figure is measured")
+	rounds := flag.Int("rounds", 5, "how often each figure is measured")
 	if flag.Parse(); flag.NArg() != 3 {
 		log.Fatal("usage: go run ./internal/bench [-large] BARELOOP GARCOSIM TRACE")
 	}
@@ -86,7 +87,7 @@ func (b *bench) once(program string, args ...string) usage {
 	if runtime.GOOS != "darwin" {
 		memory *= 1024
 	}
-	return usage{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(start).Seconds(), memory, string(out)}
+	return usage{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(start).Seconds(), memory, []string{string(out)}}
 }
 
 // A command is a program and its arguments.
@@ -96,19 +97,26 @@ func (b *bench) ours(format string, args ...any) command {
 	return append(command{b.gcsim}, strings.Fields(fmt.Sprintf(format, args...))...)
 }
 
-// best runs the commands in turn, for some rounds, and returns the least that each took, with all that it printed last.
-func (b *bench) best(commands ...command) []usage {
-	least := make([]usage, len(commands))
-	for round := range b.rounds {
+// typical runs the commands in turn, for some rounds, and returns the median of what each took, with what it printed in each round.
+func (b *bench) typical(commands ...command) []usage {
+	rounds := make([][]usage, len(commands))
+	for range b.rounds {
 		for i, c := range commands {
-			u := b.once(c[0], c[1:]...)
-			if round > 0 {
-				u.cpu, u.wall, u.memory = min(u.cpu, least[i].cpu), min(u.wall, least[i].wall), min(u.memory, least[i].memory)
-			}
-			least[i] = u
+			rounds[i] = append(rounds[i], b.run(c))
 		}
 	}
-	return least
+	medians := make([]usage, len(commands))
+	for i, all := range rounds {
+		var cpu, wall, memory []float64
+		var outputs []string
+		for _, u := range all {
+			cpu, wall, memory, outputs = append(cpu, u.cpu), append(wall, u.wall), append(memory, u.memory), append(outputs, u.outputs...)
+		}
+		medians[i] = usage{median(cpu), median(wall), median(memory), outputs}
+	}
+	return medians
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func (b *bench) run(c command) usage { return b.once(c[0], c[1:]...) }
