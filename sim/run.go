@@ -71,7 +71,9 @@ func DefaultHeap(t *trace.Summary) object.Bytes {
 // unfreedGuess estimates the most objects that will be unfreed at once.
 func unfreedGuess(t *trace.Summary, limit object.Bytes) int64 {
 	average := max(int64(t.AllocatedBytes)/max(t.AllocatedObjects, 1), 8)
-	return min(t.AllocatedObjects, max(int64(limit)/average, t.LiveObjectsMax))
+	most := max(int64(limit)/average, t.LiveObjectsMax)
+	// Falling just short would cost a copy of every table.
+	return min(t.AllocatedObjects, most+most/16+64)
 }
 
 func slotsGuess(t *trace.Summary, objects int64) int64 {

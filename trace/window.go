@@ -137,6 +137,11 @@ func (b *Builder) bury(id ID) {
 		}
 		b.record(OpDeath).Object = id
 		b.free(id)
+		// Where nothing can have to be put among them later, the deaths of a huge structure need not all be held.
+		if len(b.records) > 8*shortestWindow && !b.mayHaveCycles && b.keystones == nil {
+			b.write(b.records)
+			b.records, b.now = b.records[:0], 0
+		}
 	}
 	b.stack = stack
 }

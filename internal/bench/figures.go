@@ -129,3 +129,22 @@ func (b *bench) scale() {
 		row(c[0]+", built and replayed", "", "%.1f s, %.0f MiB, %.0f M events", u.cpu, u.memory/(1<<20), u.events()/1e6)
 	}
 }
+
+const thousandRuns = `workloads: [cycles]
+set: {rounds: 400}
+heap: [2.5x..6x/10]
+seeds: 25
+`
+
+// commands times what users wait for, on all cores.
+func (b *bench) commands() {
+	b.write("thousand.yaml", thousandRuns)
+	for _, line := range []string{
+		"run", "trace server", "trace server -o server.txt", "run server.txt --no-report", "inspect server -c generational --at 3000000 heap-stats",
+		"minheap server", "advise server", "tune server --runs 100 --no-report", "sweep classic -o classic",
+		"sweep thousand.yaml -o thousand", "report thousand -o again", "check thousand.yaml --baseline pinned.json --update --no-report",
+	} {
+		u := b.run(b.ours("%s", line))
+		row("`gcsim "+line+"`", "", "%.2f s of wall time, %.0f MiB", u.wall, u.memory/(1<<20))
+	}
+}

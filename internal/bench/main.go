@@ -38,7 +38,7 @@ type usage struct {
 
 func main() {
 	log.SetFlags(0)
-	large := flag.Bool("large", false, "also make the runs at scale: some minutes, and 6 GiB of memory")
+	large := flag.Bool("large", false, "also make the runs at scale, and time each command: some minutes, and 6 GiB of memory")
 	rounds := flag.Int("rounds", 5, "how often each figure is measured")
 	if flag.Parse(); flag.NArg() != 3 {
 		log.Fatal("usage: go run ./internal/bench [-large] BARELOOP GARCOSIM TRACE")
@@ -58,6 +58,7 @@ func main() {
 	b.traceSizes()
 	if *large {
 		b.scale()
+		b.commands()
 	}
 }
 
