@@ -78,9 +78,9 @@ func file(t *testing.T, path string) string {
 	return "```go\n" + string(text) + "```\n"
 }
 
-func gcsim(t *testing.T, args string) string {
+func gcsim(t *testing.T, args ...string) string {
 	var out, problems strings.Builder
-	if status := cli.Run(t.Context(), strings.Fields(args), nil, &out, &problems); status != 0 {
+	if status := cli.Run(t.Context(), args, nil, &out, &problems); status != 0 {
 		t.Fatalf("gcsim %s: exit status %d: %s", args, status, &problems)
 	}
 	return out.String()
@@ -88,7 +88,7 @@ func gcsim(t *testing.T, args string) string {
 
 // output gives the first table that a command prints.
 func output(t *testing.T, args string) string {
-	first, _, _ := strings.Cut(gcsim(t, args), "\n\n")
+	first, _, _ := strings.Cut(gcsim(t, strings.Fields(args)...), "\n\n")
 	return "```text\n" + first + "\n```\n"
 }
 
@@ -99,7 +99,7 @@ func stockCollectors() []string {
 // runs runs every stock collector, and returns the runs by collector.
 func runs(t *testing.T, args string) map[string][]experiment.Run {
 	var results experiment.Results
-	text := gcsim(t, "run --no-report --format json -c "+strings.Join(stockCollectors(), ",")+" "+args)
+	text := gcsim(t, strings.Fields("run --no-report --format json -c "+strings.Join(stockCollectors(), ",")+" "+args)...)
 	if err := json.Unmarshal([]byte(text), &results); err != nil {
 		t.Fatal(err)
 	}
@@ -145,7 +145,7 @@ func gains(t *testing.T, _ string) string {
 
 func choosing(t *testing.T, _ string) string {
 	var rows byCollector
-	for _, workload := range []string{"server", "cycles", "table --set updates=300000", "queue --set items=300000"} {
+	for _, workload := range []string{"server", "gcbench --set depth=13", "table --set updates=300000", "queue --set items=300000"} {
 		measured := runs(t, workload+" --heap 3x")
 		rows.add(code(workload), func(c string) string {
 			m := measured[c][0].Metrics
