@@ -36,10 +36,18 @@ func (s *Snapshot) Write(_ Slot, old, _ Ref) {
 	}
 }
 
-// Blacken marks an object that is born during marking. Beside a marking thread, that too takes an atomic instruction.
+// Blacken marks a new object, if marking is under way. Beside a marking thread, that too takes an atomic instruction.
 func (s *Snapshot) Blacken(r Ref) {
-	if s.Tracer.Blacken(r); s.Atomic {
-		s.heap.Count(AtomicMarks, 1)
+	if !s.Active {
+		return
+	}
+	h := s.heap
+	if o := &h.objects[r]; s.Condemned(r) {
+		o.Flags |= Marked
+		h.traits[o.Space].marked += h.Footprint(o)
+	}
+	if s.Atomic {
+		h.Count(AtomicMarks, 1)
 	}
 }
 

@@ -147,14 +147,6 @@ func (t *Tracer) reachPostponed(n int) {
 // Shade traces one reference, and reports whether its target was new to the trace.
 func (t *Tracer) Shade(r Ref) bool { return t.reach(r, 0) }
 
-// Blacken counts an object as reached and scanned, as one born during concurrent marking is.
-func (t *Tracer) Blacken(r Ref) {
-	if o := &t.heap.objects[r]; t.fates[o.Space] != Spare {
-		o.Flags |= t.bit
-		t.heap.traits[o.Space].marked += t.heap.Footprint(o)
-	}
-}
-
 func (t *Tracer) reach(r, holder Ref) bool {
 	h := t.heap
 	o := &h.objects[r]

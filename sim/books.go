@@ -51,7 +51,7 @@ var errTooLong = errors.New("simulated time is past the limit: 26 days of GC wor
 func (s *Replay) openBooks() {
 	t, c := s.trace, &s.config
 	s.threshold = heap.Picos(c.Costs.PauseThreshold) * 1000
-	s.detailed = c.Objects != nil || (t.Hints|t.Pragmas.Hints())&object.Timely != 0
+	s.detailed = c.Objects != nil || usesTimely(&t.Summary)
 	// The floor lets a small trace collect as often as it likes.
 	size := float64(t.Events + t.AllocatedSlots + 400_000)
 	s.allowance = int64(min(float64(cmp.Or(c.Thrashing, DefaultThrashing))*size, maxTime))

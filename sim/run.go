@@ -80,11 +80,13 @@ func slotsGuess(t *trace.Summary, objects int64) int64 {
 	return int64(float64(t.AllocatedSlots) / float64(max(t.AllocatedObjects, 1)) * float64(objects))
 }
 
+func usesTimely(t *trace.Summary) bool { return (t.Hints|t.Pragmas.Hints())&object.Timely != 0 }
+
 // HostMemory estimates the bytes of real memory that a run needs.
 func HostMemory(t *trace.Summary, limit object.Bytes) int64 {
 	objects := unfreedGuess(t, limit)
 	perObject, perSlot := int64(64), int64(8)
-	if t.Finalizes || (t.Hints|t.Pragmas.Hints())&object.Timely != 0 {
+	if t.Finalizes || usesTimely(t) {
 		perObject, perSlot = perObject+64, perSlot+24
 	}
 	return 4<<20 + objects*perObject + slotsGuess(t, objects)*perSlot

@@ -64,16 +64,21 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 func (c *collector) Paces() {}
 
 func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
-	if wanted := c.Wants(r); wanted && !c.Place(r, c.blocks, overflow) || !wanted && !c.blocks.Place(r) {
+	if !c.place(r, overflow) {
 		return false
 	}
-	if c.marker.Active {
-		c.marker.Blacken(r)
-	}
+	c.marker.Blacken(r)
 	if c.heap.Allocated()+c.heap.Object(r).Size >= c.stepAt {
 		c.heap.Alert = true
 	}
 	return true
+}
+
+func (c *collector) place(r heap.Ref, overflow bool) bool {
+	if c.Wants(r) {
+		return c.Place(r, c.blocks, overflow)
+	}
+	return c.blocks.Place(r)
 }
 
 func (c *collector) Hinted(r heap.Ref, gained object.Hints) {

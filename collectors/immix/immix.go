@@ -81,8 +81,8 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	if !c.Wants(r) {
 		return c.lines.Place(r)
 	}
-	return c.heap.Object(r).Size+c.lines.Headroom <= c.heap.Uncommitted() && c.Place(r, c.lines, overflow) ||
-		overflow && c.Place(r, c.lines, overflow)
+	leavesHeadroom := c.heap.Object(r).Size+c.lines.Headroom <= c.heap.Uncommitted()
+	return (leavesHeadroom || overflow) && c.Place(r, c.lines, overflow)
 }
 
 func (c *collector) Room(overflow bool) object.Bytes {

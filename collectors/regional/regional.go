@@ -102,9 +102,7 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 		if !overflow && c.markingIsDue() || !c.humongous.Place(r) {
 			return false
 		}
-		if c.marker.Active {
-			c.marker.Blacken(r)
-		}
+		c.marker.Blacken(r)
 		h.Alert = true
 		return true
 	case o.Hints&object.Tardy != 0:
