@@ -1,31 +1,88 @@
 package heap
 
-import "github.com/gcsim-project/gcsim/object"
+import "math"
 
 // A Barrier hears of each store, after it is made. It charges for its own work.
 type Barrier interface {
 	Write(s Slot, old, value Ref)
 }
 
+// barriers is who hears of stores. Most barriers act on few of them, so the
+// heap makes and charges their first test itself, as compiled code would.
+type barriers struct {
+	onSlots []filtered
+	onRoots []Barrier
+	// tests is how many barriers leave their first test to the heap.
+	tests int64
+	// heeded is the lowest generation into which a store concerns some barrier.
+	heeded int
+}
+
+// A filtered barrier hears of stores into objects from a generation up.
+type filtered struct {
+	write func(s Slot, old, value Ref)
+	from  int
+}
+
+const noGeneration = math.MaxInt
+
 // OnWrite adds a barrier on stores into objects.
-func (h *Heap) OnWrite(b Barrier) { h.barriers = append(h.barriers, b) }
+func (h *Heap) OnWrite(b Barrier) {
+	h.onSlots, h.heeded = append(h.onSlots, filtered{write: b.Write}), 0
+}
 
 // OnRootWrite adds a barrier on stores into roots.
-func (h *Heap) OnRootWrite(b Barrier) { h.rootBarriers = append(h.rootBarriers, b) }
+func (h *Heap) OnRootWrite(b Barrier) { h.onRoots = append(h.onRoots, b) }
 
-// Store writes a slot of an object, through the barriers.
-func (h *Heap) Store(s Slot, value Ref) {
-	p := &h.Slots(s.Holder)[s.Index]
-	old := *p
-	*p = value
-	for _, b := range h.barriers {
-		b.Write(s, old, value)
+// onWriteFrom adds a barrier whose test of each store the heap charges for, and returns its number.
+func (b *barriers) onWriteFrom(generation int, write func(s Slot, old, value Ref)) int {
+	b.onSlots = append(b.onSlots, filtered{write: write})
+	b.tests++
+	b.filter(len(b.onSlots)-1, generation)
+	return len(b.onSlots) - 1
+}
+
+// filter sets the generation from which a barrier hears.
+func (b *barriers) filter(barrier, generation int) {
+	b.onSlots[barrier].from, b.heeded = generation, noGeneration
+	for _, f := range b.onSlots {
+		b.heeded = min(b.heeded, f.from)
 	}
 }
 
+// Store writes a slot of an object, through the barriers.
+func (h *Heap) Store(s Slot, value Ref) {
+	o := &h.objects[s.Holder]
+	if s.Index >= o.slots {
+		panic(errNoSuchSlot)
+	}
+	p := &h.slots[o.first+s.Index]
+	old := *p
+	if *p = value; h.onSlots == nil {
+		return
+	}
+	h.Count(Barriers, h.tests)
+	if g := int(h.traits[o.Space].generation); g >= h.heeded {
+		h.tell(g, s, old, value)
+	}
+}
+
+var errNoSuchSlot = Faultf("it stored into a slot that the object does not have")
+
+func (b *barriers) tell(generation int, s Slot, old, value Ref) {
+	for _, f := range b.onSlots {
+		if generation >= f.from {
+			f.write(s, old, value)
+		}
+	}
+}
+
+// RootsAreFree reports that no barrier hears of stores into roots.
+func (h *Heap) RootsAreFree() bool { return h.onRoots == nil }
+
 // StoreRoot writes a root, through the barriers.
 func (h *Heap) StoreRoot(root uint32, value Ref) {
-	if h.rootBarriers == nil { // apart, so that it is inlined
+	if h.onRoots == nil { // apart, so that it is inlined
 		h.roots[root] = value
 		return
 	}
@@ -35,7 +92,7 @@ func (h *Heap) StoreRoot(root uint32, value Ref) {
 func (h *Heap) storeRoot(root uint32, value Ref) {
 	old := h.roots[root]
 	h.roots[root] = value
-	for _, b := range h.rootBarriers {
+	for _, b := range h.onRoots {
 		b.Write(Slot{0, root}, old, value)
 	}
 }
@@ -55,180 +112,3 @@ func (h *Heap) Rewrite(r Ref) {
 		}
 	}
 }
-
-// A Remembered set records where an old object may refer to a younger one.
-type Remembered interface {
-	Remember(Slot)
-	// Take empties the set, and returns the slots to scan. They are good until the next Take.
-	Take() []Slot
-}
-
-// A SlotSet remembers slots of objects exactly, each once.
-type SlotSet struct {
-	heap         *Heap
-	bits         Table[uint64] // by slot number
-	slots, taken []Slot
-}
-
-// entryBytes is what a remembered slot costs a real runtime: its address.
-const entryBytes = 8
-
-// NewSlotSet makes an empty set.
-func NewSlotSet(h *Heap) *SlotSet {
-	s := &SlotSet{heap: h}
-	h.AddTable(func() object.Bytes { return entryBytes * object.Bytes(max(len(s.slots), len(s.taken))) })
-	return s
-}
-
-// Add adds a slot, and reports whether it is new to the set.
-func (s *SlotSet) Add(slot Slot) bool {
-	n := s.heap.SlotNumber(slot)
-	word, bit := s.bits.At(n/64), uint64(1)<<(n%64)
-	if *word&bit != 0 {
-		return false
-	}
-	*word |= bit
-	s.slots = append(s.slots, slot)
-	return true
-}
-
-// Remember implements Remembered.
-func (s *SlotSet) Remember(slot Slot) {
-	if s.Add(slot) {
-		s.heap.Count(RememberedStores, 1)
-	}
-}
-
-// Len returns the number of slots in the set.
-func (s *SlotSet) Len() int { return len(s.slots) }
-
-// Take implements Remembered.
-func (s *SlotSet) Take() []Slot {
-	s.slots, s.taken = s.taken[:0], s.slots
-	for _, slot := range s.taken {
-		*s.bits.At(s.heap.SlotNumber(slot) / 64) = 0
-	}
-	return s.taken
-}
-
-// A Boundary is the barrier between generations. It remembers a store only if
-// the target can be collected before the holder.
-type Boundary struct {
-	heap *Heap
-	set  Remembered
-	// eternal takes immortals' slots, so that only those written are scanned, even with cards.
-	eternal *SlotSet
-	oldest  Generation
-	// EveryStore remembers any store into an older object, as an unconditional card mark does.
-	EveryStore bool
-}
-
-// NewBoundary installs the barrier. Only full collections, which need no
-// barrier, collect the oldest generation.
-func NewBoundary(h *Heap, set Remembered, oldest Generation) *Boundary {
-	b := &Boundary{heap: h, set: set, eternal: NewSlotSet(h), oldest: oldest}
-	h.OnWrite(b)
-	h.slid = append(h.slid, b.rescan)
-	return b
-}
-
-// Write implements Barrier.
-func (b *Boundary) Write(s Slot, _, value Ref) {
-	h := b.heap
-	h.Count(Barriers, 1)
-	switch g := h.GenerationOf(s.Holder); {
-	case g == 0:
-	case b.EveryStore && g != Eternal:
-		b.set.Remember(s)
-	default:
-		b.Keep(s, value)
-	}
-}
-
-// Keep remembers a slot if it crosses the boundary. A Tracer that moves objects needs it as Scanned.
-func (b *Boundary) Keep(s Slot, target Ref) {
-	switch g := b.heap.GenerationOf(s.Holder); {
-	case min(g, b.oldest) <= b.heap.GenerationOf(target):
-	case g == Eternal:
-		b.eternal.Remember(s)
-	default:
-		b.set.Remember(s)
-	}
-}
-
-// Scan traces the slots by which generations above g may refer to those up to g.
-func (b *Boundary) Scan(t *Tracer, g Generation) {
-	h := b.heap
-	// Both are taken first, as tracing adds to them.
-	for _, slots := range [][]Slot{b.set.Take(), b.eternal.Take()} {
-		kept := slots[:0]
-		for _, s := range slots {
-			if h.objects[s.Holder].Space != 0 && h.GenerationOf(s.Holder) > g {
-				kept = append(kept, s)
-			}
-		}
-		for _, s := range kept {
-			if target := t.Remembered(s); target != 0 {
-				b.Keep(s, target)
-			}
-		}
-	}
-}
-
-// Rebuild starts again after a collection that moved old objects.
-func (b *Boundary) Rebuild() {
-	h := b.heap
-	if cards, ok := b.set.(*Cards); ok {
-		cards.clean() // their objects have gone, so there is nothing to take
-	} else {
-		b.set.Take()
-	}
-	youngest := Eternal
-	for _, s := range h.Spaces() {
-		if l := s.Books(); l.Used > 0 {
-			youngest = min(youngest, l.Generation())
-		}
-	}
-	for _, s := range h.Spaces() {
-		if g := s.Books().Generation(); g > youngest && g != Eternal {
-			s.Each(b.rescan)
-		}
-	}
-}
-
-func (b *Boundary) rescan(r Ref) {
-	if b.heap.GenerationOf(r) == 0 {
-		return
-	}
-	slots := b.heap.Slots(r)
-	b.heap.Count(ScannedSlots, int64(len(slots)))
-	for i, target := range slots {
-		b.Keep(Slot{r, uint32(i)}, target)
-	}
-}
-
-// immortals holds the immortal objects. They are never traced: the slots in
-// which they hold mortal objects are remembered, and serve as roots.
-type immortals struct {
-	space *Bump
-	slots *SlotSet
-}
-
-func newImmortals(h *Heap) *immortals {
-	m := &immortals{NewBump(h, "immortal"), NewSlotSet(h)}
-	m.space.SetGeneration(Eternal)
-	h.OnWrite(m)
-	return m
-}
-
-// Write implements Barrier.
-func (m *immortals) Write(s Slot, _, value Ref) {
-	h := m.space.heap
-	h.Count(Barriers, 1)
-	if h.objects[s.Holder].Space == m.space.ID && h.GenerationOf(value) != Eternal {
-		m.slots.Remember(s)
-	}
-}
-
-// Immortal returns the space of immortal objects. It exists if the program uses that hint.
-func (h *Heap) Immortal() *Bump { return h.immortal.space }

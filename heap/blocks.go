@@ -208,7 +208,7 @@ func (b *Blocks) sweepNext(c *sizeClass) {
 	h, n := b.heap, c.unswept[len(c.unswept)-1]
 	c.unswept = c.unswept[:len(c.unswept)-1]
 	k := &b.blocks[n]
-	free, dead := Ref(noCell), 0
+	free, dead, swept := Ref(noCell), 0, object.Bytes(0)
 	for i := len(k.cells) - 1; i >= 0; i-- {
 		if r := k.cells[i]; r&freeCell == 0 {
 			o := &h.objects[r]
@@ -216,12 +216,14 @@ func (b *Blocks) sweepNext(c *sizeClass) {
 				o.Flags &^= Marked
 				continue
 			}
-			h.Free(r)
-			h.SweptBytes += o.Size
+			h.discard(r, o)
+			swept += o.Size
 			dead++
 		}
 		k.cells[i], free = freeCell|free, Ref(i)
 	}
+	h.reportFrees()
+	h.SweptBytes += swept
 	k.free, k.live, k.unswept = int32(free), k.live-int32(dead), false
 	b.room += k.bytes(dead)
 	b.Drop(k.bytes(dead))

@@ -160,9 +160,10 @@ func (b *Bump) Evacuated(t *Tracer) bool {
 			o.Flags &^= t.bit
 			kept, used = append(kept, r), used+b.Cell(o)
 		default:
-			h.Free(r)
+			h.discard(r, o)
 		}
 	}
+	h.reportFrees()
 	b.Drop(b.Used - used)
 	b.members, b.indexed = kept, 0
 	b.truncate(len(kept))
@@ -173,6 +174,7 @@ func (b *Bump) Evacuated(t *Tracer) bool {
 func (b *Bump) Scrub() {
 	h := b.heap
 	h.Count(SweptCells, int64(len(b.members)))
+	var swept object.Bytes
 	b.members = slices.DeleteFunc(b.members, func(r Ref) bool {
 		o := &h.objects[r]
 		if r == 0 || o.Flags&Marked != 0 {
@@ -180,10 +182,12 @@ func (b *Bump) Scrub() {
 			return r == 0
 		}
 		b.Drop(b.Cell(o))
-		h.Free(r)
-		h.SweptBytes += o.Size
+		h.discard(r, o)
+		swept += o.Size
 		return true
 	})
+	h.reportFrees()
+	h.SweptBytes += swept
 	b.indexed = 0
 	b.truncate(len(b.members))
 }

@@ -26,21 +26,24 @@ func (b *Bump) takeMarked() []Ref {
 		switch o := &h.objects[r]; {
 		case r == 0:
 		case o.Flags&Marked == 0:
-			dead++
-			h.Free(r)
+			h.discard(r, o)
+			if dead++; dead == 1 { // an event's frees are dated by the first, and this pass takes time
+				h.reportFrees()
+			}
 		default:
 			o.Flags &^= Marked
 			live = append(live, r)
 			slots += int64(o.slots)
 			// The pass that adjusts slots leaps over the dead. It reads each target's new address from its header.
 			h.Touch(o)
-			for _, target := range h.slots[o.first : o.first+o.slots] {
+			for _, target := range h.slotsOf(o) {
 				if target != 0 {
 					h.Touch(&h.objects[target])
 				}
 			}
 		}
 	}
+	h.reportFrees()
 	if h.markBits {
 		// Large objects leave most words empty, and a summary of the table leaps over those.
 		h.Count(SweptCells, min(int64(b.top+bytesPerMarkWord-1)/bytesPerMarkWord, int64(len(b.members))))

@@ -90,8 +90,10 @@ type Config struct {
 	Hints object.Hints
 	// Objects and Slots guess how many will be unfreed at once, to size the host's tables.
 	Objects, Slots int
-	// Freed is told of each object just before it goes.
-	Freed func(Ref, *Object)
+	// Freeing is told of an object just before it goes, if it is Finalizable or is gone already.
+	Freeing func(Ref)
+	// Freed is told of all objects just after they go, some at a time, with the sum of their sizes.
+	Freed func([]Ref, object.Bytes)
 }
 
 // A Heap is the object graph of one run, and the memory budget that its spaces share.
@@ -100,13 +102,9 @@ type Heap struct {
 	objects []Object
 	slots   []Ref
 	roots   []Ref
-	// spare holds the freed Refs, by slot capacity. A Ref keeps its slot storage for good.
-	spare [64]spareRefs
-
-	barriers     []Barrier
-	rootBarriers []Barrier
-	freed        func(Ref, *Object)
-	slid         []func(Ref)
+	barriers
+	frees
+	slid []func(Ref)
 
 	limit, header   object.Bytes
 	committed, used object.Bytes
@@ -129,7 +127,8 @@ func New(c Config) *Heap {
 	h := &Heap{
 		Meter:   Meter{prices: c.Prices, Threads: 1},
 		objects: make([]Object, 1, c.Objects+1), slots: make([]Ref, 0, c.Slots), roots: make([]Ref, c.Roots),
-		limit: c.Limit, header: c.Header, hints: c.Hints, freeRoots: c.FreeRoots, freed: c.Freed,
+		limit: c.Limit, header: c.Header, hints: c.Hints, freeRoots: c.FreeRoots, frees: frees{freeing: c.Freeing, freed: c.Freed},
+		barriers: barriers{heeded: noGeneration},
 		// Null is in space 0. As the oldest of all, no barrier remembers it.
 		spaces: []Space{nil}, traits: []traits{{generation: Eternal}}, nextBase: firstAddress,
 	}
@@ -146,10 +145,9 @@ func (h *Heap) Uses(hints object.Hints) bool { return h.hints&hints != 0 }
 func (h *Heap) Object(r Ref) *Object { return &h.objects[r] }
 
 // Slots returns an object's slots. Writing to them bypasses the barriers.
-func (h *Heap) Slots(r Ref) []Ref {
-	o := &h.objects[r]
-	return h.slots[o.first : o.first+o.slots]
-}
+func (h *Heap) Slots(r Ref) []Ref { return h.slotsOf(&h.objects[r]) }
+
+func (h *Heap) slotsOf(o *Object) []Ref { return h.slots[o.first : o.first+o.slots] }
 
 // Roots returns the roots, for reading.
 func (h *Heap) Roots() []Ref { return h.roots }
@@ -201,28 +199,37 @@ func shapeOf(slots uint32) (shape uint8, capacity uint32) {
 
 // Create makes an object with null slots. It has no place in memory until a space gives it one.
 func (h *Heap) Create(size object.Bytes, slots uint32, hints object.Hints, flags Flags) Ref {
-	shape, capacity := shapeOf(slots)
-	r := h.spare[shape&63].take()
-	if r == 0 {
-		r = h.grow(shape, capacity)
+	const few = 4 // slots that are quicker to clear one by one
+	shape, _ := shapeOf(slots)
+	spare := &h.spare[shape&63]
+	if spare.top == 0 {
+		h.refill(spare, slots)
 	}
+	r := spare.take()
 	o := &h.objects[r]
 	o.Size, o.slots, o.Flags, o.Hints, o.Age = size, slots, flags, hints, 0
-	if own := h.slots[o.first : o.first+slots]; len(own) == 2 {
-		own[0], own[1] = 0, 0 // the commonest case, without a call
-	} else {
-		clear(own)
+	if slots > few {
+		clear(h.slotsOf(o))
+		return r
+	}
+	for all, i, end := h.slots, o.first, o.first+slots; i < end; i++ {
+		all[i] = 0
 	}
 	return r
 }
 
-func (h *Heap) grow(shape uint8, capacity uint32) Ref {
+// refill finds a spare Ref for an object with so many slots, or makes one.
+func (h *Heap) refill(spare *spareRefs, slots uint32) {
+	if spare.nextWord() {
+		return
+	}
+	shape, capacity := shapeOf(slots)
 	if len(h.objects) >= maxCells || len(h.slots)+int(capacity) > maxCells {
 		panic(ErrTooMany)
 	}
+	spare.give(Ref(len(h.objects)))
 	h.objects = append(h.objects, Object{first: uint32(len(h.slots)), shape: shape})
-	h.slots = append(h.slots, make([]Ref, capacity)...)
-	return Ref(len(h.objects) - 1)
+	h.slots = reserve(h.slots, len(h.slots)+int(capacity))[:len(h.slots)+int(capacity)]
 }
 
 // Born charges for the allocation of an object that a space has just placed.
@@ -233,29 +240,4 @@ func (h *Heap) Born(r Ref) {
 	}
 	h.Count(h.traits[o.Space].allocation, 1)
 	h.counts[ZeroedBytes] += int64(h.Footprint(o))
-}
-
-// Free ends an object that its space has already dropped. Spaces call it; collectors call Release.
-func (h *Heap) Free(r Ref) {
-	o := &h.objects[r]
-	h.freed(r, o)
-	o.Space, o.Flags = 0, 0
-	h.spare[o.shape&63].give(r)
-}
-
-// Release takes one object from its space and frees it.
-func (h *Heap) Release(r Ref) {
-	if s := h.objects[r].Space; s != 0 { // else Free reports it as freed twice
-		h.spaces[s].Remove(r)
-	}
-	h.Free(r)
-}
-
-// OnFree adds a listener that hears of each object just before it goes.
-func (h *Heap) OnFree(listen func(Ref)) {
-	first := h.freed
-	h.freed = func(r Ref, o *Object) {
-		first(r, o)
-		listen(r)
-	}
 }

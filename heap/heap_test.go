@@ -9,7 +9,7 @@ import (
 )
 
 func newHeap(limit object.Bytes) *Heap {
-	return New(Config{Limit: limit, Roots: 1, Freed: func(Ref, *Object) {}})
+	return New(Config{Limit: limit, Roots: 1, Freed: func([]Ref, object.Bytes) {}})
 }
 
 func TestSlotCapacitiesFitAndWasteLittle(t *testing.T) {

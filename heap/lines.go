@@ -300,7 +300,7 @@ func (s *Lines) recountBlock(n int32, sweep bool) {
 		cell := s.Cell(o)
 		if sweep && o.Flags&Marked == 0 {
 			s.Drop(cell)
-			h.Free(r)
+			h.discard(r, o)
 			continue
 		}
 		if sweep && !s.Sticky {
@@ -312,6 +312,7 @@ func (s *Lines) recountBlock(n int32, sweep bool) {
 		}
 		kept, k.live = append(kept, r), k.live+cell
 	}
+	h.reportFrees()
 	k.members, k.settled, k.condemned = kept, len(kept), false
 	free := s.size
 	for _, word := range k.lines {

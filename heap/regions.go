@@ -82,7 +82,7 @@ func (r *Role) Remove(regions []*Region) {
 // NewRegions installs the barrier.
 func NewRegions(h *Heap, size object.Bytes) *Regions {
 	p := &Regions{heap: h, Size: size, intoYoung: NewSlotSet(h)}
-	h.OnWrite(p)
+	h.onWriteFrom(1, func(s Slot, _, value Ref) { p.Keep(s, value) })
 	h.AddTable(func() (n object.Bytes) {
 		for _, g := range p.bySpace.entries {
 			if g != nil {
@@ -153,12 +153,6 @@ func (p *Regions) Compact(all *Role) {
 			p.Keep(Slot{r, uint32(i)}, target)
 		}
 	})
-}
-
-// Write implements Barrier.
-func (p *Regions) Write(s Slot, _, value Ref) {
-	p.heap.Count(Barriers, 1)
-	p.Keep(s, value)
 }
 
 // Keep remembers a slot if it must. A Tracer that moves objects needs it as Scanned.

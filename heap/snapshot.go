@@ -7,8 +7,8 @@ import "github.com/gcsim-project/gcsim/object"
 // reachable when it began.
 type Snapshot struct {
 	*Tracer
-	// Active says that marking is under way.
-	Active bool
+	active  bool
+	barrier int
 	// credit is how long background threads could have worked by the time at, and have not.
 	credit Picos
 	at     object.Nanos
@@ -18,14 +18,29 @@ type Snapshot struct {
 func NewSnapshot(h *Heap) *Snapshot {
 	s := &Snapshot{Tracer: NewTracer(h, Marked)}
 	s.postpones = true
-	h.OnWrite(s)
+	s.barrier = h.onWriteFrom(noGeneration, s.write)
 	h.AddMarkBits()
 	return s
 }
 
-// Write implements Barrier. A marking thread, if there is one, pays later for tracing what it shades.
-func (s *Snapshot) Write(_ Slot, old, _ Ref) {
-	if s.heap.Count(Barriers, 1); !s.Active || old == 0 {
+// Active reports whether marking is under way.
+func (s *Snapshot) Active() bool { return s.active }
+
+// Start turns the barrier on, once the roots are given. Background threads work from the time now.
+func (s *Snapshot) Start(now object.Nanos) {
+	s.active = true
+	s.heap.filter(s.barrier, 0)
+	s.Idle(now)
+}
+
+func (s *Snapshot) stop() {
+	s.active = false
+	s.heap.filter(s.barrier, noGeneration)
+}
+
+// write is the barrier. A marking thread, if there is one, pays later for tracing what it shades.
+func (s *Snapshot) write(_ Slot, old, _ Ref) {
+	if old == 0 {
 		return
 	}
 	if s.Shade(old) {
@@ -38,7 +53,7 @@ func (s *Snapshot) Write(_ Slot, old, _ Ref) {
 
 // Blacken marks a new object, if marking is under way. Beside a marking thread, that too takes an atomic instruction.
 func (s *Snapshot) Blacken(r Ref) {
-	if !s.Active {
+	if !s.active {
 		return
 	}
 	h := s.heap
@@ -53,10 +68,11 @@ func (s *Snapshot) Blacken(r Ref) {
 
 // Abandon gives marking up, and clears the marks that it set.
 func (s *Snapshot) Abandon() {
-	if h := s.heap; s.Active {
+	if h := s.heap; s.active {
 		h.Background(s.charge)
 		h.Each(func(r Ref) { h.objects[r].Flags &^= Marked })
-		s.Active, s.Atomic = false, false
+		s.Atomic = false
+		s.stop()
 	}
 }
 
@@ -82,7 +98,7 @@ func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget Picos) (m
 func (s *Snapshot) Finish() {
 	s.Atomic = false
 	s.Drain()
-	s.Active = false
+	s.stop()
 }
 
 // Step marks for about the given time. What the barrier shaded is a background thread's to pay for, if there is one.

@@ -1,7 +1,5 @@
 package heap
 
-import "math/bits"
-
 // A Table is a side table with an entry per Ref, or per slot number. It grows on demand.
 type Table[T any] struct{ entries []T }
 
@@ -41,32 +39,3 @@ func Push(list []Ref, r Ref) []Ref {
 
 // Len returns the number of entries so far.
 func (t *Table[T]) Len() int { return len(t.entries) }
-
-// spareRefs is a set of freed Refs, which it hands out a word of bits at a time.
-// So objects born together lie together in the host's memory, in whatever order others were freed.
-type spareRefs struct {
-	words Table[uint64]
-	open  []uint32 // the words that are not empty
-}
-
-func (s *spareRefs) give(r Ref) {
-	word := s.words.At(uint32(r / 64))
-	if *word == 0 {
-		s.open = append(s.open, uint32(r/64))
-	}
-	*word |= 1 << (r % 64)
-}
-
-// take returns 0 if the set is empty.
-func (s *spareRefs) take() Ref {
-	last := len(s.open) - 1
-	if last < 0 {
-		return 0
-	}
-	n := s.open[last]
-	word := s.words.entries[n]
-	if s.words.entries[n] = word & (word - 1); word&(word-1) == 0 {
-		s.open = s.open[:last]
-	}
-	return Ref(64*n) + Ref(bits.TrailingZeros64(word))
-}

@@ -59,6 +59,7 @@ func (s *Replay) openBooks() {
 	s.openSamples()
 	if s.noteworthy = s.mapLarge; s.detailed {
 		s.noteworthy = -1
+		s.heap.OnFree(func(r heap.Ref) { s.report(r, s.event) })
 	}
 }
 

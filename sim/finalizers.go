@@ -78,7 +78,7 @@ func (s *Replay) acquire(at *site) {
 // finalize checks a finalization, and queues the finalizer for the end of the event.
 func (s *Replay) finalize(r heap.Ref) {
 	t := &s.truths[r]
-	if t.died == 0 {
+	if t.live() {
 		s.blame(r, "finalized")
 	}
 	if s.detailed {

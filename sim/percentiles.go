@@ -28,9 +28,9 @@ type histogram struct {
 
 const precision = 7
 
-func (h *histogram) add(t object.Nanos) {
+func (h *histogram) add(t object.Nanos, times int64) {
 	shift := uint(bits.Len64(uint64(t>>(precision+1)))) & 63
-	h.counts[(uint64(shift)<<precision+uint64(t>>shift))%uint64(len(h.counts))]++
+	h.counts[(uint64(shift)<<precision+uint64(t>>shift))%uint64(len(h.counts))] += times
 	h.most = max(h.most, t)
 }
 

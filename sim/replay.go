@@ -25,7 +25,7 @@ type Replay struct {
 	batch  []trace.Event // read, but not yet replayed
 	byID   []heap.Ref
 	stop   Stop
-	// breakAt is the event after which the loop next looks up: to stop, or to take a sample.
+	// breakAt is the event after which the loop next looks up: to finish that event, to take a sample, or to stop.
 	breakAt int64
 
 	event int64
@@ -58,7 +58,7 @@ type scope struct {
 }
 
 func (s *Replay) replay(ctx context.Context) error {
-	s.breakAt = min(s.stop.Event, s.nextSample)
+	s.breakAt = 0
 	for !s.replayBatch() {
 		var err error
 		if s.batch, err = s.reader.Next(); errors.Is(err, io.EOF) {
@@ -78,61 +78,79 @@ func (s *Replay) replay(ctx context.Context) error {
 // replayBatch reports whether it reached the stop. An event's work is finished
 // only when the next one comes, since its death records lie in between.
 func (s *Replay) replayBatch() (stopped bool) {
-	h, byID, batch := s.heap, s.byID, s.batch
-	for i := range batch {
-		e := &batch[i]
-		if e.Op == trace.OpDeath {
-			r := byID[e.Object]
-			byID[e.Object] = gone
-			s.die(r)
+	for i := 0; i < len(s.batch); i++ {
+		e := &s.batch[i]
+		op := e.Op
+		if op == trace.OpDeath {
+			i += s.die(s.batch[i:]) - 1
 			continue
 		}
-		if e.Op > trace.OpDeath {
+		if op > trace.OpDeath {
 			s.record(e)
+			s.review()
 			continue
-		}
-		if h.Alert || h.Spent()-s.start > s.threshold {
-			s.endEvent()
 		}
 		if s.event >= s.breakAt && s.lookUp() {
-			s.batch = batch[i:]
+			s.batch = s.batch[i:]
 			return true
 		}
 		s.event++
-		s.op, s.start = e.Op, h.Spent()
+		s.op = op
 		var value heap.Ref
-		switch e.Op {
+		switch op {
+		case trace.OpSet:
+			if value = s.byID[e.Object]; e.Place.Holder == 0 && s.heap.RootsAreFree() {
+				s.heap.StoreRoot(e.Place.Slot, value)
+				continue
+			}
 		case trace.OpNew:
 			value = s.allocate(e)
-			byID[e.Object] = value
-		case trace.OpSet:
-			value = byID[e.Object]
+			s.byID[e.Object] = value
 		case trace.OpGet:
 			continue
 		case trace.OpWork:
-			s.work += object.Nanos(e.Amount)
-			h.Alert = h.Alert || s.paced
+			if s.work += object.Nanos(e.Amount); s.paced {
+				s.heap.Alert, s.breakAt = true, 0
+			}
 			continue
 		default:
 			s.call(e)
+			s.review()
 			continue
 		}
 		if e.Place.Holder == 0 {
-			h.StoreRoot(e.Place.Slot, value)
+			s.heap.StoreRoot(e.Place.Slot, value)
 		} else {
-			h.Store(heap.Slot{Holder: byID[e.Place.Holder], Index: e.Place.Slot}, value)
+			s.heap.Store(heap.Slot{Holder: s.byID[e.Place.Holder], Index: e.Place.Slot}, value)
 		}
+		s.review()
 	}
 	s.batch = nil
 	return false
 }
 
-// lookUp takes a sample if one is due, and reports whether to stop.
+// unfinished reports whether the current event has left work due, or makes a pause.
+func (s *Replay) unfinished() bool { return s.heap.Alert || s.heap.Spent()-s.start > s.threshold }
+
+// review follows whatever may have made the collector work. If nothing comes of that, the next event starts from here.
+func (s *Replay) review() {
+	if s.unfinished() {
+		s.breakAt = 0
+	} else {
+		s.start = s.heap.Spent()
+	}
+}
+
+// lookUp runs between two events. It finishes the first, takes a sample if one is due, and reports whether to stop.
 func (s *Replay) lookUp() bool {
+	if s.unfinished() {
+		s.endEvent()
+	}
 	if s.event >= s.nextSample {
 		s.sampleOnSchedule()
 	}
-	s.breakAt = min(s.stop.Event, s.nextSample)
+	s.start, s.breakAt = s.heap.Spent(), min(s.stop.Event, s.nextSample)
+	s.review()
 	return s.event >= s.stop.Event
 }
 
@@ -148,7 +166,7 @@ func (s *Replay) allocate(e *trace.Event) heap.Ref {
 	if int(r) == len(s.truths) {
 		s.truths = append(s.truths, truth{})
 	}
-	s.truths[r] = truth{birth: uint64(s.allocatedObjects+1)<<siteBits | uint64(e.Index)}
+	s.truths[r] = truth{fate: -e.Amount, birth: uint64(s.allocatedObjects+1)<<siteBits | uint64(e.Index)}
 	if !s.runtime.Allocate(r, hints) {
 		s.end(OutOfMemory, "no room for an object of class %s, of %d bytes, with %d bytes live in a heap of %d",
 			site.class.Name, size, s.liveBytes(), h.Limit())

@@ -122,7 +122,7 @@ func prepare(t *trace.Trace, c Config, objects int64) (*Replay, error) {
 	s.heap = heap.New(heap.Config{
 		Limit: c.Heap, Header: c.Collector.Options.Size("header"), Prices: prices,
 		Roots: int(t.Summary.Roots), FreeRoots: t.MadeUpRoots, Hints: t.Hints &^ s.config.Ignore,
-		Objects: int(objects), Slots: int(min(slotsGuess(&t.Summary, objects), 1<<28)), Freed: s.freed,
+		Objects: int(objects), Slots: int(min(slotsGuess(&t.Summary, objects), 1<<28)), Freeing: s.beforeFree, Freed: s.freed,
 	})
 	s.openBooks()
 	err := s.guard(func() (err error) {

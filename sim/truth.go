@@ -5,13 +5,17 @@ import (
 
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
 )
 
 // A truth is what the run knows of an object, and the collector may not.
 type truth struct {
-	died  object.Nanos // the time, plus 1; 0 while it is reachable
-	birth uint64       // its number, above its site
+	// fate is the time of its death, plus 1. Until then it is minus its size, so that a death need not read the header.
+	fate  int64
+	birth uint64 // its number, above its site
 }
+
+func (t *truth) live() bool { return t.fate <= 0 }
 
 const siteBits = 24 // as trace.MaxSites allows
 
@@ -26,20 +30,41 @@ type life struct {
 	timely  bool
 }
 
-// A moment caches the time within one event, as reading the clock for each of a million objects would be slow.
+// A moment is a time within one event, at which all of its deaths, or all of its frees, count as happening.
 type moment struct {
 	event int64
 	time  object.Nanos
 }
 
-func (s *Replay) die(r heap.Ref) {
+// die applies the death records at the start of records, and returns how many there are.
+func (s *Replay) die(records []trace.Event) int {
 	if s.dying.event != s.event {
 		// Live bytes only fall here, so this is where they peak.
 		s.dying, s.liveMax = moment{s.event, s.Now()}, s.livePeak()
 	}
-	s.truths[r].died = s.dying.time + 1
-	s.deadObjects++
-	s.deadBytes += s.heap.Object(r).Size
+	if s.detailed || s.ideal {
+		r := s.byID[records[0].Object]
+		s.markDead(records[:1])
+		s.noteDeath(r)
+		return 1
+	}
+	return s.markDead(records)
+}
+
+func (s *Replay) markDead(records []trace.Event) (n int) {
+	byID, truths, fate, bytes := s.byID, s.truths, int64(s.dying.time)+1, s.deadBytes
+	for ; n < len(records) && records[n].Op == trace.OpDeath; n++ {
+		r := &byID[records[n].Object]
+		t := &truths[*r]
+		bytes -= object.Bytes(t.fate)
+		t.fate, *r = fate, gone
+	}
+	s.deadObjects, s.deadBytes = s.deadObjects+int64(n), bytes
+	return n
+}
+
+// noteDeath does the bookkeeping that most runs do not need.
+func (s *Replay) noteDeath(r heap.Ref) {
 	if s.detailed {
 		l := s.lives.At(uint32(r))
 		l.died, l.lagFrom = s.event, s.lagClock()
@@ -47,27 +72,42 @@ func (s *Replay) die(r heap.Ref) {
 	}
 	if s.ideal {
 		s.heap.Release(r)
+		s.review()
 	}
 }
 
-// freed checks and counts a free.
-func (s *Replay) freed(r heap.Ref, o *heap.Object) {
-	died := s.truths[r].died
-	if died == 0 || o.Space == 0 {
+// beforeFree checks a free, and finalizes the object if that is still to do.
+func (s *Replay) beforeFree(r heap.Ref) {
+	o := s.heap.Object(r)
+	if o.Space == 0 {
+		s.end(Failed, "the collector freed %s, which was already freed", s.describe(r))
+	}
+	if s.Live(r) {
 		s.blame(r, "freed")
 	}
+	if o.Flags&heap.Finalized == 0 {
+		s.finalize(r)
+	}
+}
+
+// freed checks and counts some frees.
+func (s *Replay) freed(refs []heap.Ref, bytes object.Bytes) {
 	if s.freeing.event != s.event {
 		s.beforeFrees()
 	}
-	s.freedObjects++
-	s.freedBytes += o.Size
-	s.delays.add(max(s.freeing.time-died+1, 0))
-	if s.detailed || o.Flags&heap.Finalizable != 0 {
-		if o.Flags&heap.Finalized == 0 {
-			s.finalize(r)
+	// Objects that died together mostly go together.
+	for truths, i := s.truths, 0; i < len(refs); {
+		first, t := i, truths[refs[i]]
+		if t.live() {
+			s.blame(refs[i], "freed")
 		}
-		s.report(r, s.event)
+		for i++; i < len(refs) && truths[refs[i]].fate == t.fate; {
+			i++
+		}
+		s.delays.add(max(s.freeing.time-object.Nanos(t.fate-1), 0), int64(i-first))
 	}
+	s.freedObjects += int64(len(refs))
+	s.freedBytes += bytes
 }
 
 func (s *Replay) describe(r heap.Ref) string {
@@ -75,11 +115,8 @@ func (s *Replay) describe(r heap.Ref) string {
 	return fmt.Sprintf("object %d (class %s)", t.number(), s.sites[t.site()].class.Name)
 }
 
-// blame ends the run for what was done to an object that the trace says is alive, or that was freed already.
+// blame ends the run for what was done to an object that the trace says is alive.
 func (s *Replay) blame(r heap.Ref, deed string) {
-	if s.heap.Object(r).Space == 0 {
-		s.end(Failed, "the collector %s %s, which was already freed", deed, s.describe(r))
-	}
 	if !s.heap.Reachable()[r] {
 		panic(ending{err: fmt.Errorf("the trace is wrong: it has %s alive, but no root reaches it", s.describe(r))})
 	}
@@ -94,7 +131,7 @@ func (s *Replay) collected(complete bool) {
 	if complete && s.deadObjects > s.freedObjects && !s.config.Collector.Definition.Baseline {
 		reachable := s.heap.Reachable()
 		s.heap.Each(func(r heap.Ref) {
-			if s.truths[r].died == 0 {
+			if s.Live(r) {
 				return
 			}
 			if reachable[r] {
@@ -138,7 +175,7 @@ func (s *Replay) History(r heap.Ref) History {
 }
 
 // Live reports whether an unfreed object is still reachable.
-func (s *Replay) Live(r heap.Ref) bool { return s.truths[r].died == 0 }
+func (s *Replay) Live(r heap.Ref) bool { return s.truths[r].live() }
 
 // Site returns the index in the trace's Sites of where an unfreed object was allocated.
 func (s *Replay) Site(r heap.Ref) uint32 { return s.truths[r].site() }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -107,7 +108,7 @@ func (r *Reader) next() ([]Event, error) {
 
 // A block is read with indexes that wrap round, which spares every bounds
 // check. Running past its content is noticed at the end of the batch.
-type block [longestBlock]byte
+type block [longestBlock + 3]byte
 
 // number reads the varint at i, and returns where the next thing is.
 func (b *block) number(i uint) (uint64, uint) {
@@ -139,6 +140,14 @@ func (b *block) small(i uint) (uint32, uint) {
 
 func stepFrom(from ID, v uint32) ID { return from + ID(v>>1^-(v&1)) }
 
+// steps holds the steps that take one byte.
+var steps = func() (of [256]ID) {
+	for v := range of {
+		of[v] = stepFrom(0, uint32(v))
+	}
+	return of
+}()
+
 // decode fills batch.
 func (r *Reader) decode(batch []Event) {
 	for len(batch) > 0 {
@@ -154,9 +163,41 @@ func (r *Reader) decode(batch []Event) {
 func (r *Reader) decodeCommon(batch []Event) []Event {
 	b, at, born := r.block, r.at, r.born
 	_ = b[0]
+	steps := &steps
 	for k := range batch {
-		e, tag := &batch[k], b[at%longestBlock]
+		e, w := &batch[k], binary.LittleEndian.Uint32(b[at%longestBlock:at%longestBlock+4])
+		// Most records are of a few forms, with one byte to each number.
+		switch {
+		case w&0x8080ff == uint32(OpSet)|notNull:
+			e.Op, e.Place, e.Object = OpSet, Place{0, w >> 8 & 0xff}, born+steps[byte(w>>16)]
+			at += 3
+			continue
+		case w&0x80ff == uint32(OpSet):
+			e.Op, e.Place, e.Object = OpSet, Place{0, w >> 8 & 0xff}, 0
+			at += 2
+			continue
+		case w&0x80ff == uint32(OpDeath):
+			r.died += steps[byte(w>>8)]
+			e.Op, e.Object = OpDeath, r.died
+			at += 2
+			continue
+		case w&0x8080ff == uint32(OpNew)|sameShape:
+			born += steps[byte(w>>16)]
+			e.Op, e.Place = OpNew, Place{0, w >> 8 & 0xff}
+			e.Object, e.Index, e.Slots, e.Amount, e.Hints = born, r.site, r.slots, r.size, r.hints
+			at += 3
+			continue
+		case w&0x808080ff == uint32(OpSet)|notNull|inSlot:
+			e.Op, e.Place, e.Object = OpSet, Place{born + steps[byte(w>>8)], w >> 16 & 0xff}, born+steps[w>>24]
+			at += 4
+			continue
+		case w&0x80ff == uint32(OpWork):
+			e.Op, e.Amount = OpWork, int64(w>>8&0xff)
+			at += 2
+			continue
+		}
 		var v uint32
+		tag := byte(w)
 		op := Op(tag & opMask)
 		if e.Op = op; op == OpDeath {
 			v, at = b.small(at + 1)

@@ -82,7 +82,7 @@ func (c *collector) place(r heap.Ref, overflow bool) bool {
 }
 
 func (c *collector) Hinted(r heap.Ref, gained object.Hints) {
-	if c.Annex.Hinted(r, gained); c.marker.Active && gained&object.Tardy != 0 {
+	if c.Annex.Hinted(r, gained); c.marker.Active() && gained&object.Tardy != 0 {
 		c.marker.Shade(r)
 	}
 }
@@ -101,7 +101,7 @@ func (c *collector) Step() {
 	switch {
 	case c.env.Pragmas&(object.NoFinalization|object.Local) != 0:
 		c.marker.Idle(now)
-	case c.marker.Active:
+	case c.marker.Active():
 		if c.marker.Run(now, threads, c.mark) && c.env.Pragmas&object.NoDelay == 0 {
 			c.assist()
 		}
@@ -141,8 +141,8 @@ func (c *collector) start(complete bool) {
 	c.room, c.done, c.worst = max(c.goal()-h.Used(), 1), 0, heap.Picos(c.rate*float64(h.Used()))
 	t.Condemn(c.blocks, heap.Mark)
 	c.Roots(t)
-	c.marker.Active, c.sweeping = true, false
-	c.marker.Idle(c.env.Now())
+	c.sweeping = false
+	c.marker.Start(c.env.Now())
 }
 
 // finish ends marking within a pause, and starts the sweep.
@@ -171,7 +171,7 @@ func (c *collector) Collect(depth collectors.Depth) {
 	if depth >= collectors.Complete {
 		c.marker.Abandon()
 	}
-	if !c.marker.Active {
+	if !c.marker.Active() {
 		c.start(depth >= collectors.Complete)
 	}
 	c.heap.Stop("full")

@@ -27,7 +27,7 @@ func (c *collector) oldBytes() object.Bytes {
 // markingIsDue reports whether old objects fill enough of the heap, and have grown enough to hold garbage.
 func (c *collector) markingIsDue() bool {
 	old, goal := c.oldBytes(), c.env.Sizing.Goal()
-	return !c.marker.Active && len(c.candidates) == 0 &&
+	return !c.marker.Active() && len(c.candidates) == 0 &&
 		float64(old) >= c.env.Options.Number("occupancy")*float64(goal) && old > c.marked+(goal-c.marked)/8
 }
 
@@ -41,8 +41,7 @@ func (c *collector) startMarking() {
 	}
 	t.Condemn(c.humongous, heap.Mark)
 	t.AllRoots()
-	c.marker.Active = true
-	c.marker.Idle(c.env.Now())
+	c.marker.Start(c.env.Now())
 }
 
 func (c *collector) abandonMarking() {
@@ -52,7 +51,7 @@ func (c *collector) abandonMarking() {
 
 // catchUp lets the marking thread use the time that has passed.
 func (c *collector) catchUp() {
-	if c.marker.Active && c.env.Pragmas&(object.NoFinalization|object.Local) == 0 {
+	if c.marker.Active() && c.env.Pragmas&(object.NoFinalization|object.Local) == 0 {
 		c.marker.Run(c.env.Now(), 1, c.marker.Step)
 	}
 	c.marker.Idle(c.env.Now())
@@ -61,14 +60,14 @@ func (c *collector) catchUp() {
 // resume ends a pause, during which the marking thread stood still. If memory
 // is running out, marking first gets the time that the pause has left.
 func (c *collector) resume(left heap.Picos) {
-	if c.marker.Active && c.heap.Uncommitted() < c.heap.Limit()/6 && !c.marker.Step(left) {
+	if c.marker.Active() && c.heap.Uncommitted() < c.heap.Limit()/6 && !c.marker.Step(left) {
 		c.remark()
 	}
 	c.marker.Idle(c.env.Now())
 }
 
 func (c *collector) Step() {
-	if c.catchUp(); c.marker.Active && !c.marker.Pending() && !c.env.Restrained {
+	if c.catchUp(); c.marker.Active() && !c.marker.Pending() && !c.env.Restrained {
 		c.heap.Stop("remark")
 		c.remark()
 	}

@@ -126,7 +126,7 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 func (c *collector) Reclaim() {
 	c.pool.ReleaseEmpty(&c.eden)
 	c.pool.ReleaseEmpty(&c.survivors)
-	if !c.marker.Active { // or a region of the snapshot might be given another role
+	if !c.marker.Active() { // or a region of the snapshot might be given another role
 		c.candidates = slices.DeleteFunc(c.candidates, func(g *heap.Region) bool { return g.Top() == 0 })
 		c.pool.ReleaseEmpty(&c.old)
 	}

@@ -1,0 +1,173 @@
+package heap
+
+import "github.com/gcsim-project/gcsim/object"
+
+// A Remembered set records where an old object may refer to a younger one.
+type Remembered interface {
+	Remember(Slot)
+	// Take empties the set, and returns the slots to scan. They are good until the next Take.
+	Take() []Slot
+}
+
+// A SlotSet remembers slots of objects exactly, each once.
+type SlotSet struct {
+	heap         *Heap
+	bits         Table[uint64] // by slot number
+	slots, taken []Slot
+}
+
+// entryBytes is what a remembered slot costs a real runtime: its address.
+const entryBytes = 8
+
+// NewSlotSet makes an empty set.
+func NewSlotSet(h *Heap) *SlotSet {
+	s := &SlotSet{heap: h}
+	h.AddTable(func() object.Bytes { return entryBytes * object.Bytes(max(len(s.slots), len(s.taken))) })
+	return s
+}
+
+// Add adds a slot, and reports whether it is new to the set.
+func (s *SlotSet) Add(slot Slot) bool {
+	n := s.heap.SlotNumber(slot)
+	word, bit := s.bits.At(n/64), uint64(1)<<(n%64)
+	if *word&bit != 0 {
+		return false
+	}
+	*word |= bit
+	s.slots = append(s.slots, slot)
+	return true
+}
+
+// Remember implements Remembered.
+func (s *SlotSet) Remember(slot Slot) {
+	if s.Add(slot) {
+		s.heap.Count(RememberedStores, 1)
+	}
+}
+
+// Len returns the number of slots in the set.
+func (s *SlotSet) Len() int { return len(s.slots) }
+
+// Take implements Remembered.
+func (s *SlotSet) Take() []Slot {
+	s.slots, s.taken = s.taken[:0], s.slots
+	for _, slot := range s.taken {
+		*s.bits.At(s.heap.SlotNumber(slot) / 64) = 0
+	}
+	return s.taken
+}
+
+// A Boundary is the barrier between generations. It remembers a store only if
+// the target can be collected before the holder.
+type Boundary struct {
+	heap *Heap
+	set  Remembered
+	// eternal takes immortals' slots, so that only those written are scanned, even with cards.
+	eternal *SlotSet
+	oldest  Generation
+	// EveryStore remembers any store into an older object, as an unconditional card mark does.
+	EveryStore bool
+}
+
+// NewBoundary installs the barrier. Only full collections, which need no
+// barrier, collect the oldest generation.
+func NewBoundary(h *Heap, set Remembered, oldest Generation) *Boundary {
+	b := &Boundary{heap: h, set: set, eternal: NewSlotSet(h), oldest: oldest}
+	h.onWriteFrom(1, b.write)
+	h.slid = append(h.slid, b.rescan)
+	return b
+}
+
+func (b *Boundary) write(s Slot, _, value Ref) {
+	if b.EveryStore && b.heap.GenerationOf(s.Holder) != Eternal {
+		b.set.Remember(s)
+	} else {
+		b.Keep(s, value)
+	}
+}
+
+// Keep remembers a slot if it crosses the boundary. A Tracer that moves objects needs it as Scanned.
+func (b *Boundary) Keep(s Slot, target Ref) {
+	switch g := b.heap.GenerationOf(s.Holder); {
+	case min(g, b.oldest) <= b.heap.GenerationOf(target):
+	case g == Eternal:
+		b.eternal.Remember(s)
+	default:
+		b.set.Remember(s)
+	}
+}
+
+// Scan traces the slots by which generations above g may refer to those up to g.
+func (b *Boundary) Scan(t *Tracer, g Generation) {
+	h := b.heap
+	// Both are taken first, as tracing adds to them.
+	for _, slots := range [][]Slot{b.set.Take(), b.eternal.Take()} {
+		kept := slots[:0]
+		for _, s := range slots {
+			if h.objects[s.Holder].Space != 0 && h.GenerationOf(s.Holder) > g {
+				kept = append(kept, s)
+			}
+		}
+		for _, s := range kept {
+			if target := t.Remembered(s); target != 0 {
+				b.Keep(s, target)
+			}
+		}
+	}
+}
+
+// Rebuild starts again after a collection that moved old objects.
+func (b *Boundary) Rebuild() {
+	h := b.heap
+	if cards, ok := b.set.(*Cards); ok {
+		cards.clean() // their objects have gone, so there is nothing to take
+	} else {
+		b.set.Take()
+	}
+	youngest := Eternal
+	for _, s := range h.Spaces() {
+		if l := s.Books(); l.Used > 0 {
+			youngest = min(youngest, l.Generation())
+		}
+	}
+	for _, s := range h.Spaces() {
+		if g := s.Books().Generation(); g > youngest && g != Eternal {
+			s.Each(b.rescan)
+		}
+	}
+}
+
+func (b *Boundary) rescan(r Ref) {
+	if b.heap.GenerationOf(r) == 0 {
+		return
+	}
+	slots := b.heap.Slots(r)
+	b.heap.Count(ScannedSlots, int64(len(slots)))
+	for i, target := range slots {
+		b.Keep(Slot{r, uint32(i)}, target)
+	}
+}
+
+// immortals holds the immortal objects. They are never traced: the slots in
+// which they hold mortal objects are remembered, and serve as roots.
+type immortals struct {
+	space *Bump
+	slots *SlotSet
+}
+
+func newImmortals(h *Heap) *immortals {
+	m := &immortals{NewBump(h, "immortal"), NewSlotSet(h)}
+	m.space.SetGeneration(Eternal)
+	h.onWriteFrom(int(Eternal), m.write)
+	return m
+}
+
+func (m *immortals) write(s Slot, _, value Ref) {
+	h := m.space.heap
+	if h.objects[s.Holder].Space == m.space.ID && h.GenerationOf(value) != Eternal {
+		m.slots.Remember(s)
+	}
+}
+
+// Immortal returns the space of immortal objects. It exists if the program uses that hint.
+func (h *Heap) Immortal() *Bump { return h.immortal.space }
