@@ -29,6 +29,16 @@ func (r *Runtime) Allocate(ref heap.Ref, hints object.Hints) bool {
 	return true
 }
 
+// Lane says where objects without hints go, until the Runtime is next called. The heap must be calm.
+func (r *Runtime) Lane() heap.Lane {
+	if r.laner == nil {
+		return heap.Lane{}
+	}
+	l := r.laner.Lane()
+	l.Until = min(l.Until, r.checkAt)
+	return l
+}
+
 func (r *Runtime) place(ref heap.Ref, overflow bool) bool {
 	if r.Heap.Object(ref).Hints&object.Immortal != 0 {
 		return r.Heap.Immortal().Place(ref)

@@ -46,6 +46,10 @@ type Generational interface {
 	CollectThrough(g heap.Generation)
 }
 
+// A Laner spares the Runtime most calls of Allocate, which speeds up the simulator.
+// The lane must do just what Allocate would, until the collector is next called.
+type Laner interface{ Lane() heap.Lane }
+
 // A Hinter acts on hints that an object gains after birth. By then an immortal has left its space.
 type Hinter interface {
 	Hinted(r heap.Ref, gained object.Hints)

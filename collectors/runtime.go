@@ -29,6 +29,7 @@ type Runtime struct {
 	program   Program
 	collector Collector
 	stepper   Stepper
+	laner     Laner
 
 	// Cause says why the current event made the collector work, if it did.
 	Cause string
@@ -66,6 +67,7 @@ func NewRuntime(h *heap.Heap, spec Spec, p Program) (*Runtime, error) {
 		return nil, err
 	}
 	r.stepper, _ = r.collector.(Stepper)
+	r.laner, _ = r.collector.(Laner)
 	return r, nil
 }
 

@@ -39,6 +39,9 @@ func (a *Annex) Wants(r Ref) bool {
 	return o.Size > a.threshold || o.Hints&object.Tardy != 0
 }
 
+// Lane returns the lane for the objects that Wants leaves to the main space.
+func (a *Annex) Lane(main Space) Lane { return NewLane(main, a.threshold+1) }
+
 // Place puts an object that the annex wants in its space. With overflow, a
 // small tardy one that finds no room there may go to main.
 func (a *Annex) Place(r Ref, main Space, overflow bool) bool {

@@ -77,9 +77,6 @@ func (b *barriers) tell(generation int, s Slot, old, value Ref) {
 	}
 }
 
-// RootsAreFree reports that no barrier hears of stores into roots.
-func (h *Heap) RootsAreFree() bool { return h.onRoots == nil }
-
 // StoreRoot writes a root, through the barriers.
 func (h *Heap) StoreRoot(root uint32, value Ref) {
 	if h.onRoots == nil { // apart, so that it is inlined

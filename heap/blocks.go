@@ -80,14 +80,50 @@ func (b *Blocks) Place(r Ref) bool {
 	k := &b.blocks[n]
 	i := k.free
 	k.free, k.cells[i] = int32(k.cells[i]&^freeCell), r
-	k.live++
+	b.took(c, k, 1)
+	b.Put(o, object.Bytes(n)<<(b.shift&63)+k.bytes(int(i)), k.bytes(1))
+	return true
+}
+
+// took accounts for cells taken from the block that a class is filling.
+func (b *Blocks) took(c *sizeClass, k *block, cells int) {
+	k.live += int32(cells)
+	b.room -= k.bytes(cells)
 	if k.free == noCell {
 		c.open, k.listed = c.open[:len(c.open)-1], 0
 	}
-	cell := object.Bytes(k.cell)
-	b.room -= cell
-	b.Put(o, object.Bytes(n)<<(b.shift&63)+object.Bytes(i)*cell, cell)
-	return true
+}
+
+func (b *Blocks) reserve(births []Birth, below, room object.Bytes) (done int) {
+	allocated := b.heap.Allocated()
+	for until := allocated + room; done < len(births) && births[done].Size < below; {
+		size := births[done].Size
+		footprint := b.heap.footprint(size)
+		c := &b.classes[b.classOf[uint64(footprint)/align]]
+		if len(c.open) == 0 || allocated+footprint > until {
+			break
+		}
+		n := c.open[len(c.open)-1]
+		k, start, first := &b.blocks[n], object.Bytes(n)<<(b.shift&63), done
+		free, highest := k.free, k.free
+		for ; done < len(births) && births[done].Size == size && free != noCell && allocated+footprint <= until; done++ {
+			allocated += footprint
+			birth := &births[done]
+			birth.cell, birth.address, birth.allocated = uint32(free), b.Base+Address(start+k.bytes(int(free))), allocated
+			free, highest = int32(k.cells[free]&^freeCell), max(highest, free)
+		}
+		k.free = free
+		b.took(c, k, done-first)
+		b.use(start+k.bytes(int(highest)+1), k.bytes(done-first))
+	}
+	return done
+}
+
+func (b *Blocks) enrol(births []Birth, refs []Ref) {
+	blocks, base, shift := b.blocks, b.Base, b.shift&63
+	for i, r := range refs[:len(births)] {
+		blocks[(births[i].address-base)>>shift].cells[births[i].cell] = r
+	}
 }
 
 // refill finds the class a block with a free cell: by sweeping its own, or else a new one.

@@ -74,6 +74,20 @@ func (b *Bump) Place(r Ref) bool {
 	return true
 }
 
+func (b *Bump) reserve(births []Birth, below, room object.Bytes) int {
+	n, bytes := b.heap.layOut(births, below, min(room, b.Available()), b.Base+Address(b.top))
+	if n > 0 {
+		b.Commit(bytes * b.weight)
+		b.top += bytes
+		b.use(b.top, bytes)
+	}
+	return n
+}
+
+func (b *Bump) enrol(_ []Birth, refs []Ref) {
+	b.members = append(reserve(b.members, len(b.members)+len(refs)), refs...)
+}
+
 // Cell implements Space.
 func (b *Bump) Cell(o *Object) object.Bytes { return b.heap.Footprint(o) }
 

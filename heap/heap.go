@@ -120,6 +120,8 @@ type Heap struct {
 	markBits  bool
 	immortal  *immortals
 	cache     cache
+	// ahead is the kind of allocation of the births that were made ahead.
+	ahead Work
 }
 
 // New makes an empty heap.
@@ -141,6 +143,9 @@ func New(c Config) *Heap {
 // Uses reports whether the program gives any object one of these hints.
 func (h *Heap) Uses(hints object.Hints) bool { return h.hints&hints != 0 }
 
+// Refs returns one more than the highest Ref so far.
+func (h *Heap) Refs() int { return len(h.objects) }
+
 // Object returns a header. The pointer is good until the next Create.
 func (h *Heap) Object(r Ref) *Object { return &h.objects[r] }
 
@@ -149,7 +154,7 @@ func (h *Heap) Slots(r Ref) []Ref { return h.slotsOf(&h.objects[r]) }
 
 func (h *Heap) slotsOf(o *Object) []Ref { return h.slots[o.first : o.first+o.slots] }
 
-// Roots returns the roots, for reading.
+// Roots returns the roots. Writing to them bypasses the barriers.
 func (h *Heap) Roots() []Ref { return h.roots }
 
 // ChargeRoots counts one scan of the roots. The Tracer does this itself.
@@ -174,8 +179,10 @@ func (h *Heap) Load(s Slot) Ref {
 func (h *Heap) SlotNumber(s Slot) uint32 { return h.objects[s.Holder].first + s.Index }
 
 // Footprint returns the heap that an object needs: its size and header, aligned, and never 0.
-func (h *Heap) Footprint(o *Object) object.Bytes {
-	return (max(o.Size+h.header, 1) + align - 1) &^ (align - 1)
+func (h *Heap) Footprint(o *Object) object.Bytes { return h.footprint(o.Size) }
+
+func (h *Heap) footprint(size object.Bytes) object.Bytes {
+	return (max(size+h.header, 1) + align - 1) &^ (align - 1)
 }
 
 // Each visits every unfreed object.
@@ -187,9 +194,12 @@ func (h *Heap) Each(visit func(Ref)) {
 	}
 }
 
+// Up to fewSlots, a slot count is its own shape.
+const fewSlots = 4
+
 // shapeOf rounds a slot count up to 0, 1, 2, 3, 4, 6, 8, 12, 16, ...
 func shapeOf(slots uint32) (shape uint8, capacity uint32) {
-	if slots <= 4 {
+	if slots <= fewSlots {
 		return uint8(slots), slots
 	}
 	shift := bits.Len32(slots-1) - 2
@@ -199,37 +209,50 @@ func shapeOf(slots uint32) (shape uint8, capacity uint32) {
 
 // Create makes an object with null slots. It has no place in memory until a space gives it one.
 func (h *Heap) Create(size object.Bytes, slots uint32, hints object.Hints, flags Flags) Ref {
-	const few = 4 // slots that are quicker to clear one by one
-	shape, _ := shapeOf(slots)
-	spare := &h.spare[shape&63]
-	if spare.top == 0 {
-		h.refill(spare, slots)
+	shape, capacity := shapeOf(slots)
+	var r Ref
+	if spare := &h.spare[shape&63]; spare.top != 0 || spare.nextWord() {
+		if r = spare.take(); slots <= fewSlots {
+			h.clearFew(h.objects[r].first, slots)
+		} else {
+			clear(h.slots[h.objects[r].first:][:slots])
+		}
+	} else {
+		if !h.hasRoom(capacity) {
+			h.grow(capacity)
+		}
+		r = h.fresh(shape, capacity)
 	}
-	r := spare.take()
 	o := &h.objects[r]
 	o.Size, o.slots, o.Flags, o.Hints, o.Age = size, slots, flags, hints, 0
-	if slots > few {
-		clear(h.slotsOf(o))
-		return r
-	}
-	for all, i, end := h.slots, o.first, o.first+slots; i < end; i++ {
-		all[i] = 0
-	}
 	return r
 }
 
-// refill finds a spare Ref for an object with so many slots, or makes one.
-func (h *Heap) refill(spare *spareRefs, slots uint32) {
-	if spare.nextWord() {
-		return
+// clearFew is quicker than a call.
+func (h *Heap) clearFew(first, n uint32) {
+	for all, end := h.slots, first+n; first < end; first++ {
+		all[first] = 0
 	}
-	shape, capacity := shapeOf(slots)
-	if len(h.objects) >= maxCells || len(h.slots)+int(capacity) > maxCells {
+}
+
+// hasRoom reports whether the host's tables can take another Ref, with so many slots.
+func (h *Heap) hasRoom(slots uint32) bool {
+	return len(h.objects) < cap(h.objects) && len(h.slots)+int(slots) <= cap(h.slots)
+}
+
+func (h *Heap) grow(slots uint32) {
+	if len(h.objects) >= maxCells || len(h.slots)+int(slots) > maxCells {
 		panic(ErrTooMany)
 	}
-	spare.give(Ref(len(h.objects)))
-	h.objects = append(h.objects, Object{first: uint32(len(h.slots)), shape: shape})
-	h.slots = reserve(h.slots, len(h.slots)+int(capacity))[:len(h.slots)+int(capacity)]
+	h.objects, h.slots = reserve(h.objects, len(h.objects)+1), reserve(h.slots, len(h.slots)+int(slots))
+}
+
+// fresh makes a Ref that has never been used.
+func (h *Heap) fresh(shape uint8, capacity uint32) Ref {
+	r, first := len(h.objects), len(h.slots)
+	h.objects, h.slots = h.objects[:r+1], h.slots[:first+int(capacity)]
+	h.objects[r].first, h.objects[r].shape = uint32(first), shape
+	return Ref(r)
 }
 
 // Born charges for the allocation of an object that a space has just placed.

@@ -84,6 +84,19 @@ func (s *Lines) Place(r Ref) bool {
 	return true
 }
 
+func (s *Lines) reserve(births []Birth, below, room object.Bytes) int {
+	in := &s.current
+	n, bytes := s.heap.layOut(births, below, min(room, in.end-in.at), s.Base+Address(in.at))
+	in.at += bytes
+	s.use(in.at, bytes)
+	return n
+}
+
+func (s *Lines) enrol(births []Birth, refs []Ref) {
+	k := &s.blocks[(births[0].address-s.Base)>>s.shift]
+	k.members = append(k.members, refs...)
+}
+
 func (s *Lines) findRun(n object.Bytes) *run {
 	if n>>s.lineShift > 0 && (s.overflow.at+n <= s.overflow.end || s.current.at < s.current.end && s.takeBlock(&s.overflow)) {
 		return &s.overflow

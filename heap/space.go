@@ -124,9 +124,14 @@ func (l *Ledger) Uncommit(n object.Bytes) {
 // Put records that an object now takes cell bytes, at an offset from Base.
 func (l *Ledger) Put(o *Object, offset, cell object.Bytes) {
 	o.Space, o.Address = l.ID, l.Base+Address(offset)
-	l.Extent = max(l.Extent, offset+cell)
-	l.Used += cell
-	l.heap.used += cell
+	l.use(offset+cell, cell)
+}
+
+// use records that n more bytes are in use, up to an offset.
+func (l *Ledger) use(end, n object.Bytes) {
+	l.Extent = max(l.Extent, end)
+	l.Used += n
+	l.heap.used += n
 }
 
 // Drop records that n bytes are no longer in use.

@@ -22,7 +22,8 @@ type Replay struct {
 	paced bool
 
 	reader *trace.Reader
-	batch  []trace.Event // read, but not yet replayed
+	batch  []trace.Event
+	next   int // the first record of batch that is not yet replayed
 	byID   []heap.Ref
 	stop   Stop
 	// breakAt is the event after which the loop next looks up: to finish that event, to take a sample, or to stop.
@@ -46,6 +47,7 @@ type Replay struct {
 
 	books
 	finalizers
+	strides
 }
 
 // gone stands for a dead object in byID. No table has an entry for it, so a trace that uses one cannot go unnoticed.
@@ -71,6 +73,8 @@ func (s *Replay) replay(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		s.next = 0
+		s.plan()
 	}
 	return nil
 }
@@ -78,7 +82,7 @@ func (s *Replay) replay(ctx context.Context) error {
 // replayBatch reports whether it reached the stop. An event's work is finished
 // only when the next one comes, since its death records lie in between.
 func (s *Replay) replayBatch() (stopped bool) {
-	for i := 0; i < len(s.batch); i++ {
+	for i := s.next; i < len(s.batch); i++ {
 		e := &s.batch[i]
 		op := e.Op
 		if op == trace.OpDeath {
@@ -91,18 +95,21 @@ func (s *Replay) replayBatch() (stopped bool) {
 			continue
 		}
 		if s.event >= s.breakAt && s.lookUp() {
-			s.batch = s.batch[i:]
+			s.next = i
 			return true
+		}
+		if i >= s.strideAt {
+			if n := s.stride(i); n > 0 {
+				i += n - 1
+				continue
+			}
 		}
 		s.event++
 		s.op = op
 		var value heap.Ref
 		switch op {
 		case trace.OpSet:
-			if value = s.byID[e.Object]; e.Place.Holder == 0 && s.heap.RootsAreFree() {
-				s.heap.StoreRoot(e.Place.Slot, value)
-				continue
-			}
+			value = s.byID[e.Object]
 		case trace.OpNew:
 			value = s.allocate(e)
 			s.byID[e.Object] = value
@@ -118,15 +125,19 @@ func (s *Replay) replayBatch() (stopped bool) {
 			s.review()
 			continue
 		}
-		if e.Place.Holder == 0 {
-			s.heap.StoreRoot(e.Place.Slot, value)
-		} else {
-			s.heap.Store(heap.Slot{Holder: s.byID[e.Place.Holder], Index: e.Place.Slot}, value)
-		}
+		s.store(e.Place, value)
 		s.review()
 	}
-	s.batch = nil
+	s.next = len(s.batch)
 	return false
+}
+
+func (s *Replay) store(into trace.Place, value heap.Ref) {
+	if into.Holder == 0 {
+		s.heap.StoreRoot(into.Slot, value)
+	} else {
+		s.heap.Store(heap.Slot{Holder: s.byID[into.Holder], Index: into.Slot}, value)
+	}
 }
 
 // unfinished reports whether the current event has left work due, or makes a pause.
@@ -163,10 +174,8 @@ func (s *Replay) allocate(e *trace.Event) heap.Ref {
 	}
 	hints := e.Hints &^ s.config.Ignore
 	r := h.Create(size, e.Slots, hints, site.flags)
-	if int(r) == len(s.truths) {
-		s.truths = append(s.truths, truth{})
-	}
-	s.truths[r] = truth{fate: -e.Amount, birth: uint64(s.allocatedObjects+1)<<siteBits | uint64(e.Index)}
+	s.fitTruths()
+	s.truths[r] = newTruth(s.allocatedObjects+1, e.Index, size)
 	if !s.runtime.Allocate(r, hints) {
 		s.end(OutOfMemory, "no room for an object of class %s, of %d bytes, with %d bytes live in a heap of %d",
 			site.class.Name, size, s.liveBytes(), h.Limit())
@@ -238,10 +247,8 @@ func (s *Replay) call(e *trace.Event) {
 // record applies one of the Builder's records other than a death.
 func (s *Replay) record(e *trace.Event) {
 	switch {
-	case e.Op == trace.OpSever && e.Place.Holder == 0:
-		s.heap.StoreRoot(e.Place.Slot, 0)
 	case e.Op == trace.OpSever:
-		s.heap.Store(heap.Slot{Holder: s.byID[e.Place.Holder], Index: e.Place.Slot}, 0)
+		s.store(e.Place, 0)
 	case e.Op == trace.OpDoom:
 		r := s.byID[e.Object]
 		if s.finalizedByCall += s.heap.Object(r).Size; !s.ideal {

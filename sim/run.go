@@ -135,6 +135,7 @@ func prepare(t *trace.Trace, c Config, objects int64) (*Replay, error) {
 		})
 		if err == nil {
 			_, s.paced = s.runtime.Collector().(collectors.Stepper)
+			s.openStrides()
 		}
 		return err
 	})

@@ -15,6 +15,10 @@ type truth struct {
 	birth uint64 // its number, above its site
 }
 
+func newTruth(number int64, site uint32, size object.Bytes) truth {
+	return truth{fate: -int64(size), birth: uint64(number)<<siteBits | uint64(site)}
+}
+
 func (t *truth) live() bool { return t.fate <= 0 }
 
 const siteBits = 24 // as trace.MaxSites allows
@@ -34,6 +38,15 @@ type life struct {
 type moment struct {
 	event int64
 	time  object.Nanos
+}
+
+// fitTruths gives every Ref a truth.
+func (s *Replay) fitTruths() {
+	if n := s.heap.Refs(); n > cap(s.truths) {
+		s.truths = append(make([]truth, 0, 2*n), s.truths...)[:n]
+	} else {
+		s.truths = s.truths[:n]
+	}
 }
 
 // die applies the death records at the start of records, and returns how many there are.

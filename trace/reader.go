@@ -23,7 +23,9 @@ type Reader struct {
 	block   *block
 	at, end uint
 	left    int // records in the block
-	batch   []Event
+	batch   [batchLength]Event
+	marks   [batchLength]uint16
+	marked  uint
 	checker *checker // nil if the records can be trusted
 	err     error
 }
@@ -44,7 +46,7 @@ func (t *Trace) OpenUnchecked() (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{trace: t, source: source, block: new(block), batch: make([]Event, batchLength)}, nil
+	return &Reader{trace: t, source: source, block: new(block)}, nil
 }
 
 // Check reports whether all the records of a binary file make sense.
@@ -80,6 +82,14 @@ func (r *Reader) Next() ([]Event, error) {
 	return batch, nil
 }
 
+// Marks returns where the latest batch has anything but a store, a read or a death.
+func (r *Reader) Marks() []uint16 { return r.marks[:r.marked] }
+
+func (r *Reader) mark(k uint) {
+	r.marks[r.marked%batchLength] = uint16(k)
+	r.marked++
+}
+
 // Close ends the Reader.
 func (r *Reader) Close() error {
 	*r = Reader{err: io.ErrClosedPipe}
@@ -100,7 +110,7 @@ func (r *Reader) next() ([]Event, error) {
 	}
 	batch := r.batch[:min(r.left, len(r.batch))]
 	r.left -= len(batch)
-	if r.decode(batch); r.at > r.end || r.left == 0 && r.at != r.end {
+	if r.decode(uint(len(batch))); r.at > r.end || r.left == 0 && r.at != r.end {
 		return nil, fmt.Errorf("%w: a block cannot be decoded", errNonsense)
 	}
 	return batch, nil
@@ -148,24 +158,22 @@ var steps = func() (of [256]ID) {
 	return of
 }()
 
-// decode fills batch.
-func (r *Reader) decode(batch []Event) {
-	for len(batch) > 0 {
-		if batch = r.decodeCommon(batch); len(batch) > 0 {
-			r.decodeRare(&batch[0])
-			batch = batch[1:]
-		}
+// decode fills the batch with n records.
+func (r *Reader) decode(n uint) {
+	r.marked = 0
+	for k := r.decodeCommon(0, n); k < n; k = r.decodeCommon(k+1, n) {
+		r.mark(k)
+		r.decodeRare(&r.batch[k])
 	}
 }
 
-// decodeCommon stops at a rare record, and returns the rest of the batch. It
-// makes no call, so its variables stay in registers.
-func (r *Reader) decodeCommon(batch []Event) []Event {
-	b, at, born := r.block, r.at, r.born
+// decodeCommon fills the batch from k on, and returns where it met a rare
+// record, or else n. It makes no call, so its variables stay in registers.
+func (r *Reader) decodeCommon(k, n uint) uint {
+	b, at, born, steps := r.block, r.at, r.born, &steps
 	_ = b[0]
-	steps := &steps
-	for k := range batch {
-		e, w := &batch[k], binary.LittleEndian.Uint32(b[at%longestBlock:at%longestBlock+4])
+	for n = min(n, batchLength); k < n; k++ {
+		e, w := &r.batch[k], binary.LittleEndian.Uint32(b[at%longestBlock:at%longestBlock+4])
 		// Most records are of a few forms, with one byte to each number.
 		switch {
 		case w&0x8080ff == uint32(OpSet)|notNull:
@@ -186,6 +194,7 @@ func (r *Reader) decodeCommon(batch []Event) []Event {
 			e.Op, e.Place = OpNew, Place{0, w >> 8 & 0xff}
 			e.Object, e.Index, e.Slots, e.Amount, e.Hints = born, r.site, r.slots, r.size, r.hints
 			at += 3
+			r.mark(k)
 			continue
 		case w&0x808080ff == uint32(OpSet)|notNull|inSlot:
 			e.Op, e.Place, e.Object = OpSet, Place{born + steps[byte(w>>8)], w >> 16 & 0xff}, born+steps[w>>24]
@@ -193,6 +202,7 @@ func (r *Reader) decodeCommon(batch []Event) []Event {
 			continue
 		case w&0x80ff == uint32(OpWork):
 			e.Op, e.Amount = OpWork, int64(w>>8&0xff)
+			r.mark(k)
 			at += 2
 			continue
 		}
@@ -207,7 +217,7 @@ func (r *Reader) decodeCommon(batch []Event) []Event {
 		}
 		if op > OpGet && op != OpSever {
 			r.at, r.born = at, born
-			return batch[k:]
+			return k
 		}
 		at++
 		if e.Place.Holder = 0; tag&inSlot != 0 {
@@ -216,6 +226,9 @@ func (r *Reader) decodeCommon(batch []Event) []Event {
 		}
 		e.Place.Slot, at = b.small(at)
 		if op != OpNew {
+			if op == OpSever {
+				r.mark(k)
+			}
 			if e.Object = 0; tag&notNull != 0 {
 				v, at = b.small(at)
 				e.Object = stepFrom(born, v)
@@ -233,9 +246,10 @@ func (r *Reader) decodeCommon(batch []Event) []Event {
 			r.size = int64(size)
 		}
 		e.Object, e.Index, e.Slots, e.Amount, e.Hints = born, r.site, r.slots, r.size, r.hints
+		r.mark(k)
 	}
 	r.at, r.born = at, born
-	return nil
+	return n
 }
 
 func (r *Reader) decodeRare(e *Event) {

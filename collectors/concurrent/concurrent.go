@@ -87,6 +87,12 @@ func (c *collector) Hinted(r heap.Ref, gained object.Hints) {
 	}
 }
 
+func (c *collector) Lane() heap.Lane {
+	l := c.Annex.Lane(c.blocks)
+	l.Until = c.stepAt
+	return l
+}
+
 func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.blocks, overflow) }
 
 // goal is Sizing's, less what size classes waste. Free cells may be of classes that

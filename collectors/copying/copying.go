@@ -45,6 +45,8 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	return c.halves.Place(r)
 }
 
+func (c *collector) Lane() heap.Lane { return c.Annex.Lane(c.halves.Bump) }
+
 func (c *collector) Room(bool) object.Bytes { return c.halves.Available() }
 
 func (c *collector) Collect(depth collectors.Depth) {

@@ -141,6 +141,12 @@ func (c *collector) placeYoung(r heap.Ref) bool {
 	return c.from.Place(r)
 }
 
+func (c *collector) Lane() heap.Lane {
+	l := heap.NewLane(c.eden, c.largeSize+1)
+	l.Until = c.heap.Allocated() + c.trigger - c.eden.Top()
+	return l
+}
+
 func (c *collector) Room(overflow bool) object.Bytes {
 	if overflow || c.nursery == 0 {
 		return c.eden.Room() + c.tenured.available()

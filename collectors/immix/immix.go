@@ -85,6 +85,8 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	return (leavesHeadroom || overflow) && c.Place(r, c.lines, overflow)
 }
 
+func (c *collector) Lane() heap.Lane { return c.Annex.Lane(c.lines) }
+
 func (c *collector) Room(overflow bool) object.Bytes {
 	if overflow {
 		return c.heap.RoomIn(c.lines, true)

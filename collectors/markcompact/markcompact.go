@@ -44,6 +44,8 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	return c.main.Place(r)
 }
 
+func (c *collector) Lane() heap.Lane { return c.Annex.Lane(c.main) }
+
 func (c *collector) Room(bool) object.Bytes { return c.main.Available() }
 
 func (c *collector) Collect(depth collectors.Depth) {

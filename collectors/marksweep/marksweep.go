@@ -69,6 +69,8 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	return c.main.Place(r)
 }
 
+func (c *collector) Lane() heap.Lane { return c.Annex.Lane(c.main) }
+
 func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.main, overflow) }
 
 func (c *collector) Collect(depth collectors.Depth) {

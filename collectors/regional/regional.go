@@ -166,6 +166,17 @@ func (c *collector) edenRoom() int {
 	return int(min(bySpace, byTime, float64(c.edenLimit-n)))
 }
 
+func (c *collector) Lane() heap.Lane {
+	n := len(c.eden.Regions)
+	if n == 0 || c.eden.Closed {
+		return heap.Lane{}
+	}
+	// An object below this size is not humongous, whatever its header and padding.
+	l := heap.NewLane(c.eden.Regions[n-1], c.size/2-c.heap.Footprint(&heap.Object{Size: 8}))
+	l.Stores = c.slotLimit - c.pool.IntoYoung() - 1
+	return l
+}
+
 func (c *collector) Room(overflow bool) object.Bytes {
 	room := c.heap.Uncommitted()
 	if !overflow {

@@ -1,0 +1,165 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// A stride is a run of records during which the collector is sure not to be
+// called: stores, reads, deaths, and the births that its lane takes. So the
+// objects are all made first, and the events need no checks between them. The
+// result is the same as that of one event at a time.
+type strides struct {
+	striding bool
+	// strideAt is the record of the batch from which a stride is next worth trying.
+	strideAt int
+	// births holds the batch's plain allocations, birthAt where they are in it, and refs what became of them.
+	births  []heap.Birth
+	birthAt []int
+	refs    []heap.Ref
+	// halts holds the records that no stride can pass, and then the batch's end.
+	halts []halt
+	// The entries before these are behind the replay.
+	nextBirth, nextHalt int
+}
+
+type halt struct{ at, birthsBefore int }
+
+// shortestStride is the fewest records that pay for setting one up.
+const shortestStride = 8
+
+func (s *Replay) openStrides() {
+	// No event of a stride may make a pause, and none does as much as this.
+	const most = 8
+	var dearest heap.Picos
+	for w := range heap.Pauses {
+		dearest += most * s.heap.Price(w)
+	}
+	_, hasLane := s.runtime.Collector().(collectors.Laner)
+	s.striding, s.strideAt = hasLane && s.heap.Calm() && !s.detailed && dearest <= s.threshold, math.MaxInt
+}
+
+// plan sorts out a new batch.
+func (s *Replay) plan() {
+	if !s.striding {
+		return
+	}
+	marks := s.reader.Marks()
+	if len(marks) >= len(s.refs) {
+		n := 2*len(marks) + 1
+		s.births, s.birthAt, s.refs, s.halts = make([]heap.Birth, n), make([]int, n), make([]heap.Ref, n), make([]halt, n)
+	}
+	batch, births, birthAt, halts := s.batch, s.births[:len(marks)], s.birthAt[:len(marks)+1], s.halts[:len(marks)+1]
+	var b, h int
+	for _, i := range marks {
+		switch e := &batch[i]; {
+		case e.Op == trace.OpNew && e.Hints == 0 && s.sites[e.Index].flags == 0 && uint64(e.Amount) <= uint64(s.noteworthy):
+			births[b].Size, births[b].Slots, birthAt[b] = object.Bytes(e.Amount), e.Slots, int(i)
+			b++
+		case e.Op != trace.OpWork || s.paced:
+			halts[h] = halt{int(i), b}
+			h++
+		}
+	}
+	birthAt[b], halts[h] = len(batch), halt{len(batch), b}
+	s.strideAt, s.nextBirth, s.nextHalt = 0, 0, 0
+}
+
+// stride replays as many records as it can, from an event of the batch on, and returns how many.
+func (s *Replay) stride(from int) int {
+	h := s.heap
+	for s.halts[s.nextHalt].at < from {
+		s.nextHalt++
+	}
+	end, last := s.halts[s.nextHalt].at, s.halts[s.nextHalt].birthsBefore
+	if s.strideAt = end + 1; end-from < shortestStride || !h.Calm() {
+		return 0
+	}
+	lane := s.runtime.Lane()
+	if most := min(s.breakAt-s.event, int64(lane.Stores)); most < int64(end-from) {
+		end = from + int(max(most, 0))
+		s.strideAt = max(end, from+shortestStride)
+		last, _ = slices.BinarySearch(s.birthAt[:last], end)
+	}
+	for s.birthAt[s.nextBirth] < from {
+		s.nextBirth++
+	}
+	births, refs := s.births[s.nextBirth:last], s.refs[s.nextBirth:last]
+	n := h.CreateAhead(lane, births, refs)
+	if s.nextBirth += n; n < len(births) {
+		end = s.birthAt[s.nextBirth]
+		s.strideAt = end + 1
+	}
+	if n > 0 {
+		s.usedMax = max(s.usedMax, h.Used())
+		s.fitTruths()
+	} else if len(births) > 0 {
+		s.strideAt += 2 * shortestStride // the lane may stay shut
+	}
+	s.follow(s.batch[from:end], births[:n], refs[:n])
+	return end - from
+}
+
+// follow replays the records of a stride, whose objects are made.
+func (s *Replay) follow(records []trace.Event, births []heap.Birth, refs []heap.Ref) {
+	for len(records) > 0 {
+		events, born, stores := s.glide(records, refs)
+		s.heap.CatchUp(births[:born], stores)
+		if s.event += int64(events); events > 0 {
+			s.op = records[events-1].Op
+		}
+		records, births, refs = records[events:], births[born:], refs[born:]
+		switch {
+		case len(records) == 0:
+		case records[0].Op == trace.OpDeath:
+			records = records[s.die(records):]
+		default: // glide has done all but the store
+			s.event++
+			s.op = records[0].Op
+			s.store(records[0].Place, s.byID[records[0].Object])
+			records = records[1:]
+		}
+	}
+	s.start = s.heap.Spent()
+}
+
+// glide replays events until a death, or a store that a barrier must hear of,
+// and counts what it did. It makes no call, so its variables stay in registers.
+func (s *Replay) glide(records []trace.Event, refs []heap.Ref) (events, born, stores int) {
+	h, byID := s.heap, s.byID
+	for i := range records {
+		e := &records[i]
+		var value heap.Ref
+		switch {
+		case e.Op == trace.OpSet:
+			value = byID[e.Object]
+		case e.Op == trace.OpNew:
+			value = refs[born]
+			born++
+			s.allocatedObjects++
+			s.allocatedBytes += object.Bytes(e.Amount)
+			s.truths[value] = newTruth(s.allocatedObjects, e.Index, object.Bytes(e.Amount))
+			byID[e.Object] = value
+		case e.Op == trace.OpDeath:
+			return i, born, stores
+		case e.Op == trace.OpWork:
+			s.work += object.Nanos(e.Amount)
+			continue
+		default:
+			continue
+		}
+		if e.Place.Holder == 0 {
+			h.Roots()[e.Place.Slot] = value
+		} else if h.StoreQuietly(heap.Slot{Holder: byID[e.Place.Holder], Index: e.Place.Slot}, value) {
+			stores++
+		} else {
+			return i, born, stores
+		}
+	}
+	return len(records), born, stores
+}
