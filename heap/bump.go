@@ -167,7 +167,8 @@ func (b *Bump) Tidy(movable func(Ref) bool) {
 func (b *Bump) Evacuated(t *Tracer) bool {
 	h, kept := b.heap, b.members[:0]
 	var used object.Bytes
-	for _, r := range b.members {
+	for i, r := range b.members {
+		h.warmAhead(b.members, i)
 		switch o := &h.objects[r]; {
 		case o.Space != b.ID:
 		case o.Flags&t.bit != 0:

@@ -22,7 +22,8 @@ func (h *Heap) Compact(spaces []*Bump, place func(Ref) bool) {
 func (b *Bump) takeMarked() []Ref {
 	h, live := b.heap, b.members[:0]
 	var dead, slots int64
-	for _, r := range b.members {
+	for i, r := range b.members {
+		h.warmAhead(b.members, i)
 		switch o := &h.objects[r]; {
 		case r == 0:
 		case o.Flags&Marked == 0:

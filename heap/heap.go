@@ -122,7 +122,8 @@ type Heap struct {
 	immortal  *immortals
 	cache     cache
 	// ahead is the kind of allocation of the births that were made ahead.
-	ahead Work
+	ahead  Work
+	warmed uint32 // keeps the compiler from dropping the reads of warm
 }
 
 // New makes an empty heap.
@@ -195,12 +196,9 @@ func (h *Heap) Each(visit func(Ref)) {
 	}
 }
 
-// Up to fewSlots, a slot count is its own shape.
-const fewSlots = 4
-
 // shapeOf rounds a slot count up to 0, 1, 2, 3, 4, 6, 8, 12, 16, ...
 func shapeOf(slots uint32) (shape uint8, capacity uint32) {
-	if slots <= fewSlots {
+	if slots <= 4 {
 		return uint8(slots), slots
 	}
 	shift := bits.Len32(slots-1) - 2
@@ -210,50 +208,76 @@ func shapeOf(slots uint32) (shape uint8, capacity uint32) {
 
 // Create makes an object with null slots. It has no place in memory until a space gives it one.
 func (h *Heap) Create(size object.Bytes, slots uint32, hints object.Hints, flags Flags) Ref {
+	var r [1]Ref
+	h.newRefs(r[:], slots)
+	h.reset(&h.objects[r[0]], size, slots, hints, flags)
+	return r[0]
+}
+
+// newRefs fills refs with Refs that have room for so many slots.
+func (h *Heap) newRefs(refs []Ref, slots uint32) {
 	shape, capacity := shapeOf(slots)
-	var r Ref
-	if spare := &h.spare[shape&63]; spare.top != 0 || spare.nextWord() {
-		if r = spare.take(); slots <= fewSlots {
-			h.clearFew(h.objects[r].first, slots)
-		} else {
-			clear(h.slots[h.objects[r].first:][:slots])
+	spare := &h.spare[shape&63]
+	for i := range refs {
+		if spare.top == 0 && !spare.nextWord() {
+			h.grow(refs[i:], shape, capacity)
+			return
 		}
-	} else {
-		if !h.hasRoom(capacity) {
-			h.grow(capacity)
-		}
-		r = h.fresh(shape, capacity)
-	}
-	o := &h.objects[r]
-	o.Size, o.slots, o.Flags, o.Hints, o.Age = size, slots, flags, hints, 0
-	return r
-}
-
-// clearFew is quicker than a call.
-func (h *Heap) clearFew(first, n uint32) {
-	for all, end := h.slots, first+n; first < end; first++ {
-		all[first] = 0
+		refs[i] = spare.take()
 	}
 }
 
-// hasRoom reports whether the host's tables can take another Ref, with so many slots.
-func (h *Heap) hasRoom(slots uint32) bool {
-	return len(h.objects) < cap(h.objects) && len(h.slots)+int(slots) <= cap(h.slots)
-}
-
-func (h *Heap) grow(slots uint32) {
-	if len(h.objects) >= maxCells || len(h.slots)+int(slots) > maxCells {
+// grow fills refs with Refs that have never been used.
+func (h *Heap) grow(refs []Ref, shape uint8, capacity uint32) {
+	r, first := len(h.objects), len(h.slots)
+	objects, slots := r+len(refs), first+len(refs)*int(capacity)
+	if objects > maxCells || slots > maxCells {
 		panic(ErrTooMany)
 	}
-	h.objects, h.slots = reserve(h.objects, len(h.objects)+1), reserve(h.slots, len(h.slots)+int(slots))
+	h.objects, h.slots = reserve(h.objects, objects)[:objects], reserve(h.slots, slots)[:slots]
+	for i := range refs {
+		o := &h.objects[r+i]
+		refs[i], o.first, o.shape = Ref(r+i), uint32(first)+uint32(i)*capacity, shape
+	}
 }
 
-// fresh makes a Ref that has never been used.
-func (h *Heap) fresh(shape uint8, capacity uint32) Ref {
-	r, first := len(h.objects), len(h.slots)
-	h.objects, h.slots = h.objects[:r+1], h.slots[:first+int(capacity)]
-	h.objects[r].first, h.objects[r].shape = uint32(first), shape
-	return Ref(r)
+func (h *Heap) reset(o *Object, size object.Bytes, slots uint32, hints object.Hints, flags Flags) {
+	o.Size, o.slots, o.Flags, o.Hints, o.Age = size, slots, flags, hints, 0
+	if slots > 2 {
+		clear(h.slotsOf(o))
+	} else if slots > 0 { // the commonest cases, without a call
+		h.slots[o.first], h.slots[o.first+slots-1] = 0, 0
+	}
+}
+
+// warm reads some headers. The host then fetches them side by side, where a longer loop would wait for each in turn.
+func (h *Heap) warm(refs []Ref) {
+	objects, sum := h.objects, uint32(0)
+	for _, r := range refs {
+		sum += objects[r].first
+	}
+	h.warmed = sum
+}
+
+// warmTargets is warm for the first and last targets of some objects.
+func (h *Heap) warmTargets(holders []Ref) {
+	var targets [128]Ref
+	n := uint(0)
+	for _, r := range holders {
+		if o := &h.objects[r]; o.slots > 0 {
+			targets[n%128], targets[(n+1)%128] = h.slots[o.first], h.slots[o.first+o.slots-1]
+			n += 2
+		}
+	}
+	h.warm(targets[:n])
+}
+
+// warmAhead is warm for a loop over a long list, that is at index i.
+func (h *Heap) warmAhead(list []Ref, i int) {
+	const stretch = 256
+	if i%stretch == 0 {
+		h.warm(list[i:min(i+stretch, len(list))])
+	}
 }
 
 // Born charges for the allocation of an object that a space has just placed.

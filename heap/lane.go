@@ -57,41 +57,23 @@ func (h *Heap) CreateAhead(l Lane, births []Birth, refs []Ref) int {
 	if len(births) == 0 {
 		return 0
 	}
-	id := space.Books().ID
-	for i := h.createSmall(births, refs, id); i < len(births); i += h.createSmall(births[i:], refs[i:], id) {
-		refs[i] = h.Create(births[i].Size, births[i].Slots, 0, 0)
-		o := &h.objects[refs[i]]
-		o.Space, o.Address = id, births[i].address
-		i++
+	id, refs := space.Books().ID, refs[:len(births)]
+	for i := 0; i < len(births); {
+		same := i + 1
+		for same < len(births) && births[same].Slots == births[i].Slots {
+			same++
+		}
+		h.newRefs(refs[i:same], births[i].Slots)
+		i = same
 	}
-	space.enrol(births, refs[:len(births)])
+	h.warm(refs)
+	for i, r := range refs {
+		o, b := &h.objects[r], &births[i]
+		o.Space, o.Address = id, b.address
+		h.reset(o, b.Size, b.Slots, 0, 0)
+	}
+	space.enrol(births, refs)
 	h.ahead = h.traits[id].allocation
-	return len(births)
-}
-
-// createSmall creates births until one has many slots, or needs the host's tables to grow. It makes no call, and so is quick.
-func (h *Heap) createSmall(births []Birth, refs []Ref, id SpaceID) int {
-	refs = refs[:len(births)]
-	for i := range births {
-		b := &births[i]
-		if b.Slots > fewSlots {
-			return i
-		}
-		spare := &h.spare[b.Slots]
-		var o *Object
-		if spare.top != 0 || spare.nextWord() {
-			refs[i] = spare.take()
-			o = &h.objects[refs[i]]
-			h.clearFew(o.first, b.Slots)
-		} else if h.hasRoom(b.Slots) {
-			refs[i] = h.fresh(uint8(b.Slots), b.Slots)
-			o = &h.objects[refs[i]]
-		} else {
-			return i
-		}
-		o.Address, o.Size, o.slots = b.address, b.Size, b.Slots
-		o.Space, o.Flags, o.Hints, o.Age = id, 0, 0, 0
-	}
 	return len(births)
 }
 

@@ -2,6 +2,7 @@ package heap
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -230,8 +231,11 @@ func (t *Tracer) Drain() {
 func (t *Tracer) drainQueue(lane int) {
 	for len(t.grey[lane]) > 0 {
 		t.batch, t.grey[lane] = t.grey[lane], t.batch[:0]
-		for _, r := range t.batch {
-			t.scan(r, 0, t.slotsOf(r))
+		for stretch := range slices.Chunk(t.batch, 64) {
+			t.heap.warmTargets(stretch)
+			for _, r := range stretch {
+				t.scan(r, 0, t.slotsOf(r))
+			}
 		}
 		t.heap.ready(len(t.batch))
 	}

@@ -27,8 +27,42 @@ type mapper struct {
 	large  map[heap.Ref]bool
 	frames []frame
 	looks  int
+	picks  [looksPerFrame]picks
+	sights []sight
 	// recent caches the current frame's bins, by the low bits of their numbers.
 	recent [1024]*binBytes
+}
+
+// A sight is what the map needs to know of an object.
+type sight struct {
+	address heap.Address
+	size    object.Bytes
+	space   heap.SpaceID
+	live    bool
+}
+
+func (m *mapper) see(r heap.Ref) sight {
+	o := m.replay.heap.Object(r)
+	return sight{o.Address, o.Size, o.Space, m.replay.Live(r)}
+}
+
+// picks are the Refs that one look of each frame samples. One is drawn from each
+// stretch: a fixed step would fall in with a program's own pattern, and show holes.
+type picks struct {
+	refs   []heap.Ref
+	stride int
+	random *rand.Rand
+}
+
+func (p *picks) among(refs, stride, turn int) []heap.Ref {
+	if stride != p.stride {
+		*p = picks{p.refs[:0], stride, rand.New(rand.NewPCG(1, uint64(turn)))}
+	}
+	for first := 1 + (turn+len(p.refs)*looksPerFrame)*stride; first < refs; first += looksPerFrame * stride {
+		p.refs = append(p.refs, heap.Ref(first+p.random.IntN(stride)))
+	}
+	n, _ := slices.BinarySearch(p.refs, heap.Ref(refs))
+	return p.refs[:n]
 }
 
 type frame struct {
@@ -55,21 +89,21 @@ func (m *mapper) look() {
 		m.frames = append(m.frames, frame{s.Now(), map[heap.Address]*binBytes{}})
 		clear(m.recent[:])
 	}
-	// One object is drawn from each stretch: a fixed step would fall in with a
-	// program's own pattern, and show holes. Each frame draws the same ones.
-	stride, random := len(s.truths)/m.perFrame+1, rand.New(rand.NewPCG(1, uint64(turn)))
-	for first := 1 + turn*stride; first < len(s.truths); first += looksPerFrame * stride {
-		r := first + random.IntN(stride)
-		if r >= len(s.truths) {
-			break
-		}
-		if o := s.heap.Object(heap.Ref(r)); o.Space != 0 && o.Size <= s.mapLarge {
-			m.add(heap.Ref(r), o, heap.Address(looksPerFrame*stride))
+	stride := len(s.truths)/m.perFrame + 1
+	// All are read before any is binned, so that the host fetches them side by side.
+	picks := m.picks[turn].among(len(s.truths), stride, turn)
+	m.sights = slices.Grow(m.sights[:0], len(picks))[:len(picks)]
+	for i, r := range picks {
+		m.sights[i] = m.see(r)
+	}
+	for _, o := range m.sights {
+		if o.space != 0 && o.size <= s.mapLarge {
+			m.add(o, heap.Address(looksPerFrame*stride))
 		}
 	}
 	for r := range m.large {
-		if o := s.heap.Object(r); o.Space != 0 && o.Size > s.mapLarge {
-			m.add(r, o, 1)
+		if o := m.see(r); o.space != 0 && o.size > s.mapLarge {
+			m.add(o, 1)
 		} else {
 			delete(m.large, r)
 		}
@@ -84,11 +118,11 @@ func (m *mapper) finish() {
 }
 
 // add counts an object, as standing for so many, in the bins that it covers.
-func (m *mapper) add(r heap.Ref, o *heap.Object, weight heap.Address) {
-	for at, end := o.Address, o.Address+heap.Address(o.Size); at < end; {
+func (m *mapper) add(o sight, weight heap.Address) {
+	for at, end := o.address, o.address+heap.Address(o.size); at < end; {
 		bin := m.binAt(at / m.bin)
 		next := min(end, (bin.number+1)*m.bin)
-		if m.replay.Live(r) {
+		if o.live {
 			bin.live += weight * (next - at)
 		} else {
 			bin.floating += weight * (next - at)
