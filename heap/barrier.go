@@ -10,11 +10,9 @@ type Barrier interface {
 // barriers is who hears of stores. Most barriers act on few of them, so the
 // heap makes and charges their first test itself, as compiled code would.
 type barriers struct {
-	onSlots []filtered
-	onRoots []Barrier
-	// tests is how many barriers leave their first test to the heap.
-	tests int64
-	// heeded is the lowest generation into which a store concerns some barrier.
+	onSlots, onRoots Barrier // of every store; nil for none
+	filtered         []filtered
+	// heeded is the lowest generation from which a filtered barrier hears.
 	heeded int
 }
 
@@ -26,26 +24,38 @@ type filtered struct {
 
 const noGeneration = math.MaxInt
 
-// OnWrite adds a barrier on stores into objects.
-func (h *Heap) OnWrite(b Barrier) {
-	h.onSlots, h.heeded = append(h.onSlots, filtered{write: b.Write}), 0
+// A pair is two barriers, in turn.
+type pair [2]Barrier
+
+func (p *pair) Write(s Slot, old, value Ref) {
+	p[0].Write(s, old, value)
+	p[1].Write(s, old, value)
 }
 
+func chain(first, second Barrier) Barrier {
+	if first == nil {
+		return second
+	}
+	return &pair{first, second}
+}
+
+// OnWrite adds a barrier on stores into objects.
+func (h *Heap) OnWrite(b Barrier) { h.onSlots = chain(h.onSlots, b) }
+
 // OnRootWrite adds a barrier on stores into roots.
-func (h *Heap) OnRootWrite(b Barrier) { h.onRoots = append(h.onRoots, b) }
+func (h *Heap) OnRootWrite(b Barrier) { h.onRoots = chain(h.onRoots, b) }
 
 // onWriteFrom adds a barrier whose test of each store the heap charges for, and returns its number.
 func (b *barriers) onWriteFrom(generation int, write func(s Slot, old, value Ref)) int {
-	b.onSlots = append(b.onSlots, filtered{write: write})
-	b.tests++
-	b.filter(len(b.onSlots)-1, generation)
-	return len(b.onSlots) - 1
+	b.filtered = append(b.filtered, filtered{write: write})
+	b.filter(len(b.filtered)-1, generation)
+	return len(b.filtered) - 1
 }
 
 // filter sets the generation from which a barrier hears.
 func (b *barriers) filter(barrier, generation int) {
-	b.onSlots[barrier].from, b.heeded = generation, noGeneration
-	for _, f := range b.onSlots {
+	b.filtered[barrier].from, b.heeded = generation, noGeneration
+	for _, f := range b.filtered {
 		b.heeded = min(b.heeded, f.from)
 	}
 }
@@ -58,19 +68,24 @@ func (h *Heap) Store(s Slot, value Ref) {
 	}
 	p := &h.slots[o.first+s.Index]
 	old := *p
-	if *p = value; h.onSlots == nil {
+	if *p = value; h.onSlots != nil {
+		h.onSlots.Write(s, old, value)
+	}
+	if h.filtered == nil {
 		return
 	}
-	h.Count(Barriers, h.tests)
+	h.chargeTests(1)
 	if g := int(h.traits[o.Space].generation); g >= h.heeded {
 		h.tell(g, s, old, value)
 	}
 }
 
+func (h *Heap) chargeTests(stores int) { h.Count(Barriers, int64(stores*len(h.filtered))) }
+
 var errNoSuchSlot = Faultf("it stored into a slot that the object does not have")
 
 func (b *barriers) tell(generation int, s Slot, old, value Ref) {
-	for _, f := range b.onSlots {
+	for _, f := range b.filtered {
 		if generation >= f.from {
 			f.write(s, old, value)
 		}
@@ -79,18 +94,9 @@ func (b *barriers) tell(generation int, s Slot, old, value Ref) {
 
 // StoreRoot writes a root, through the barriers.
 func (h *Heap) StoreRoot(root uint32, value Ref) {
-	if h.onRoots == nil { // apart, so that it is inlined
-		h.roots[root] = value
-		return
-	}
-	h.storeRoot(root, value)
-}
-
-func (h *Heap) storeRoot(root uint32, value Ref) {
 	old := h.roots[root]
-	h.roots[root] = value
-	for _, b := range h.onRoots {
-		b.Write(Slot{0, root}, old, value)
+	if h.roots[root] = value; h.onRoots != nil {
+		h.onRoots.Write(Slot{0, root}, old, value)
 	}
 }
 

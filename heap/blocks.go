@@ -10,15 +10,15 @@ import (
 // never moves an object, and sweeps lazily, a block at a time.
 type Blocks struct {
 	Ledger
-	size    object.Bytes
-	shift   uint
-	classOf []uint8 // by footprint in words
-	classes []sizeClass
-	blocks  []block
-	empty   []int32 // blocks that belong to no class, and commit nothing
-	unswept int     // blocks that await sweeping
-	turn    int     // the class that SweepSome tries first
-	room    object.Bytes
+	size, largest object.Bytes
+	shift         uint
+	classOf       []uint8 // by footprint in words
+	classes       []sizeClass
+	blocks        []block
+	empty         []int32 // blocks that belong to no class, and commit nothing
+	unswept       int     // blocks that await sweeping
+	turn          int     // the class that SweepSome tries first
+	room          object.Bytes
 }
 
 type sizeClass struct {
@@ -46,6 +46,7 @@ type block struct {
 // NewBlocks makes the space. Classes are a word apart up to 128 bytes, and an eighth apart above.
 func NewBlocks(h *Heap, name string) *Blocks {
 	b := &Blocks{size: h.BlockSize()}
+	b.largest = b.size/4 - h.header
 	b.Exact, b.shift = true, uint(bits.TrailingZeros64(uint64(b.size)))
 	for cell := uint32(align); object.Bytes(cell) <= b.size/4; cell += max(align, uint32(1)<<(bits.Len32(cell)-4)) {
 		for len(b.classOf) <= int(cell/align) {
@@ -58,12 +59,14 @@ func NewBlocks(h *Heap, name string) *Blocks {
 }
 
 // Largest returns the size of the largest object that a cell can take.
-func (b *Blocks) Largest() object.Bytes { return b.size/4 - b.heap.header }
+func (b *Blocks) Largest() object.Bytes { return b.largest }
 
 // Cell implements Space.
 func (b *Blocks) Cell(o *Object) object.Bytes {
-	return object.Bytes(b.classes[b.classOf[b.heap.Footprint(o)/align]].cell)
+	return object.Bytes(b.classes[b.classFor(b.heap.Footprint(o))].cell)
 }
+
+func (b *Blocks) classFor(footprint object.Bytes) uint8 { return b.classOf[uint64(footprint)/align] }
 
 // Room implements Space.
 func (b *Blocks) Room() object.Bytes { return b.room }
@@ -71,7 +74,7 @@ func (b *Blocks) Room() object.Bytes { return b.room }
 // Place implements Space, for objects up to Largest.
 func (b *Blocks) Place(r Ref) bool {
 	o := &b.heap.objects[r]
-	class := b.classOf[b.heap.Footprint(o)/align]
+	class := b.classFor(b.heap.Footprint(o))
 	c := &b.classes[class]
 	if len(c.open) == 0 && !b.refill(class) {
 		return false
@@ -99,7 +102,7 @@ func (b *Blocks) reserve(births []Birth, below, room object.Bytes) (done int) {
 	for until := allocated + room; done < len(births) && births[done].Size < below; {
 		size := births[done].Size
 		footprint := b.heap.footprint(size)
-		c := &b.classes[b.classOf[uint64(footprint)/align]]
+		c := &b.classes[b.classFor(footprint)]
 		if len(c.open) == 0 || allocated+footprint > until {
 			break
 		}

@@ -12,6 +12,8 @@ type frees struct {
 	freed   func([]Ref, object.Bytes)
 	// everyFree says that freeing hears of every object.
 	everyFree bool
+	// together says that FreeTogether is running, and gathering that its first free is past.
+	together, gathering bool
 	// gone holds the objects that freed has yet to hear of.
 	gone      [256]Ref
 	goneCount uint8
@@ -23,6 +25,22 @@ type frees struct {
 // Free ends an object that its space has already dropped. Spaces call it; collectors call Release.
 func (h *Heap) Free(r Ref) {
 	h.discard(r, &h.objects[r])
+	h.freedOne()
+}
+
+func (f *frees) freedOne() {
+	// An event's frees are dated by the first, so that cannot wait.
+	if !f.gathering {
+		f.reportFrees()
+		f.gathering = f.together
+	}
+}
+
+// FreeTogether runs work that may free many objects one by one. That only speeds up the simulator.
+func (h *Heap) FreeTogether(work func()) {
+	h.together = true
+	work()
+	h.together, h.gathering = false, false
 	h.reportFrees()
 }
 
@@ -50,10 +68,12 @@ func (f *frees) reportFrees() {
 
 // Release takes one object from its space and frees it.
 func (h *Heap) Release(r Ref) {
-	if s := h.objects[r].Space; s != 0 { // else Free reports it as freed twice
-		h.spaces[s].Remove(r)
+	o := &h.objects[r]
+	if o.Space != 0 { // else it is reported as freed twice
+		h.spaces[o.Space].Remove(r)
 	}
-	h.Free(r)
+	h.discard(r, o)
+	h.freedOne()
 }
 
 // OnFree adds a listener that hears of each object just before it goes.

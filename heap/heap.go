@@ -60,6 +60,9 @@ type Object struct {
 	shape   uint8 // index of its slot capacity in Heap.spare
 }
 
+// Slots returns how many slots the object has.
+func (o *Object) Slots() int { return int(o.slots) }
+
 // Limits of one heap.
 const (
 	MaxLimit = 16 * object.TiB
@@ -209,7 +212,11 @@ func shapeOf(slots uint32) (shape uint8, capacity uint32) {
 // Create makes an object with null slots. It has no place in memory until a space gives it one.
 func (h *Heap) Create(size object.Bytes, slots uint32, hints object.Hints, flags Flags) Ref {
 	var r [1]Ref
-	h.newRefs(r[:], slots)
+	if shape, _ := shapeOf(slots); h.spare[shape&63].top != 0 {
+		r[0] = h.spare[shape&63].take()
+	} else {
+		h.newRefs(r[:], slots)
+	}
 	h.reset(&h.objects[r[0]], size, slots, hints, flags)
 	return r[0]
 }

@@ -44,7 +44,7 @@ type paved interface {
 
 // Calm reports that no barrier hears of stores into roots or the youngest objects.
 // Until that changes, no store can make the collector look at the heap.
-func (h *Heap) Calm() bool { return h.onRoots == nil && h.heeded > 0 }
+func (h *Heap) Calm() bool { return h.onRoots == nil && h.onSlots == nil && h.heeded > 0 }
 
 // CreateAhead does Create and Place for as many of the births as a lane takes,
 // and returns how many. It puts their Refs in refs. CatchUp must follow.
@@ -103,7 +103,7 @@ func (h *Heap) StoreQuietly(s Slot, value Ref) bool {
 
 // CatchUp charges for the next births that were made ahead, and for so many quiet stores.
 func (h *Heap) CatchUp(births []Birth, stores int) {
-	h.Count(Barriers, int64(stores)*h.tests)
+	h.chargeTests(stores)
 	if n := len(births); n > 0 {
 		h.Count(h.ahead, int64(n))
 		h.counts[ZeroedBytes] = int64(births[n-1].allocated)

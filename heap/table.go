@@ -20,6 +20,9 @@ func (t *Table[T]) At(i uint32) *T {
 	return &t.entries[i]
 }
 
+// Known is At for an entry that At has reached before, and quicker.
+func (t *Table[T]) Known(i uint32) *T { return &t.entries[i] }
+
 func (t *Table[T]) grow(i uint32) {
 	t.entries = reserve(t.entries, int(i)+tableStep)[:int(i)+tableStep]
 }

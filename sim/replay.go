@@ -82,54 +82,75 @@ func (s *Replay) replay(ctx context.Context) error {
 // replayBatch reports whether it reached the stop. An event's work is finished
 // only when the next one comes, since its death records lie in between.
 func (s *Replay) replayBatch() (stopped bool) {
-	for i := s.next; i < len(s.batch); i++ {
-		e := &s.batch[i]
-		op := e.Op
-		if op == trace.OpDeath {
-			i += s.die(s.batch[i:]) - 1
-			continue
-		}
-		if op > trace.OpDeath {
-			s.record(e)
-			s.review()
-			continue
-		}
-		if s.event >= s.breakAt && s.lookUp() {
-			s.next = i
+	for s.next < len(s.batch) {
+		if s.batch[s.next].Op.IsEvent() && s.event >= s.breakAt && s.lookUp() {
 			return true
 		}
-		if i >= s.strideAt {
-			if n := s.stride(i); n > 0 {
-				i += n - 1
-				continue
-			}
+		if s.next < s.strideAt || !s.batch[s.next].Op.IsEvent() || !s.stride() {
+			s.walk()
 		}
-		s.event++
-		s.op = op
+	}
+	return false
+}
+
+// walk replays one record at a time, until the loop has to look up or may stride. It replays at least one.
+func (s *Replay) walk() {
+	end := int(min(int64(min(len(s.batch), s.strideAt)-s.next), s.breakAt-s.event))
+	records := s.batch[s.next : s.next+max(end, 1)]
+	for i := range records {
+		e := &records[i]
 		var value heap.Ref
-		switch op {
+		switch e.Op {
 		case trace.OpSet:
+			s.begin(trace.OpSet)
 			value = s.byID[e.Object]
 		case trace.OpNew:
+			s.begin(trace.OpNew)
 			value = s.allocate(e)
 			s.byID[e.Object] = value
-		case trace.OpGet:
-			continue
-		case trace.OpWork:
-			if s.work += object.Nanos(e.Amount); s.paced {
-				s.heap.Alert, s.breakAt = true, 0
-			}
-			continue
 		default:
-			s.call(e)
-			s.review()
-			continue
+			s.next += i
+			s.next += s.other(e)
+			return
 		}
-		s.store(e.Place, value)
+		h := s.heap
+		if e.Place.Holder == 0 {
+			h.StoreRoot(e.Place.Slot, value)
+		} else {
+			h.Store(heap.Slot{Holder: s.byID[e.Place.Holder], Index: e.Place.Slot}, value)
+		}
+		if s.unfinished() {
+			s.next, s.breakAt = s.next+i+1, 0
+			return
+		}
+		s.start = s.heap.Spent()
+	}
+	s.next += len(records)
+}
+
+func (s *Replay) begin(op trace.Op) { s.event, s.op = s.event+1, op }
+
+// other replays the next record, which is neither a birth nor a store, and returns how many records that took.
+func (s *Replay) other(e *trace.Event) int {
+	switch {
+	case e.Op == trace.OpDeath:
+		return s.die(s.batch[s.next:])
+	case e.Op == trace.OpGet:
+		s.begin(e.Op)
+	case e.Op == trace.OpWork:
+		s.begin(e.Op)
+		if s.work += object.Nanos(e.Amount); s.paced {
+			s.heap.Alert, s.breakAt = true, 0
+		}
+	case e.Op.IsEvent():
+		s.begin(e.Op)
+		s.call(e)
+		s.review()
+	default:
+		s.record(e)
 		s.review()
 	}
-	s.next = len(s.batch)
-	return false
+	return 1
 }
 
 func (s *Replay) store(into trace.Place, value heap.Ref) {
@@ -174,7 +195,9 @@ func (s *Replay) allocate(e *trace.Event) heap.Ref {
 	}
 	hints := e.Hints &^ s.config.Ignore
 	r := h.Create(size, e.Slots, hints, site.flags)
-	s.fitTruths()
+	if int(r) >= len(s.truths) {
+		s.fitTruths()
+	}
 	s.truths[r] = newTruth(s.allocatedObjects+1, e.Index, size)
 	if !s.runtime.Allocate(r, hints) {
 		s.end(OutOfMemory, "no room for an object of class %s, of %d bytes, with %d bytes live in a heap of %d",

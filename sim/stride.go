@@ -70,15 +70,15 @@ func (s *Replay) plan() {
 	s.strideAt, s.nextBirth, s.nextHalt = 0, 0, 0
 }
 
-// stride replays as many records as it can, from an event of the batch on, and returns how many.
-func (s *Replay) stride(from int) int {
-	h := s.heap
+// stride replays as many records as it can, starting with an event, and reports whether it did any.
+func (s *Replay) stride() bool {
+	h, from := s.heap, s.next
 	for s.halts[s.nextHalt].at < from {
 		s.nextHalt++
 	}
 	end, last := s.halts[s.nextHalt].at, s.halts[s.nextHalt].birthsBefore
 	if s.strideAt = end + 1; end-from < shortestStride || !h.Calm() {
-		return 0
+		return false
 	}
 	lane := s.runtime.Lane()
 	if most := min(s.breakAt-s.event, int64(lane.Stores)); most < int64(end-from) {
@@ -102,7 +102,8 @@ func (s *Replay) stride(from int) int {
 		s.strideAt += 2 * shortestStride // the lane may stay shut
 	}
 	s.follow(s.batch[from:end], births[:n], refs[:n])
-	return end - from
+	s.next = end
+	return end > from
 }
 
 // follow replays the records of a stride, whose objects are made.
@@ -119,8 +120,7 @@ func (s *Replay) follow(records []trace.Event, births []heap.Birth, refs []heap.
 		case records[0].Op == trace.OpDeath:
 			records = records[s.die(records):]
 		default: // glide has done all but the store
-			s.event++
-			s.op = records[0].Op
+			s.begin(records[0].Op)
 			s.store(records[0].Place, s.byID[records[0].Object])
 			records = records[1:]
 		}

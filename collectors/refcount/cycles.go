@@ -17,14 +17,17 @@ type cycles struct {
 
 // suspect makes an object a candidate, unless it has no slots to be in a cycle by.
 func (c *collector) suspect(r heap.Ref, o *heap.Object) {
-	if len(c.heap.Slots(r)) == 0 {
-		return
+	if o.Flags&candidate == 0 && o.Slots() > 0 {
+		o.Flags |= candidate
+		c.heap.Count(heap.RememberedStores, 1)
+		if !*c.listed.Known(uint32(r)) {
+			c.list(r)
+		}
 	}
-	o.Flags |= candidate
-	c.heap.Count(heap.RememberedStores, 1)
-	if listed := c.listed.At(uint32(r)); !*listed {
-		*listed, c.candidates = true, heap.Push(c.candidates, r)
-	}
+}
+
+func (c *collector) list(r heap.Ref) {
+	*c.listed.Known(uint32(r)), c.candidates = true, heap.Push(c.candidates, r)
 }
 
 // outside reports whether the search leaves an object, and its count, alone.
@@ -49,7 +52,7 @@ func (c *collector) collectCycles(complete bool) {
 			c.enter(r, o)
 		}
 		o.Flags &^= candidate
-		*c.listed.At(uint32(r)) = false
+		*c.listed.Known(uint32(r)) = false
 	}
 	for _, r := range c.region {
 		for c.work = append(c.work, r); len(c.work) > 0; {
@@ -92,7 +95,7 @@ func (c *collector) inside(r heap.Ref, visit func(target heap.Ref, o *heap.Objec
 				h.Count(heap.VisitedTests, 1)
 			}
 			visit(target, o, keystone)
-		} else if o.Hints&object.Immortal == 0 && o.Flags&candidate == 0 {
+		} else if o.Hints&object.Immortal == 0 {
 			// A dead cycle may run through this tardy object: a complete search must look.
 			c.suspect(target, o)
 		}

@@ -74,7 +74,11 @@ func (d *deferred) Flush() {
 	}
 	// A new object may have been dropped by a root, unseen.
 	for _, r := range d.born {
-		c.review(r, h.Object(r))
+		if o := h.Object(r); c.unreferenced(r, o) {
+			c.zeroed(r, o)
+		} else {
+			c.suspect(r, o)
+		}
 	}
 	d.olds, d.born = d.olds[:0], d.born[:0]
 }

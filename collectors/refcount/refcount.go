@@ -51,6 +51,8 @@ type collector struct {
 	small  *heap.Blocks
 	large  *heap.FreeList
 	counts heap.Table[uint32]
+	// hinted says that the program has keystones or immortals.
+	hinted bool
 	// zeros holds objects whose count has reached zero, and waiting those that a pragma protects.
 	zeros, waiting []heap.Ref
 	// waitedAt is the Env.Widenings at which waiting was last tried.
@@ -63,6 +65,7 @@ type collector struct {
 func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	c := &collector{env: env, heap: h, small: heap.NewBlocks(h, "small"), large: heap.NewLarge(h, "large")}
+	c.hinted = h.Uses(object.Keystone | object.Immortal)
 	c.counts, c.listed = heap.PerObject[uint32](h), heap.PerObject[bool](h)
 	// A count of 32 bits for each object, and a word for each candidate.
 	h.AddTable(func() object.Bytes { return object.Bytes(4*c.counts.Len() + 8*len(c.candidates)) })
@@ -78,8 +81,11 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 }
 
 func (c *collector) Allocate(r heap.Ref, _ bool) bool {
-	*c.counts.At(uint32(r)) = 0
-	if c.heap.Object(r).Size > c.small.Largest() {
+	if int(r) >= c.counts.Len() {
+		c.counts.At(uint32(r))
+		c.listed.At(uint32(r))
+	}
+	if *c.count(r) = 0; c.heap.Object(r).Size > c.small.Largest() {
 		return c.large.Place(r)
 	}
 	return c.small.Place(r)
@@ -102,49 +108,57 @@ func (c *collector) Write(s heap.Slot, old, value heap.Ref) {
 	}
 }
 
-func (c *collector) isKeystone(r heap.Ref) bool { return c.heap.Object(r).Hints&object.Keystone != 0 }
-
-func (c *collector) raise(r heap.Ref, byKeystone bool) {
-	switch o := c.heap.Object(r); {
-	case o.Hints&object.Immortal != 0:
-	case byKeystone && o.Flags&owned == 0:
-		o.Flags |= owned
-	default:
-		c.heap.Count(heap.CountUpdates, 1)
-		*c.counts.At(uint32(r))++
-	}
+func (c *collector) isKeystone(r heap.Ref) bool {
+	return c.hinted && c.heap.Object(r).Hints&object.Keystone != 0
 }
 
-// lower takes one reference from a mortal object. The bit and the count stand
-// in for each other, so a holder may gain or lose the hint at any time.
-func (c *collector) lower(r heap.Ref, o *heap.Object, byKeystone bool) {
-	if count := c.counts.At(uint32(r)); *count == 0 || byKeystone && o.Flags&owned != 0 {
+func (c *collector) count(r heap.Ref) *uint32 { return c.counts.Known(uint32(r)) }
+
+func (c *collector) raise(r heap.Ref, byKeystone bool) {
+	if c.hinted {
+		o := c.heap.Object(r)
+		if o.Hints&object.Immortal != 0 {
+			return
+		}
+		if byKeystone && o.Flags&owned == 0 {
+			o.Flags |= owned
+			return
+		}
+	}
+	c.heap.Count(heap.CountUpdates, 1)
+	*c.count(r)++
+}
+
+// lower takes one reference from a mortal object, and reports whether that was its last. The bit
+// and the count stand in for each other, so a holder may gain or lose the hint at any time.
+func (c *collector) lower(r heap.Ref, o *heap.Object, byKeystone bool) (last bool) {
+	count := c.count(r)
+	if *count == 0 || byKeystone && o.Flags&owned != 0 {
 		o.Flags &^= owned
 	} else {
 		c.heap.Count(heap.CountUpdates, 1)
 		*count--
 	}
+	return *count == 0 && o.Flags&owned == 0
 }
 
 func (c *collector) unreferenced(r heap.Ref, o *heap.Object) bool {
-	return o.Flags&owned == 0 && o.Hints&object.Immortal == 0 && *c.counts.At(uint32(r)) == 0
+	return o.Flags&owned == 0 && o.Hints&object.Immortal == 0 && *c.count(r) == 0
 }
 
 // drop lowers an object's count, and notes what may follow from that.
 func (c *collector) drop(r heap.Ref, byKeystone bool) {
-	if o := c.heap.Object(r); o.Hints&object.Immortal == 0 {
-		c.lower(r, o, byKeystone)
-		c.review(r, o)
+	switch o := c.heap.Object(r); {
+	case o.Hints&object.Immortal != 0:
+	case c.lower(r, o, byKeystone):
+		c.zeroed(r, o)
+	default:
+		c.suspect(r, o)
 	}
 }
 
-func (c *collector) review(r heap.Ref, o *heap.Object) {
-	switch {
-	case !c.unreferenced(r, o):
-		if o.Flags&candidate == 0 {
-			c.suspect(r, o)
-		}
-	case o.Flags&zero == 0:
+func (c *collector) zeroed(r heap.Ref, o *heap.Object) {
+	if o.Flags&zero == 0 {
 		o.Flags |= zero
 		c.zeros = append(c.zeros, r)
 		c.heap.Alert = true
@@ -163,7 +177,7 @@ func (c *collector) Step() {
 	if c.waitedAt != c.env.Widenings {
 		c.recall()
 	}
-	if c.releaseZeros(end); len(c.zeros) > 0 {
+	if h.FreeTogether(func() { c.releaseZeros(end) }); len(c.zeros) > 0 {
 		h.Alert = true
 	}
 }
@@ -182,18 +196,20 @@ func (c *collector) releaseZeros(end heap.Picos) {
 		case o.Flags&zero == 0:
 		case !c.unreferenced(r, o): // under deferred counting, it may since have joined a cycle
 			o.Flags &^= zero
-			c.review(r, o)
+			c.suspect(r, o)
 		case !c.env.MayFree(r):
 			c.waiting = append(c.waiting, r)
-		default:
-			c.release(r, o, end)
+		case c.empty(r, o, end):
+			h.Count(heap.ReleasedObjects, 1)
+			h.Release(r)
 		}
 	}
 }
 
-func (c *collector) release(r heap.Ref, o *heap.Object, end heap.Picos) {
-	h, keystone, slots, i := c.heap, o.Hints&object.Keystone != 0, c.heap.Slots(r), 0
-	if c.resume.Holder == r && o.Flags&grey != 0 {
+// empty drops what an object refers to, and reports whether there was time for it all.
+func (c *collector) empty(r heap.Ref, o *heap.Object, end heap.Picos) bool {
+	h, slots, i := c.heap, c.heap.Slots(r), 0
+	if o.Flags&grey != 0 && c.resume.Holder == r {
 		i = int(c.resume.Index)
 	}
 	for ; i < len(slots); i++ {
@@ -201,17 +217,16 @@ func (c *collector) release(r heap.Ref, o *heap.Object, end heap.Picos) {
 			// Outside a cycle search, grey tells this object from a later one with its Ref.
 			o.Flags |= grey
 			c.resume, c.zeros = heap.Slot{Holder: r, Index: uint32(i)}, append(c.zeros, r)
-			return
+			return false
 		}
 		h.Count(heap.ScannedSlots, 1)
 		if target := slots[i]; target != 0 {
 			slots[i] = 0
 			h.Touch(h.Object(target))
-			c.drop(target, keystone)
+			c.drop(target, o.Hints&object.Keystone != 0)
 		}
 	}
-	h.Count(heap.ReleasedObjects, 1)
-	h.Release(r)
+	return true
 }
 
 func (c *collector) Collect(depth collectors.Depth) {
