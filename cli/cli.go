@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -40,7 +42,16 @@ func Main(extra ...*collectors.Definition) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)
+	postponeFirstGC()
 	os.Exit(Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr, extra...))
+}
+
+// postponeFirstGC lets Go's own heap grow to 16 MiB, not 4, before it is first
+// collected. On few cores, the early collections can take a quarter of a short command.
+func postponeFirstGC() {
+	if os.Getenv("GOGC") == "" {
+		runtime.AddCleanup(new([64]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(400))
+	}
 }
 
 // Run carries out one command line, and returns its exit status.

@@ -75,6 +75,14 @@ func (d *Directory) Alloc(number uint64, o Object, into Place) ID {
 	return id
 }
 
+// Live returns the object that has a number, if it is plainly reachable, or else 0.
+func (d *Directory) Live(number uint64) ID {
+	if id := *d.link(number); d.b.exists(id) && d.b.surelyLive(id) {
+		return id
+	}
+	return 0
+}
+
 // Find returns the object that has a number. It may be in a dead cycle, which
 // the Builder notices when it is used.
 func (d *Directory) Find(number uint64) (ID, error) {

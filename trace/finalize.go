@@ -42,7 +42,7 @@ func (b *Builder) sever(id ID) {
 			continue
 		}
 		if *b.cell(p) = 0; b.nodes[p.Holder].flags&visited == 0 {
-			b.record(OpSever).Place = p
+			b.record(OpSever).Place, b.severed = p, true
 		}
 	}
 }

@@ -20,6 +20,9 @@ const spoolMemory = 4 << 20
 func (s *spool) Write(p []byte) (n int, err error) {
 	s.size += int64(len(p))
 	if s.size <= spoolMemory {
+		if s.size > spoolMemory/16 && cap(s.memory) < spoolMemory { // so that it is not copied again and again; unused pages cost nothing
+			s.memory = append(make([]byte, 0, spoolMemory), s.memory...)
+		}
 		s.memory = append(s.memory, p...)
 		return len(p), nil
 	}

@@ -28,6 +28,7 @@ type window struct {
 	// A store closes a cycle only if something refers to its holder, and its
 	// target to something. Until one might have, counts are all that is needed.
 	mayHaveCycles bool
+	severed       bool // some record has been a sever
 	proofs
 }
 
@@ -262,28 +263,44 @@ func (b *Builder) release(dead []ID) {
 		b.write(b.records)
 		return
 	}
-	piece, event := b.piece[:0], uint32(0)
-	deathsBefore := func(i uint32) {
-		for len(dead) > 0 && b.diedBefore(dead[len(dead)-1], i) {
+	piece, records := b.piece[:0], b.records
+	for at := 0; at < len(records); {
+		// A stretch ends where the next deaths go, or at the first event after a piece is full.
+		end := min(at+pieceLength, len(records))
+		if len(dead) > 0 {
+			end = min(end, int(b.nodes[dead[len(dead)-1]].stamp)+1)
+		}
+		for end < len(records) && !records[end].Op.IsEvent() {
+			end++
+		}
+		if piece = append(piece, records[at:end]...); b.severed {
+			piece = b.dropDeadSevers(piece, at, end)
+		}
+		for len(dead) > 0 && b.diedBefore(dead[len(dead)-1], uint32(end)) {
 			piece = append(piece, Event{Op: OpDeath, Object: pop(&dead)})
 		}
+		if at = end; len(piece) >= pieceLength || at == len(records) {
+			b.write(piece)
+			piece = piece[:0]
+		}
 	}
-	for i := range b.records {
+	b.piece = piece
+}
+
+// dropDeadSevers takes from the end of piece, which is the window's records
+// from one index to another, the severs of holders that were dead by their event.
+func (b *Builder) dropDeadSevers(piece []Event, from, to int) []Event {
+	piece, event := piece[:len(piece)-(to-from)], uint32(from)
+	for i := from; i < to; i++ {
 		e := &b.records[i]
 		if e.Op.IsEvent() {
 			event = uint32(i)
-			if deathsBefore(event); len(piece) >= pieceLength {
-				b.write(piece)
-				piece = piece[:0]
-			}
-		} else if e.Op == OpSever && b.diedBefore(e.Place.Holder, event) {
-			continue
 		}
-		piece = append(piece, *e)
+		if e.Op != OpSever || !b.diedBefore(e.Place.Holder, event) {
+			piece = append(piece, *e)
+		}
 	}
-	deathsBefore(uint32(len(b.records)))
-	b.write(piece)
-	b.piece = piece
+	return piece
 }
 
 // write takes whole events, each with all of its records.

@@ -5,6 +5,7 @@
 package garcosim
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -87,7 +88,7 @@ func pass(ctx context.Context, src Source, opts trace.Options, z *zombies) (*tra
 		b: b, directory: trace.NewDirectory(b), classNames: src.ClassNames, zombies: z,
 		statics: map[[2]uint64]trace.Place{},
 	}
-	if err := lines.Each(ctx, text, &b.Pos, r.read); err != nil {
+	if err := lines.Chunks(ctx, text, &b.Pos, r.read); err != nil {
 		return nil, err
 	}
 	if z != nil && z.count > 0 {
@@ -100,39 +101,51 @@ func pass(ctx context.Context, src Source, opts trace.Options, z *zombies) (*tra
 }
 
 func (r *reader) read(text []byte) error {
-	err := r.parse(text)
-	if err != nil {
-		return err
-	}
-	switch r.op {
-	case 0:
-	case 'r', 's':
-		err = r.access()
-	case 'a':
-		err = r.allocate()
-	case '+', '-':
-		err = r.changeRoot()
-	case 'w':
-		err = r.write()
-	case 'c':
-		err = r.writeStatic()
-	case 'x':
-		if err = r.missing("L"); r.get('L') != 0 {
-			r.span++
-		} else {
-			r.span = max(0, r.span-1)
+	for at := uint(0); at < uint(len(text)); r.b.Pos.Line++ {
+		next, err := r.parse(text, at)
+		if err != nil {
+			return err
 		}
-		r.b.Work(0)
-	default:
-		return fmt.Errorf("%.80q is no operation of a GarCoSim trace (a, +, -, w, c, r, s, x)", text)
+		if !r.complete() {
+			return r.missing()
+		}
+		switch r.op {
+		case 0:
+		case 'r', 's':
+			err = r.access()
+		case 'a':
+			err = r.allocate()
+		case '+', '-':
+			err = r.changeRoot()
+		case 'w':
+			err = r.write()
+		case 'c':
+			err = r.writeStatic()
+		case 'x':
+			r.changeSpan()
+		default:
+			err = fmt.Errorf("%.80q is no operation of a GarCoSim trace (a, +, -, w, c, r, s, x)", bytes.TrimRight(text[at:next], "\r\n"))
+		}
+		if err != nil {
+			return err
+		}
+		if r.zombies != nil {
+			r.endLine()
+		}
+		if at = next; r.b.Err() != nil {
+			return r.b.Err()
+		}
 	}
-	if err != nil {
-		return err
+	return nil
+}
+
+func (r *reader) changeSpan() {
+	if r.get('L') != 0 {
+		r.span++
+	} else {
+		r.span = max(0, r.span-1)
 	}
-	if r.zombies != nil {
-		r.endLine()
-	}
-	return r.b.Err()
+	r.b.Work(0)
 }
 
 func (r *reader) takeRoot() trace.Place {
@@ -196,6 +209,9 @@ func (r *reader) object(tag byte) (trace.ID, error) {
 	if number == 0 {
 		return 0, nil
 	}
+	if id := r.directory.Live(number); id != 0 && r.zombies == nil {
+		return id, nil
+	}
 	id, err := r.directory.Find(number)
 	if err == nil && !r.b.Reachable(id) {
 		err = fmt.Errorf("object %d %w", number, trace.ErrUnreachable)
@@ -220,9 +236,7 @@ func (r *reader) site() trace.SiteID {
 }
 
 func (r *reader) allocate() error {
-	switch err := r.missing("OSN"); {
-	case err != nil:
-		return err
+	switch {
 	case r.get('O') == 0:
 		return errors.New("object 0 is null, and cannot be allocated")
 	case r.get('S') > uint64(object.MaxSize) || r.get('N') > object.MaxSlots:
@@ -264,7 +278,7 @@ func (r *reader) changeRoot() error {
 	id, err := r.object('O')
 	if id == 0 || err != nil {
 		r.b.Work(0)
-		return errors.Join(err, r.missing("O"))
+		return err
 	}
 	t, o := r.thread(), &r.objects[id]
 	i := slices.IndexFunc(o.entries, func(e entry) bool { return e.thread == t })
@@ -287,15 +301,13 @@ func (r *reader) changeRoot() error {
 		r.b.Work(0)
 	default:
 		r.dropRoot(o.entries[i].root)
-		o.entries = slices.Delete(o.entries, i, i+1)
+		last := len(o.entries) - 1
+		o.entries[i], o.entries = o.entries[last], o.entries[:last]
 	}
 	return nil
 }
 
 func (r *reader) write() error {
-	if err := r.missing("P#O"); err != nil {
-		return err
-	}
 	holder, err := r.object('P')
 	if err != nil {
 		return err
@@ -307,9 +319,6 @@ func (r *reader) write() error {
 }
 
 func (r *reader) writeStatic() error {
-	if err := r.missing("CO"); err != nil {
-		return err
-	}
 	key := [2]uint64{r.get('C'), r.get('F')}
 	root, ok := r.statics[key]
 	if !ok {

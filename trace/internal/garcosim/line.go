@@ -39,14 +39,25 @@ func (l *line) get(tag byte) uint64 {
 	return l.values[tagIndex(tag)]
 }
 
-// missing names the first of tags that the line lacks.
-func (l *line) missing(tags string) error {
-	for _, tag := range []byte(tags) {
-		if !l.has(tag) {
-			return fmt.Errorf("operation %q needs the field %c", l.op, tag)
+// required lists the fields that each operation must have.
+var required = map[byte]string{'a': "OSN", '+': "O", '-': "O", 'w': "P#O", 'c': "CO", 'x': "L"}
+
+var requiredBits = func() (of [256]uint32) {
+	for op, tags := range required {
+		for _, tag := range []byte(tags) {
+			of[op] |= 1 << tagIndex(tag)
 		}
 	}
-	return nil
+	return of
+}()
+
+func (l *line) complete() bool { return requiredBits[l.op]&^l.given == 0 }
+
+// missing names the first field that an incomplete line lacks.
+func (l *line) missing() error {
+	tags := required[l.op]
+	first := strings.IndexFunc(tags, func(tag rune) bool { return !l.has(byte(tag)) })
+	return fmt.Errorf("operation %q needs the field %c", l.op, tags[first])
 }
 
 // tagBits has the bit of each byte that is a tag.
@@ -59,52 +70,66 @@ var tagBits = func() (of [256]uint32) {
 
 func blank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 
-// parse leaves op 0 for a blank line or a comment.
-func (l *line) parse(text []byte) error {
-	for len(text) > 0 && blank(text[0]) {
-		text = text[1:]
+// parse takes the line that starts at an index of text, and returns where the next does.
+// It leaves op 0 for a blank line or a comment.
+func (l *line) parse(text []byte, at uint) (uint, error) {
+	for blank(text[at]) {
+		at++
 	}
-	if l.op, l.given = 0, 0; len(text) == 0 || text[0] == '%' {
-		return nil
+	if l.op, l.given = 0, 0; text[at] == '%' || text[at] == '\n' {
+		return nextLine(text, at), nil
 	}
-	l.op = text[0] | 0x20 // lower case; + and - have that bit
-	for at := l.plainFields(text, 1); at < uint(len(text)); {
+	l.op = text[at] | 0x20 // lower case; + and - have that bit
+	for at++; ; {
+		var enough bool
+		if at, enough = l.plainFields(text, at); enough {
+			return nextLine(text, at), nil
+		}
+		if text[at] == '\n' {
+			return at + 1, nil
+		}
 		// What plainFields stops at is rare, and is looked at slowly.
-		rest := bytes.TrimLeft(text[at:], " \t\r")
-		if len(rest) == 0 || rest[0] == '%' {
-			return nil
+		for blank(text[at]) {
+			at++
 		}
-		length := bytes.IndexAny(rest, " \t\r")
-		if length < 0 {
-			length = len(rest)
+		if text[at] == '%' || text[at] == '\n' {
+			return nextLine(text, at), nil
 		}
-		if err := l.oddField(rest[0], string(rest[1:length])); err != nil {
-			return err
+		end := at + uint(bytes.IndexAny(text[at:], " \t\r\n"))
+		if err := l.oddField(text[at], string(text[at+1:end])); err != nil {
+			return at, err
 		}
-		at = l.plainFields(text, uint(len(text)-len(rest)+length))
+		at = end
 	}
-	return nil
 }
 
-// plainFields takes fields that are one space, a new tag and a few digits, and returns where it stopped.
-func (l *line) plainFields(text []byte, at uint) uint {
-	end := uint(len(text))
-	for at+2 < end && text[at] == ' ' {
-		tag, v, i := text[at+1], uint64(0), at+2
-		for ; i < end && text[i]-'0' <= 9; i++ {
+func nextLine(text []byte, at uint) uint { return at + uint(bytes.IndexByte(text[at:], '\n')) + 1 }
+
+// plainFields takes fields that are one space, a new tag and a few digits. It
+// returns where it stopped, and whether the rest of the line is of no use.
+func (l *line) plainFields(text []byte, at uint) (stop uint, enough bool) {
+	for text[at] == ' ' {
+		tag := text[at+1]
+		bit := tagBits[tag] &^ l.given
+		if bit == 0 {
+			break
+		}
+		v, i := uint64(0), at+2
+		for ; text[i]-'0' <= 9; i++ {
 			v = v*10 + uint64(text[i]-'0')
 		}
-		bit := tagBits[tag] &^ l.given
-		if bit == 0 || i-at-3 >= 19 || i < end && text[i] != ' ' {
+		if i-at-3 >= 19 || !endsField[text[i]] {
 			break
 		}
 		l.given |= bit
 		if l.values[bits.TrailingZeros32(bit)%32], at = v, i; tag == 'O' && l.op == 'r' {
-			return end // half of all lines are reads, and nothing else in them matters
+			return at, true // half of all lines are reads, and nothing else in them matters
 		}
 	}
-	return at
+	return at, false
 }
+
+var endsField = [256]bool{' ': true, '\r': true, '\n': true}
 
 // oddField takes a field that is not a tag and a few digits.
 func (l *line) oddField(tag byte, number string) error {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/gcsim-project/gcsim/input"
 )
@@ -17,13 +18,27 @@ const Longest = 1 << 20
 // Each calls visit with each line of r, less its line end, and counts them in
 // pos.Line. An error that has no position gets that of the line.
 func Each(ctx context.Context, r io.Reader, pos *input.Position, visit func(line []byte) error) error {
+	return Chunks(ctx, r, pos, func(text []byte) error {
+		for ; len(text) > 0; pos.Line++ {
+			end := bytes.IndexByte(text, '\n')
+			if err := visit(bytes.TrimSuffix(text[:end], []byte("\r"))); err != nil {
+				return err
+			}
+			text = text[end+1:]
+		}
+		return nil
+	})
+}
+
+// Chunks is Each for a visitor that takes many lines at once, and counts them itself. Each ends in a line feed.
+func Chunks(ctx context.Context, r io.Reader, pos *input.Position, visit func(lines []byte) error) error {
 	const buffer = 1 << 16
 	source := &watched{Reader: input.Text(bufio.NewReaderSize(r, buffer))}
 	s := bufio.NewScanner(source)
 	s.Buffer(make([]byte, buffer), Longest)
 	s.Split(wholeLines)
 	for pos.Line = 1; s.Scan() && source.err == nil && ctx.Err() == nil; {
-		if err := visitAll(s.Bytes(), pos, visit); err != nil {
+		if err := visitChunk(s.Bytes(), pos, visit); err != nil {
 			if _, placed := errors.AsType[*input.Error](err); placed || ctx.Err() != nil {
 				return err
 			}
@@ -52,25 +67,14 @@ func wholeLines(data []byte, atEOF bool) (advance int, token []byte, err error) 
 	return advance, data[:advance], nil
 }
 
-func visitAll(text []byte, pos *input.Position, visit func(line []byte) error) error {
-	for ; len(text) > 0; pos.Line++ {
-		line := text
-		if end := bytes.IndexByte(text, '\n'); end >= 0 {
-			line, text = text[:end], text[end+1:]
-		} else {
-			text = nil
-		}
-		if last := len(line) - 1; last >= 0 && line[last] == '\r' {
-			line = line[:last]
-		}
-		if pos.Line == 1 && bytes.ContainsRune(bytes.TrimSpace(line), '\r') {
-			return errors.New("lines end in a carriage return alone: save the file with LF or CRLF line ends")
-		}
-		if err := visit(line); err != nil {
-			return err
-		}
+func visitChunk(text []byte, pos *input.Position, visit func(lines []byte) error) error {
+	if first, _, _ := bytes.Cut(text, []byte("\n")); pos.Line == 1 && bytes.ContainsRune(bytes.TrimSpace(first), '\r') {
+		return errors.New("lines end in a carriage return alone: save the file with LF or CRLF line ends")
 	}
-	return nil
+	if text[len(text)-1] != '\n' {
+		text = append(slices.Clip(text), '\n')
+	}
+	return visit(text)
 }
 
 // watched shows a failed read at once. A Scanner would first hand over the half line before it.
