@@ -286,11 +286,11 @@ func (s *Replay) record(e *trace.Event) {
 // enter finishes its own event, whose work belongs to the enclosing scope.
 func (s *Replay) enter(e *trace.Event) {
 	rt, outer := s.runtime, s.runtime.Pragmas
-	rt.Prepare(e.Index, e.Pragmas)
-	rt.Enter(e.Index, e.Pragmas)
+	rt.Prepare(e.Index, e.Pragmas())
+	rt.Enter(e.Index, e.Pragmas())
 	s.account(outer)
 	s.scopes = append(s.scopes, scope{e.Index, s.pragmas, s.Now()})
-	s.setPragmas(e.Pragmas.Within(s.pragmas))
+	s.setPragmas(e.Pragmas().Within(s.pragmas))
 	// Whatever the collector has still to do waits for the first event inside.
 	s.ended = s.event
 }

@@ -247,7 +247,8 @@ func (b *Builder) Enter(name string, pragmas object.Pragmas) {
 	}
 	if b.begin() {
 		e := b.event(OpEnter)
-		e.Index, e.Pragmas = b.name(name), pragmas
+		e.Index = b.name(name)
+		e.setPragmas(pragmas)
 		b.scopes = append(b.scopes, b.pragma)
 		b.pragma = pragmas.Within(b.pragma)
 	}
@@ -270,6 +271,12 @@ func (b *Builder) Leave() {
 
 // Work says that the program computes for a time.
 func (b *Builder) Work(time object.Nanos) {
+	if n := len(b.records); time == 0 && n > 0 && b.records[n-1].idle < mostIdle && b.room > 0 && b.err == nil {
+		b.records[n-1].idle++
+		b.events++
+		b.room--
+		return
+	}
 	if time > MaxWork-b.work {
 		b.fail("the trace works for more than the limit of %v in all", MaxWork)
 	}

@@ -98,7 +98,7 @@ func (c *checker) rare(e *Event) bool {
 		return c.alive(e.Object) && c.hints(e.Hints)
 	case OpEnter:
 		c.depth++
-		return int(e.Index) < len(c.t.Names) && validPragmas(e.Pragmas) && e.Pragmas.On&^c.t.Pragmas == 0 && c.depth <= MaxScopeDepth
+		return int(e.Index) < len(c.t.Names) && validPragmas(e.Pragmas()) && e.Pragmas().On&^c.t.Pragmas == 0 && c.depth <= MaxScopeDepth
 	case OpLeave:
 		c.depth--
 		return c.depth >= 0

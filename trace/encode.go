@@ -1,6 +1,10 @@
 package trace
 
-import "github.com/gcsim-project/gcsim/object"
+import (
+	"encoding/binary"
+
+	"github.com/gcsim-project/gcsim/object"
+)
 
 // A record is a tag byte, which is its Op and these flags, and then varints.
 // IDs are signed steps from the last new object's (for a death, the last dead
@@ -46,6 +50,14 @@ func put(b *recordBytes, i uint, v uint64) uint {
 	return i + 1
 }
 
+// mostIdle is as many idle events as putIdle can write at once.
+const mostIdle = 4
+
+func putIdle(b *recordBytes, i, n uint) uint {
+	binary.LittleEndian.PutUint64(b[i&63:], uint64(OpWork)*0x0001000100010001)
+	return i + 2*n
+}
+
 func step(from, to ID) uint64 {
 	d := int32(to - from)
 	return uint64(uint32(d<<1 ^ d>>31))
@@ -57,11 +69,16 @@ func (c *encoder) encode(records []Event, s *spool) error {
 	}
 	for len(records) > 0 {
 		n := c.fill(records)
-		if c.records, records = c.records+n, records[n:]; c.length >= blockLength {
+		if c.length >= blockLength {
+			// No record starts past the block's length, so the last idle events may belong to the next.
+			over := min(uint(records[n-1].idle), (c.length-blockLength)/2)
+			c.length, c.records = c.length-2*over, c.records-int(over)
 			if err := c.flush(s); err != nil {
 				return err
 			}
+			c.length, c.records = putIdle((*recordBytes)(c.block[:]), 0, over), int(over)
 		}
+		records = records[n:]
 	}
 	return nil
 }
@@ -93,7 +110,8 @@ func (c *encoder) fill(records []Event) (n int) {
 			i = putRare(b, e, born)
 		}
 		b[0] = tag
-		at += i
+		at += putIdle(b, i, uint(e.idle))
+		c.records += 1 + int(e.idle)
 	}
 	c.length, c.born = at, born
 	return n
@@ -116,7 +134,7 @@ func putRare(b *recordBytes, e *Event, born ID) (length uint) {
 	case OpDoom, OpWithdraw:
 		return put(b, 1, step(born, e.Object))
 	case OpEnter:
-		return put(b, put(b, put(b, 1, uint64(e.Index)), uint64(e.Pragmas.On)), uint64(e.Pragmas.Off))
+		return put(b, put(b, put(b, 1, uint64(e.Index)), uint64(e.Pragmas().On)), uint64(e.Pragmas().Off))
 	case OpRequest, OpLabel:
 		return put(b, 1, uint64(e.Index))
 	}

@@ -71,12 +71,21 @@ func (op Op) IsEvent() bool { return op < OpDeath }
 
 // An Event is one event or record of a trace. Fields that its Op does not name hold anything.
 type Event struct {
-	Op      Op
-	Hints   object.Hints
-	Pragmas object.Pragmas
-	Object  ID
-	Place   Place
-	Index   uint32
-	Slots   uint32
-	Amount  int64
+	Op    Op
+	Hints object.Hints
+	// idle is how many events that work for no time follow. Imports have many, so
+	// the Builder holds them without records of their own. A Reader gives none.
+	idle   uint8
+	Object ID
+	Place  Place
+	Index  uint32
+	Slots  uint32
+	Amount int64
 }
+
+// Pragmas returns those of an OpEnter.
+func (e *Event) Pragmas() object.Pragmas {
+	return object.Pragmas{On: object.Pragma(e.Slots), Off: object.Pragma(e.Slots >> 8)}
+}
+
+func (e *Event) setPragmas(p object.Pragmas) { e.Slots = uint32(p.On) | uint32(p.Off)<<8 }

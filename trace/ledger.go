@@ -19,14 +19,14 @@ type entry struct {
 
 func (l *ledger) enter(records []Event, t *Tables, ids int) {
 	l.objects = extend(l.objects, ids)
-	var sets int64 // most events are these, and need only be counted
+	var later int64 // events that need only be counted, as most do
 	for i := range records {
 		e := &records[i]
 		if e.Op == OpSet {
-			sets++
+			later += 1 + int64(e.idle)
 			continue
 		}
-		if l.Events, sets = l.Events+sets, 0; e.Op.IsEvent() {
+		if l.Events, later = l.Events+later, int64(e.idle); e.Op.IsEvent() {
 			l.Events++
 		}
 		switch e.Op {
@@ -53,7 +53,7 @@ func (l *ledger) enter(records []Event, t *Tables, ids int) {
 		case OpHint:
 			l.hint(e.Object, e.Hints)
 		case OpEnter:
-			l.Pragmas |= e.Pragmas.On
+			l.Pragmas |= e.Pragmas().On
 		case OpWork:
 			l.Work += object.Nanos(e.Amount)
 		case OpFinalize:
@@ -62,5 +62,5 @@ func (l *ledger) enter(records []Event, t *Tables, ids int) {
 			l.auditKeystone(e, t)
 		}
 	}
-	l.Events += sets
+	l.Events += later
 }

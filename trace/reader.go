@@ -265,7 +265,7 @@ func (r *Reader) decodeRare(e *Event) {
 	case OpFinalize:
 		e.Amount = int64(r.byte())
 	case OpEnter:
-		e.Pragmas = object.Pragmas{On: object.Pragma(r.byte()), Off: object.Pragma(r.byte())}
+		e.setPragmas(object.Pragmas{On: object.Pragma(r.byte()), Off: object.Pragma(r.byte())})
 	}
 }
 

@@ -96,7 +96,7 @@ func (r *rebuilder) repeat(t *Tables, e *Event) {
 	case OpHint:
 		b.Hint(r.id(e.Object), hints)
 	case OpEnter:
-		b.Enter(t.Names[e.Index], e.Pragmas)
+		b.Enter(t.Names[e.Index], e.Pragmas())
 	case OpLeave:
 		b.Leave()
 	case OpWork:

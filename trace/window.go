@@ -69,7 +69,7 @@ func (w *window) record(op Op) *Event {
 	}
 	w.records = w.records[:n+1]
 	e := &w.records[n]
-	e.Op = op
+	e.Op, e.idle = op, 0
 	return e
 }
 
@@ -277,7 +277,10 @@ func (b *Builder) release(dead []ID) {
 			piece = b.dropDeadSevers(piece, at, end)
 		}
 		for len(dead) > 0 && b.diedBefore(dead[len(dead)-1], uint32(end)) {
-			piece = append(piece, Event{Op: OpDeath, Object: pop(&dead)})
+			last := &piece[len(piece)-1]
+			death := Event{Op: OpDeath, Object: pop(&dead), idle: last.idle}
+			last.idle = 0
+			piece = append(piece, death)
 		}
 		if at = end; len(piece) >= pieceLength || at == len(records) {
 			b.write(piece)

@@ -150,10 +150,10 @@ func (w *textWriter) event(e *Event) {
 		w.text(" ", cmp.Or(e.Hints.String(), noHints))
 	case OpEnter:
 		w.text("enter ", quote(w.t.Names[e.Index]))
-		for _, name := range e.Pragmas.Names() {
+		for _, name := range e.Pragmas().Names() {
 			w.text(" ", name)
 		}
-		w.scopes = append(w.scopes, e.Pragmas.Within(w.scopes[len(w.scopes)-1]))
+		w.scopes = append(w.scopes, e.Pragmas().Within(w.scopes[len(w.scopes)-1]))
 	case OpLeave:
 		w.text("leave")
 		pop(&w.scopes)

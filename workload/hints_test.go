@@ -116,7 +116,7 @@ func TestCalledSubsKeepThePragmasThatAreNotAdjectives(t *testing.T) {
 subs: {f: {do: {work: 1ms}}}
 program: {scope: s, pragmas: [timely, no-delay, no-finalization, local], do: {call: f}}`)) {
 		if e.Op == trace.OpEnter {
-			inForce = e.Pragmas.Within(inForce)
+			inForce = e.Pragmas().Within(inForce)
 		}
 	}
 	if want := object.NoDelay | object.NoFinalization | object.Local; inForce != want {

@@ -203,9 +203,8 @@ func (r *reader) thread() *thread {
 	return t
 }
 
-// object returns the object that a field mentions, or null.
-func (r *reader) object(tag byte) (trace.ID, error) {
-	number := r.get(tag)
+// object returns the object that has a number, or null for 0.
+func (r *reader) object(number uint64) (trace.ID, error) {
 	if number == 0 {
 		return 0, nil
 	}
@@ -275,7 +274,7 @@ func (r *reader) adopt(id trace.ID) (root trace.Place, ok bool) {
 }
 
 func (r *reader) changeRoot() error {
-	id, err := r.object('O')
+	id, err := r.object(r.get('O'))
 	if id == 0 || err != nil {
 		r.b.Work(0)
 		return err
@@ -308,7 +307,7 @@ func (r *reader) changeRoot() error {
 }
 
 func (r *reader) write() error {
-	holder, err := r.object('P')
+	holder, err := r.object(r.get('P'))
 	if err != nil {
 		return err
 	}
@@ -329,7 +328,7 @@ func (r *reader) writeStatic() error {
 }
 
 func (r *reader) store(into trace.Place) error {
-	id, err := r.object('O')
+	id, err := r.object(r.get('O'))
 	if err != nil {
 		return err
 	}
@@ -343,9 +342,9 @@ func (r *reader) store(into trace.Place) error {
 // access is a read, or a store of plain data. The trace does not say that a
 // reference is involved, so it is an event that touches none.
 func (r *reader) access() error {
-	_, err := r.object('O')
+	_, err := r.object(r.get('O'))
 	if err == nil && r.op == 's' {
-		_, err = r.object('P')
+		_, err = r.object(r.get('P'))
 	}
 	r.b.Work(0)
 	return err
