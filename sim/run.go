@@ -49,7 +49,9 @@ func start(t *trace.Trace, c Config, open func() (*trace.Reader, error)) (*Repla
 		return nil, err
 	}
 	s.byID = make([]heap.Ref, max(t.IDs, 1))
-	s.reader, err = open()
+	if s.reader, err = open(); err == nil {
+		s.reader.MarkWork = s.paced
+	}
 	return s, err
 }
 

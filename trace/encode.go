@@ -30,7 +30,7 @@ type cursor struct {
 type encoder struct {
 	cursor
 	frames  framer
-	block   *[blockLength + longestRecord]byte
+	block   *[blockLength + 2*longestRecord]byte
 	length  uint
 	records int
 	skip    int // blocks to leave unpacked
@@ -65,7 +65,7 @@ func step(from, to ID) uint64 {
 
 func (c *encoder) encode(records []Event, s *spool) error {
 	if c.block == nil {
-		c.block = new([blockLength + longestRecord]byte)
+		c.block = new([blockLength + 2*longestRecord]byte)
 	}
 	for len(records) > 0 {
 		n := c.fill(records)
@@ -85,42 +85,72 @@ func (c *encoder) encode(records []Event, s *spool) error {
 
 // fill returns how many of the records it had room for.
 func (c *encoder) fill(records []Event) (n int) {
-	block, at, born := c.block, c.length, c.born
-	for ; n < len(records) && at < blockLength; n++ {
+	for n < len(records) && c.length < blockLength {
+		done, more := c.fillCommon(records[n:])
+		if n += done; !more {
+			break
+		}
+		e, b := &records[n], (*recordBytes)(c.block[c.length:])
+		var i uint
+		if e.Op == OpNew {
+			i = c.putShape(b, e)
+		} else {
+			b[0], i = byte(e.Op), putRare(b, e, c.born)
+		}
+		c.length += putIdle(b, i, uint(e.idle))
+		c.records += int(e.idle)
+		n++
+	}
+	c.records += n
+	return n
+}
+
+// fillCommon returns how many records it wrote, and whether the next one needs more: it is rare, or lacks only
+// its shape. It makes no call, so its variables stay in registers.
+func (c *encoder) fillCommon(records []Event) (done int, more bool) {
+	block, at := c.block, c.length
+	_ = block[0]
+	for n := range records {
+		if at >= blockLength {
+			c.length = at
+			return n, false
+		}
 		e, b := &records[n], (*recordBytes)(block[at:at+longestRecord])
-		tag, i := byte(e.Op), uint(1)
-		switch {
+		i := uint(1)
+		switch b[0] = byte(e.Op); {
 		case e.Op <= OpGet || e.Op == OpSever:
 			if e.Place.Holder != 0 {
-				tag, i = tag|inSlot, put(b, 1, step(born, e.Place.Holder))
+				b[0] |= inSlot
+				i = put(b, 1, step(c.born, e.Place.Holder))
 			}
 			if i = put(b, i, uint64(e.Place.Slot)); e.Op == OpNew {
-				i, born = put(b, i, step(born, e.Object)), e.Object
-				if e.Index == c.site && e.Amount == c.size && e.Slots == c.slots && e.Hints == c.hints {
-					tag |= sameShape
-				} else {
-					i = c.putShape(b, i, e)
+				i, c.born = put(b, i, step(c.born, e.Object)), e.Object
+				if e.Index != c.site || e.Amount != c.size || e.Slots != c.slots || e.Hints != c.hints {
+					c.length = at + i
+					return n, true
 				}
+				b[0] |= sameShape
 			} else if e.Op == OpSet && e.Object != 0 {
-				tag, i = tag|notNull, put(b, i, step(born, e.Object))
+				b[0] |= notNull
+				i = put(b, i, step(c.born, e.Object))
 			}
 		case e.Op == OpDeath:
 			i, c.died = put(b, 1, step(c.died, e.Object)), e.Object
 		default:
-			i = putRare(b, e, born)
+			c.length = at
+			return n, true
 		}
-		b[0] = tag
 		at += putIdle(b, i, uint(e.idle))
-		c.records += 1 + int(e.idle)
+		c.records += int(e.idle)
 	}
-	c.length, c.born = at, born
-	return n
+	c.length = at
+	return len(records), false
 }
 
-func (c *cursor) putShape(b *recordBytes, i uint, e *Event) uint {
+func (c *cursor) putShape(b *recordBytes, e *Event) uint {
 	c.site, c.size, c.slots, c.hints = e.Index, e.Amount, e.Slots, e.Hints
-	b[i] = byte(e.Hints)
-	return put(b, put(b, put(b, i+1, uint64(e.Index)), uint64(e.Slots)), uint64(e.Amount))
+	b[0] = byte(e.Hints)
+	return put(b, put(b, put(b, 1, uint64(e.Index)), uint64(e.Slots)), uint64(e.Amount))
 }
 
 func putRare(b *recordBytes, e *Event, born ID) (length uint) {

@@ -16,6 +16,9 @@ const batchLength = 512
 
 // A Reader streams the events and records of a Trace.
 type Reader struct {
+	// MarkWork makes Marks include every OpWork.
+	MarkWork bool
+
 	cursor
 	trace   *Trace
 	source  io.Reader
@@ -82,7 +85,7 @@ func (r *Reader) Next() ([]Event, error) {
 	return batch, nil
 }
 
-// Marks returns where the latest batch has anything but a store, a read or a death.
+// Marks returns where the latest batch has anything but a store, a read, a death or, perhaps, work.
 func (r *Reader) Marks() []uint16 { return r.marks[:r.marked] }
 
 func (r *Reader) mark(k uint) {
@@ -202,7 +205,9 @@ func (r *Reader) decodeCommon(k, n uint) uint {
 			continue
 		case w&0x80ff == uint32(OpWork):
 			e.Op, e.Amount = OpWork, int64(w>>8&0xff)
-			r.mark(k)
+			if r.MarkWork {
+				r.mark(k)
+			}
 			at += 2
 			continue
 		}
