@@ -46,11 +46,11 @@ func Main(extra ...*collectors.Definition) {
 	os.Exit(Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr, extra...))
 }
 
-// postponeFirstGC lets Go's own heap grow to 16 MiB, not 4, before it is first
+// postponeFirstGC lets Go's own heap grow to 20 MiB, not 4, before it is first
 // collected. On few cores, the early collections can take a quarter of a short command.
 func postponeFirstGC() {
 	if os.Getenv("GOGC") == "" {
-		runtime.AddCleanup(new([64]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(400))
+		runtime.AddCleanup(new([64]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(500))
 	}
 }
 

@@ -79,7 +79,7 @@ func TestHistogramIsWithinOnePercentOfSorting(t *testing.T) {
 	times := make([]object.Nanos, 5000)
 	for i := range times {
 		times[i] = object.Nanos(random.Int64() >> random.IntN(63))
-		h.add(times[i])
+		h.add(times[i], 1)
 	}
 	slices.Sort(times)
 	for percent := range 101 {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
@@ -60,10 +59,18 @@ func (l *line) missing() error {
 	return fmt.Errorf("operation %q needs the field %c", l.op, tags[first])
 }
 
-// tagBits has the bit of each byte that is a tag.
-var tagBits = func() (of [256]uint32) {
-	for _, tag := range []byte("#abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") {
-		of[tag] = 1 << tagIndex(tag)
+const (
+	noTag = 32
+	// longestField is a space, a tag, and as many digits as cannot overflow.
+	longestField = 21
+)
+
+// tagIndexes has the tagIndex of each byte that is a tag, and noTag for the others.
+var tagIndexes = func() (of [256]uint8) {
+	for c := range of {
+		if of[c] = noTag; c == '#' || byte(c|0x20)-'a' < 26 {
+			of[c] = tagIndex(byte(c))
+		}
 	}
 	return of
 }()
@@ -108,28 +115,30 @@ func nextLine(text []byte, at uint) uint { return at + uint(bytes.IndexByte(text
 // plainFields takes fields that are one space, a new tag and a few digits. It
 // returns where it stopped, and whether the rest of the line is of no use.
 func (l *line) plainFields(text []byte, at uint) (stop uint, enough bool) {
-	for text[at] == ' ' {
-		tag := text[at+1]
-		bit := tagBits[tag] &^ l.given
-		if bit == 0 {
-			break
-		}
-		v, i := uint64(0), at+2
-		for ; text[i]-'0' <= 9; i++ {
-			v = v*10 + uint64(text[i]-'0')
-		}
-		if i-at-3 >= 19 || !endsField[text[i]] {
-			break
-		}
-		l.given |= bit
-		if l.values[bits.TrailingZeros32(bit)%32], at = v, i; tag == 'O' && l.op == 'r' {
-			return at, true // half of all lines are reads, and nothing else in them matters
-		}
+	// Half of all lines are reads, and nothing after their object matters.
+	given, last := uint64(l.given)|1<<noTag, uint8(noTag)
+	if l.op == 'r' {
+		last = tagIndex('O')
 	}
-	return at, false
+	for c := text[at]; c == ' ' && !enough; {
+		index := tagIndexes[text[at+1]]
+		if given&(1<<(index%64)) != 0 || text[at+2]-'0' > 9 {
+			break
+		}
+		v, i := uint64(text[at+2]-'0'), at+3
+		for c = text[i]; c-'0' <= 9; c = text[i] {
+			v = v*10 + uint64(c-'0')
+			i++
+		}
+		if i-at > longestField || c > ' ' {
+			break
+		}
+		given |= 1 << (index % 64)
+		l.values[index%32], at, enough = v, i, index == last
+	}
+	l.given = uint32(given)
+	return at, enough
 }
-
-var endsField = [256]bool{' ': true, '\r': true, '\n': true}
 
 // oddField takes a field that is not a tag and a few digits.
 func (l *line) oddField(tag byte, number string) error {

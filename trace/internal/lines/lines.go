@@ -33,7 +33,7 @@ func Each(ctx context.Context, r io.Reader, pos *input.Position, visit func(line
 // Chunks is Each for a visitor that takes many lines at once, and counts them itself. Each ends in a line feed.
 func Chunks(ctx context.Context, r io.Reader, pos *input.Position, visit func(lines []byte) error) error {
 	const buffer = 1 << 16
-	source := &watched{Reader: input.Text(bufio.NewReaderSize(r, buffer))}
+	source := &watched{Reader: input.Text(r)}
 	s := bufio.NewScanner(source)
 	s.Buffer(make([]byte, buffer), Longest)
 	s.Split(wholeLines)
