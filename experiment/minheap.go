@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
@@ -49,6 +50,13 @@ func (r *Runner) MinHeaps(ctx context.Context, g *Grid, precision float64) ([]Mi
 			defer progress.advance(1)
 			s := settings[j]
 			search := heapSearch{precision: precision, try: func(size object.Bytes) (Run, error) { return b.Run(ctx, s.Collector, size, s.Ignore) }}
+			search.prepare = func(sizes []object.Bytes) {
+				// The Bench remembers each outcome, and an error comes again when its size is tried.
+				_ = r.Each(ctx, len(sizes), func(_ context.Context, i int) error {
+					_, _ = search.try(sizes[i])
+					return nil
+				})
+			}
 			m := search.run(t.LiveBytesMax)
 			m.Subject, m.Collector, m.Ignored = recipes[i].Subject(), s.Collector.Text, s.Ignore.Names()
 			found[i*len(settings)+j] = m
@@ -68,6 +76,8 @@ var (
 
 type heapSearch struct {
 	try       func(object.Bytes) (Run, error)
+	// prepare, if set, makes the runs of some sizes side by side, ahead of their being tried.
+	prepare func([]object.Bytes)
 	precision float64
 
 	tried map[object.Bytes]bool // whether each size finished
@@ -121,7 +131,15 @@ func (s *heapSearch) run(live object.Bytes) Minimum {
 		size = scaled(size, 2)
 	}
 	if s.fits(size) {
-		m.Heap = s.bisect(size)
+		if m.Heap = s.bisect(size); s.prepare != nil && !s.broken() {
+			var probes []object.Bytes
+			for _, by := range slices.Concat(probesBelow, probesAbove) {
+				if probe := scaled(m.Heap, by); probe >= live {
+					probes = append(probes, probe)
+				}
+			}
+			s.prepare(probes)
+		}
 		for i := 0; i < len(probesBelow); i++ {
 			if probe := scaled(m.Heap, probesBelow[i]); probe >= live && probe < m.Heap && s.fits(probe) {
 				m.Heap, i = s.bisect(probe), -1

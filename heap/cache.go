@@ -14,38 +14,36 @@ const (
 )
 
 type cache struct {
-	lines *[cacheLines]cacheLine
 	// fetches is the clock. Lines fetched up to emptied are gone, so emptying is free.
 	fetches, emptied uint64
-	last             uint64
+	// latest is the line fetched last, if it is still there.
+	latest uint64
+	lines  [cacheLines]cacheLine
 }
 
 type cacheLine struct{ number, fetched uint64 }
 
-func (c *cache) empty() { c.emptied, c.last = c.fetches, 0 }
+func (c *cache) empty() { c.emptied, c.latest = c.fetches, 0 }
 
-// misses reads an address, and reports whether that missed.
-func (c *cache) misses(a Address) bool {
-	line := uint64(a) >> lineShift
-	return line != c.last && c.fetch(line)
+// holds reports whether reading an address needs no fetch.
+func (c *cache) holds(a Address) bool { return c.fetchedAfter(uint64(a)>>lineShift, c.emptied) }
+
+// fetch brings in an address that the cache lacks, and reports whether that was a miss.
+func (c *cache) fetch(a Address) (missed bool) {
+	line, latest := uint64(a)>>lineShift, c.latest
+	c.fetches++
+	c.lines[line%cacheLines], c.latest = cacheLine{line, c.fetches}, line
+	return line-latest+near > 2*near && !c.prefetched(line)
 }
 
-func (c *cache) fetch(line uint64) (missed bool) {
-	if c.lines == nil {
-		c.lines = new([cacheLines]cacheLine)
-	}
-	if c.last = line; c.fetchedAfter(line, c.emptied) {
-		return false
-	}
-	since := max(c.emptied, c.fetches-min(c.fetches, recent))
-	c.fetches++
-	c.lines[line%cacheLines] = cacheLine{line, c.fetches}
+func (c *cache) prefetched(line uint64) bool {
+	since := max(c.emptied, c.fetches-min(c.fetches, recent+1))
 	for d := uint64(1); d <= near; d++ {
 		if c.fetchedAfter(line-d, since) || c.fetchedAfter(line+d, since) {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 func (c *cache) fetchedAfter(line, time uint64) bool {
@@ -55,7 +53,7 @@ func (c *cache) fetchedAfter(line, time uint64) bool {
 
 // Touch charges for reading an object's header, if that misses the cache. The Tracer does this itself.
 func (h *Heap) Touch(o *Object) {
-	if h.cache.misses(o.Address) {
+	if !h.cache.holds(o.Address) && h.cache.fetch(o.Address) {
 		h.Count(CacheMisses, 1)
 	}
 }

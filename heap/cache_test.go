@@ -8,7 +8,7 @@ import (
 
 func countMisses(c *cache, addresses []Address) (n int) {
 	for _, a := range addresses {
-		if c.misses(a) {
+		if !c.holds(a) && c.fetch(a) {
 			n++
 		}
 	}

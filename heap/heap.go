@@ -123,7 +123,7 @@ type Heap struct {
 	freeRoots bool
 	markBits  bool
 	immortal  *immortals
-	cache     cache
+	cache     *cache
 	// ahead is the kind of allocation of the births that were made ahead.
 	ahead  Work
 	warmed uint32 // keeps the compiler from dropping the reads of warm
@@ -137,7 +137,7 @@ func New(c Config) *Heap {
 		limit: c.Limit, header: c.Header, hints: c.Hints, freeRoots: c.FreeRoots, frees: frees{freeing: c.Freeing, freed: c.Freed},
 		barriers: barriers{heeded: noGeneration},
 		// Null is in space 0. As the oldest of all, no barrier remembers it.
-		spaces: []Space{nil}, traits: []traits{{generation: Eternal}}, nextBase: firstAddress,
+		spaces: []Space{nil}, traits: []traits{{generation: Eternal}}, nextBase: firstAddress, cache: new(cache),
 	}
 	if h.Uses(object.Immortal) {
 		h.immortal = newImmortals(h)

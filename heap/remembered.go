@@ -138,13 +138,17 @@ func (b *Boundary) Rebuild() {
 }
 
 func (b *Boundary) rescan(r Ref) {
-	if b.heap.GenerationOf(r) == 0 {
+	h := b.heap
+	g := min(h.GenerationOf(r), b.oldest)
+	if h.GenerationOf(r) == 0 {
 		return
 	}
-	slots := b.heap.Slots(r)
-	b.heap.Count(ScannedSlots, int64(len(slots)))
+	slots := h.Slots(r)
+	h.Count(ScannedSlots, int64(len(slots)))
 	for i, target := range slots {
-		b.Keep(Slot{r, uint32(i)}, target)
+		if h.GenerationOf(target) < g { // spares most calls
+			b.Keep(Slot{r, uint32(i)}, target)
+		}
 	}
 }
 

@@ -156,7 +156,7 @@ func (t *Tracer) reach(r, holder Ref) bool {
 	if fate == Spare {
 		return false
 	}
-	if h.cache.misses(o.Address) {
+	if !h.cache.holds(o.Address) && h.cache.fetch(o.Address) {
 		t.misses++
 	}
 	if o.Flags&t.bit != t.unseen {
@@ -182,35 +182,50 @@ func (t *Tracer) reach(r, holder Ref) bool {
 		}
 	}
 	if o.slots != 0 || h.Threads > 1 { // a leaf is work that a thread can take, though it has nothing to scan
-		t.grey[lane&1] = append(t.grey[lane&1], r)
+		if lane == 0 {
+			t.grey[0] = append(t.grey[0], r)
+		} else {
+			t.grey[1] = append(t.grey[1], r)
+		}
 	}
 	return true
 }
 
-// scan traces some of an object's slots.
-func (t *Tracer) scan(holder Ref, from, to uint32) {
+// scan traces an object's slots from one on, up to a limit, unless it was freed while it waited.
+// It returns where it stopped, or 0 at the end.
+func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 	h := t.heap
 	o := &h.objects[holder]
-	keystone := o.Hints&object.Keystone != 0
+	if o.Space == 0 || from >= o.slots {
+		return 0
+	}
+	to := from + min(o.slots-from, limit)
 	t.slots += int64(to - from)
-	for i, r := range h.slots[o.first+from : o.first+to] {
+	for i := from; i < to; i++ {
+		r := h.slots[o.first+i]
 		if r == 0 {
 			continue
 		}
 		// A member that a variable reached first is the one case that a keystone must test for.
-		if fresh := t.reach(r, holder); !keystone || !fresh {
+		if fresh := t.reach(r, holder); !fresh || o.Hints&object.Keystone == 0 {
 			t.tests++
 		}
 		if t.Scanned != nil {
-			t.Scanned(Slot{holder, from + uint32(i)}, r)
+			t.Scanned(Slot{holder, i}, r)
 		}
 	}
+	if to == o.slots {
+		return 0
+	}
+	return to
 }
+
+const allSlots = math.MaxUint32
 
 // Drain traces all that the roots given so far reach.
 func (t *Tracer) Drain() {
 	t.reachPostponed(len(t.postponed))
-	t.finishPartial(math.MaxUint32)
+	t.finishPartial(allSlots)
 	switch {
 	case t.Breadth:
 		for len(t.grey[0])+len(t.grey[1]) > 0 {
@@ -218,11 +233,10 @@ func (t *Tracer) Drain() {
 			t.drainQueue(1)
 		}
 	case t.heap.Threads > 1:
-		t.heap.Share(&t.grey[0], func(r Ref) { t.scan(r, 0, t.slotsOf(r)) })
+		t.heap.Share(&t.grey[0], func(r Ref) { t.scan(r, 0, allSlots) })
 	default:
 		for len(t.grey[0]) > 0 {
-			r := t.pop()
-			t.scan(r, 0, t.slotsOf(r))
+			t.scan(t.pop(), 0, allSlots)
 		}
 	}
 	t.charge()
@@ -234,7 +248,7 @@ func (t *Tracer) drainQueue(lane int) {
 		for stretch := range slices.Chunk(t.batch, 64) {
 			t.heap.warmTargets(stretch)
 			for _, r := range stretch {
-				t.scan(r, 0, t.slotsOf(r))
+				t.scan(r, 0, allSlots)
 			}
 		}
 		t.heap.ready(len(t.batch))
@@ -248,23 +262,10 @@ func (t *Tracer) pop() Ref {
 	return r
 }
 
-// slotsOf returns an object's slot count, or 0 if it was freed while it waited.
-func (t *Tracer) slotsOf(r Ref) uint32 {
-	if o := &t.heap.objects[r]; o.Space != 0 {
-		return o.slots
-	}
-	return 0
-}
-
 // finishPartial scans up to limit more slots of the object that Step is in.
 func (t *Tracer) finishPartial(limit uint32) {
-	r, from := t.partial.Holder, t.partial.Index
-	t.partial = Slot{}
-	if slots := t.slotsOf(r); from < slots {
-		to := from + min(slots-from, limit)
-		if t.scan(r, from, to); to < slots {
-			t.partial = Slot{r, to}
-		}
+	if t.partial.Index = t.scan(t.partial.Holder, t.partial.Index, limit); t.partial.Index == 0 {
+		t.partial.Holder = 0
 	}
 }
 
