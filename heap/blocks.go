@@ -247,6 +247,7 @@ func (b *Blocks) sweepNext(c *sizeClass) {
 	h, n := b.heap, c.unswept[len(c.unswept)-1]
 	c.unswept = c.unswept[:len(c.unswept)-1]
 	k := &b.blocks[n]
+	h.warm(k.cells)
 	free, dead, swept := Ref(noCell), 0, object.Bytes(0)
 	for i := len(k.cells) - 1; i >= 0; i-- {
 		if r := k.cells[i]; r&freeCell == 0 {

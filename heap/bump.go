@@ -1,7 +1,6 @@
 package heap
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -190,17 +189,21 @@ func (b *Bump) Scrub() {
 	h := b.heap
 	h.Count(SweptCells, int64(len(b.members)))
 	var swept object.Bytes
-	b.members = slices.DeleteFunc(b.members, func(r Ref) bool {
-		o := &h.objects[r]
-		if r == 0 || o.Flags&Marked != 0 {
+	kept := b.members[:0]
+	for i, r := range b.members {
+		h.warmAhead(b.members, i)
+		switch o := &h.objects[r]; {
+		case r == 0:
+		case o.Flags&Marked != 0:
 			o.Flags &^= Marked
-			return r == 0
+			kept = append(kept, r)
+		default:
+			b.Drop(b.Cell(o))
+			h.discard(r, o)
+			swept += o.Size
 		}
-		b.Drop(b.Cell(o))
-		h.discard(r, o)
-		swept += o.Size
-		return true
-	})
+	}
+	b.members = kept
 	h.reportFrees()
 	h.SweptBytes += swept
 	b.indexed = 0

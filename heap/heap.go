@@ -261,7 +261,9 @@ func (h *Heap) reset(o *Object, size object.Bytes, slots uint32, hints object.Hi
 func (h *Heap) warm(refs []Ref) {
 	objects, sum := h.objects, uint32(0)
 	for _, r := range refs {
-		sum += objects[r].first
+		if int(r) < len(objects) { // a list may hold more than Refs
+			sum += objects[r].first
+		}
 	}
 	h.warmed = sum
 }

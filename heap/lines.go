@@ -305,6 +305,7 @@ func (s *Lines) recountBlock(n int32, sweep bool) {
 		k.lines, k.live = [maxLines / 64]uint64{}, 0
 	}
 	kept := k.members[:k.settled]
+	h.warm(k.members[k.settled:])
 	for _, r := range k.members[k.settled:] {
 		o := &h.objects[r]
 		if r == 0 || k.condemned && s.blockOf(o) != n {

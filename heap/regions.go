@@ -184,7 +184,7 @@ func (g *Region) Refine() {
 		return h.objects[h.Load(s)].Space != g.ID || h.GenerationOf(s.Holder) == 0
 	})
 	slices.SortFunc(g.incoming, func(a, b Slot) int {
-		return cmp.Or(cmp.Compare(a.Holder, b.Holder), cmp.Compare(a.Index, b.Index))
+		return cmp.Compare(uint64(a.Holder)<<32|uint64(a.Index), uint64(b.Holder)<<32|uint64(b.Index))
 	})
 	g.incoming = slices.Compact(g.incoming)
 	g.refineAt = 2*len(g.incoming) + 256

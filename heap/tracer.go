@@ -95,8 +95,8 @@ func (t *Tracer) Condemned(r Ref) bool { return t.fates[t.heap.objects[r].Space]
 // Roots traces the roots.
 func (t *Tracer) Roots() {
 	h := t.heap
-	for _, r := range h.roots {
-		if r != 0 {
+	for i, r := range h.roots {
+		if h.warmAhead(h.roots, i); r != 0 {
 			t.root(r, 0)
 		}
 	}
@@ -139,6 +139,7 @@ func (t *Tracer) root(r, holder Ref) {
 // reachPostponed traces up to n of the roots that were only noted.
 func (t *Tracer) reachPostponed(n int) {
 	rest := max(len(t.postponed)-n, 0)
+	t.heap.warm(t.postponed[rest:])
 	for _, r := range t.postponed[rest:] {
 		t.reach(r, 0)
 	}

@@ -135,20 +135,26 @@ func (b *block) number(i uint) (uint64, uint) {
 	}
 }
 
-// small is number for values that mostly take one byte.
+// small is number for 32-bit values, which mostly take one byte.
 func (b *block) small(i uint) (uint32, uint) {
-	v := uint32(b[i%longestBlock])
-	if v < 0x80 {
-		return v, i + 1
+	w := b.word(i)
+	if w&0x80 == 0 {
+		return w & 0xff, i + 1
 	}
-	v &= 0x7f
-	for shift := uint(7); ; shift += 7 {
-		i++
-		c := b[i%longestBlock]
-		if v |= uint32(c&0x7f) << (shift & 31); c < 0x80 || shift == 28 {
-			return v, i + 1
-		}
+	// Two bytes or three is a toss-up, so no branch decides it.
+	third := w >> 15 & 1
+	v := w&0x7f | w>>1&0x3f80 | w>>2&0x1fc000&-third
+	if w&0x808000 != 0x808000 {
+		return v, i + 2 + uint(third)
 	}
+	if v |= w >> 3 & 0xfe00000; w>>31 == 0 {
+		return v, i + 4
+	}
+	return v | b.word(i+4)<<28, i + 5
+}
+
+func (b *block) word(i uint) uint32 {
+	return binary.LittleEndian.Uint32(b[i%longestBlock : i%longestBlock+4])
 }
 
 func stepFrom(from ID, v uint32) ID { return from + ID(v>>1^-(v&1)) }
@@ -176,7 +182,7 @@ func (r *Reader) decodeCommon(k, n uint) uint {
 	b, at, born, steps := r.block, r.at, r.born, &steps
 	_ = b[0]
 	for n = min(n, batchLength); k < n; k++ {
-		e, w := &r.batch[k], binary.LittleEndian.Uint32(b[at%longestBlock:at%longestBlock+4])
+		e, w := &r.batch[k], b.word(at)
 		// Most records are of a few forms, with one byte to each number.
 		switch {
 		case w&0x8080ff == uint32(OpSet)|notNull:
