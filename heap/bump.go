@@ -69,8 +69,15 @@ func (b *Bump) Place(r Ref) bool {
 	}
 	b.Put(o, b.top, n)
 	b.top += n
-	b.members = Push(b.members, r)
+	if len(b.members) == cap(b.members) {
+		b.growMembers(1)
+	}
+	b.members = append(b.members, r)
 	return true
+}
+
+func (b *Bump) growMembers(more int) {
+	b.members = growList(b.members, more, int(min(b.capacity/align, object.Bytes(cap(b.heap.objects)))))
 }
 
 func (b *Bump) reserve(births []Birth, below, room object.Bytes) int {
@@ -84,7 +91,10 @@ func (b *Bump) reserve(births []Birth, below, room object.Bytes) int {
 }
 
 func (b *Bump) enrol(_ []Birth, refs []Ref) {
-	b.members = append(reserve(b.members, len(b.members)+len(refs)), refs...)
+	if len(b.members)+len(refs) > cap(b.members) {
+		b.growMembers(len(refs))
+	}
+	b.members = append(b.members, refs...)
 }
 
 // Cell implements Space.

@@ -60,7 +60,7 @@ func (f *FreeList) Place(r Ref) bool {
 	f.chargeSteps()
 	f.Put(o, start, n)
 	*h.positions.At(uint32(r)) = uint32(len(f.members))
-	f.members, f.sorted = append(f.members, r), false
+	f.members, f.sorted = h.Push(f.members, r), false
 	return true
 }
 

@@ -94,7 +94,7 @@ func (s *Lines) reserve(births []Birth, below, room object.Bytes) int {
 
 func (s *Lines) enrol(births []Birth, refs []Ref) {
 	k := &s.blocks[(births[0].address-s.Base)>>s.shift]
-	k.members = append(k.members, refs...)
+	k.members = append(reserve(k.members, len(k.members)+len(refs)), refs...)
 }
 
 func (s *Lines) findRun(n object.Bytes) *run {

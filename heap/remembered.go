@@ -33,7 +33,9 @@ func (s *SlotSet) Add(slot Slot) bool {
 	if *word&bit != 0 {
 		return false
 	}
-	*word |= bit
+	if *word |= bit; len(s.slots) == cap(s.slots) {
+		s.slots = reserve(s.slots, len(s.slots)+1)
+	}
 	s.slots = append(s.slots, slot)
 	return true
 }

@@ -37,11 +37,22 @@ func reserve[T any](list []T, n int) []T {
 }
 
 // Push appends to a list that may come to hold every object.
-func Push(list []Ref, r Ref) []Ref {
+func (h *Heap) Push(list []Ref, r Ref) []Ref {
 	if len(list) == cap(list) {
-		list = reserve(list, len(list)+1)
+		list = growList(list, 1, cap(h.objects))
 	}
 	return append(list, r)
+}
+
+// growList makes room for more Refs. A long list gets room for the most that it is
+// likely to hold, as pages that are never written cost nothing, and each copy would.
+func growList(list []Ref, more, most int) []Ref {
+	const long = 1 << 16
+	n := len(list) + more
+	if n > long {
+		n = max(n, most)
+	}
+	return reserve(list, n)
 }
 
 // Len returns the number of entries so far.

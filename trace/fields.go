@@ -18,6 +18,14 @@ func blank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 // noBreakSpace is the blank of text that was copied from a web page.
 var noBreakSpace = []byte("\u00a0")
 
+// ordinary holds the bytes that nearly all fields are made of.
+var ordinary = func() (is [256]bool) {
+	for c := '!'; c <= '~'; c++ {
+		is[c] = c != '"'
+	}
+	return is
+}()
+
 // splitFields returns the fields of a text trace's line, up to a comment, in the memory of fields.
 func splitFields(fields [][]byte, line []byte) ([][]byte, error) {
 	fields = fields[:0]
@@ -30,6 +38,13 @@ func splitFields(fields [][]byte, line []byte) ([][]byte, error) {
 			break
 		}
 		start := i
+		for i < len(line) && ordinary[line[i]] {
+			i++
+		}
+		if i == len(line) || line[i] == ' ' {
+			fields = append(fields, line[start:i])
+			continue
+		}
 		var field []byte
 		for ; i < len(line) && !blank(line[i]) && field == nil; i++ {
 			if all |= line[i]; line[i] == '"' && (i == start || line[i-1] == '=' && bytes.IndexByte(line[start:i], '"') < 0) {

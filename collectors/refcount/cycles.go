@@ -27,7 +27,7 @@ func (c *collector) suspect(r heap.Ref, o *heap.Object) {
 }
 
 func (c *collector) list(r heap.Ref) {
-	*c.listed.Known(uint32(r)), c.candidates = true, heap.Push(c.candidates, r)
+	*c.listed.Known(uint32(r)), c.candidates = true, c.heap.Push(c.candidates, r)
 }
 
 // outside reports whether the search leaves an object, and its count, alone.
@@ -77,7 +77,7 @@ func (c *collector) collectCycles(complete bool) {
 
 func (c *collector) enter(r heap.Ref, o *heap.Object) {
 	o.Flags |= grey
-	c.region = heap.Push(c.region, r)
+	c.region = c.heap.Push(c.region, r)
 	c.heap.Count(heap.MarkedObjects, 1)
 	c.heap.TracedBytes += o.Size
 }

@@ -35,7 +35,7 @@ func (d *deferred) Allocate(r heap.Ref, overflow bool) bool {
 	if !overflow && d.left() <= 0 || !d.counter.Allocate(r, overflow) {
 		return false
 	}
-	d.born = append(d.born, r)
+	d.born = d.heap.Push(d.born, r)
 	return true
 }
 
@@ -53,7 +53,7 @@ func (d *deferred) Write(s heap.Slot, old, _ heap.Ref) {
 	d.heap.Count(heap.Barriers, 1)
 	if d.log.Add(s) {
 		d.heap.Count(heap.RememberedStores, 1)
-		d.olds = append(d.olds, old)
+		d.olds = d.heap.Push(d.olds, old)
 	}
 }
 
