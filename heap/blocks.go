@@ -247,24 +247,11 @@ func (b *Blocks) sweepNext(c *sizeClass) {
 	h, n := b.heap, c.unswept[len(c.unswept)-1]
 	c.unswept = c.unswept[:len(c.unswept)-1]
 	k := &b.blocks[n]
-	h.warm(k.cells)
-	free, dead, swept := Ref(noCell), 0, object.Bytes(0)
-	for i := len(k.cells) - 1; i >= 0; i-- {
-		if r := k.cells[i]; r&freeCell == 0 {
-			o := &h.objects[r]
-			if o.Flags&Marked != 0 {
-				o.Flags &^= Marked
-				continue
-			}
-			h.discard(r, o)
-			swept += o.Size
-			dead++
-		}
-		k.cells[i], free = freeCell|free, Ref(i)
-	}
-	h.reportFrees()
+	h.dead = reserve(h.dead, len(k.cells))
+	dead := k.sift(h.objects, h.dead[:len(k.cells)])
+	swept := h.freeAll(h.dead[:dead])
 	h.SweptBytes += swept
-	k.free, k.live, k.unswept = int32(free), k.live-int32(dead), false
+	k.live, k.unswept = k.live-int32(dead), false
 	b.room += k.bytes(dead)
 	b.Drop(k.bytes(dead))
 	b.garbage = max(b.garbage-k.bytes(dead), 0)
@@ -281,6 +268,24 @@ func (b *Blocks) sweepNext(c *sizeClass) {
 	} else {
 		b.list(n)
 	}
+}
+
+// sift clears the marks, links the other cells as free, lists the objects that were in those, and returns how many.
+func (k *block) sift(objects []Object, dead []Ref) (n int) {
+	cells, free := k.cells, Ref(noCell)
+	for i := len(cells) - 1; i >= 0; i-- {
+		if r := cells[i]; r&freeCell == 0 {
+			if o := &objects[r]; o.Flags&Marked != 0 {
+				o.Flags &^= Marked
+				continue
+			}
+			dead[n] = r
+			n++
+		}
+		cells[i], free = freeCell|free, Ref(i)
+	}
+	k.free = int32(free)
+	return n
 }
 
 // Each implements Space.

@@ -174,50 +174,24 @@ func (b *Bump) Tidy(movable func(Ref) bool) {
 // Evacuated ends t's evacuation: it frees the objects that were not reached, and
 // reports whether the space is now empty, as it is unless some had to stay.
 func (b *Bump) Evacuated(t *Tracer) bool {
-	h, kept := b.heap, b.members[:0]
-	var used object.Bytes
-	for i, r := range b.members {
-		h.warmAhead(b.members, i)
-		switch o := &h.objects[r]; {
-		case o.Space != b.ID:
-		case o.Flags&t.bit != 0:
-			o.Flags &^= t.bit
-			kept, used = append(kept, r), used+b.Cell(o)
-		default:
-			h.discard(r, o)
-		}
-	}
-	h.reportFrees()
-	b.Drop(b.Used - used)
-	b.members, b.indexed = kept, 0
-	b.truncate(len(kept))
-	return len(kept) == 0
+	b.sweep(t.bit)
+	return len(b.members) == 0
 }
 
 // Scrub frees the objects that are not Marked, where they lie, and clears the others' marks.
 func (b *Bump) Scrub() {
-	h := b.heap
-	h.Count(SweptCells, int64(len(b.members)))
-	var swept object.Bytes
-	kept := b.members[:0]
-	for i, r := range b.members {
-		h.warmAhead(b.members, i)
-		switch o := &h.objects[r]; {
-		case r == 0:
-		case o.Flags&Marked != 0:
-			o.Flags &^= Marked
-			kept = append(kept, r)
-		default:
-			b.Drop(b.Cell(o))
-			h.discard(r, o)
-			swept += o.Size
-		}
-	}
-	b.members = kept
-	h.reportFrees()
-	h.SweptBytes += swept
+	b.heap.Count(SweptCells, int64(len(b.members)))
+	swept := b.sweep(Marked)
+	b.heap.SweptBytes += swept
+}
+
+// sweep frees the objects that lack a bit, and returns the sum of their sizes.
+func (b *Bump) sweep(bit Flags) (freed object.Bytes) {
+	b.members = b.heap.sweep(b.members, b.ID, bit, func(_ []Ref, sizes object.Bytes) { freed += sizes })
+	b.Drop(b.Used - b.heap.footprints(b.members))
 	b.indexed = 0
 	b.truncate(len(b.members))
+	return freed
 }
 
 func (b *Bump) overlapping(from, to Address, visit func(Ref)) {

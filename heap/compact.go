@@ -20,41 +20,44 @@ func (h *Heap) Compact(spaces []*Bump, place func(Ref) bool) {
 // takeMarked empties the space, and returns its marked objects. They share
 // memory with its list, which is safe while objects only slide down.
 func (b *Bump) takeMarked() []Ref {
-	h, live := b.heap, b.members[:0]
-	var dead, slots int64
-	for i, r := range b.members {
-		h.warmAhead(b.members, i)
-		switch o := &h.objects[r]; {
-		case r == 0:
-		case o.Flags&Marked == 0:
-			h.discard(r, o)
-			if dead++; dead == 1 { // an event's frees are dated by the first, and this pass takes time
-				h.reportFrees()
-			}
-		default:
-			o.Flags &^= Marked
-			live = append(live, r)
-			slots += int64(o.slots)
-			// The pass that adjusts slots leaps over the dead. It reads each target's new address from its header.
-			h.Touch(o)
-			for _, target := range h.slotsOf(o) {
-				if target != 0 {
-					h.Touch(&h.objects[target])
-				}
-			}
-		}
+	h := b.heap
+	// An event's frees are dated by the first, so the pass that leads up to it is charged before.
+	first := 0
+	for first < len(b.members) && (b.members[first] == 0 || h.objects[b.members[first]].Flags&Marked != 0) {
+		first++
 	}
-	h.reportFrees()
+	var dead int
+	count := func(refs []Ref, _ object.Bytes) { dead += len(refs) }
+	live := h.sweep(b.members[:first], b.ID, Marked, count)
+	slots := h.adjust(live)
+	rest := h.sweep(b.members[first:], b.ID, Marked, count)
+	live, slots = append(live, rest...), slots+h.adjust(rest)
 	if h.markBits {
 		// Large objects leave most words empty, and a summary of the table leaps over those.
 		h.Count(SweptCells, min(int64(b.top+bytesPerMarkWord-1)/bytesPerMarkWord, int64(len(b.members))))
 	} else {
-		h.Count(SkippedObjects, dead)
+		h.Count(SkippedObjects, int64(dead))
 	}
 	h.Count(ScannedSlots, slots)
 	b.Drop(b.Used)
 	b.truncate(0)
 	return live
+}
+
+// adjust is the pass that adjusts slots, which it counts. It leaps over the dead, and reads each target's new address from its header.
+func (h *Heap) adjust(live []Ref) (slots int64) {
+	for i, r := range live {
+		h.warmAhead(live, i)
+		o := &h.objects[r]
+		slots += int64(o.slots)
+		h.Touch(o)
+		for _, target := range h.slotsOf(o) {
+			if target != 0 {
+				h.Touch(&h.objects[target])
+			}
+		}
+	}
+	return slots
 }
 
 func (h *Heap) slide(r Ref, place func(Ref) bool, from *Bump) {

@@ -1,7 +1,7 @@
 package heap
 
 import (
-	"math/bits"
+	"slices"
 
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -14,25 +14,58 @@ type frees struct {
 	everyFree bool
 	// together says that FreeTogether is running, and gathering that its first free is past.
 	together, gathering bool
-	// gone holds the objects that freed has yet to hear of.
-	gone      [256]Ref
-	goneCount uint8
+	// gone holds the objects from Free that freed has yet to hear of.
+	gone      []Ref
 	goneBytes object.Bytes
+	// dead is where a sweep lists what it is about to free.
+	dead []Ref
 	// spare holds the freed Refs, by slot capacity. A Ref keeps its slot storage for good.
 	spare [64]spareRefs
 }
 
-// Free ends an object that its space has already dropped. Spaces call it; collectors call Release.
-func (h *Heap) Free(r Ref) {
-	h.discard(r, &h.objects[r])
-	h.freedOne()
+// stretch is as many objects as stay in the host's nearest cache between two passes.
+const stretch = 256
+
+// Release takes one object from its space and frees it.
+func (h *Heap) Release(r Ref) {
+	if s := h.objects[r].Space; s != 0 { // else Free reports it as freed twice
+		h.spaces[s].Remove(r)
+	}
+	h.Free(r)
 }
 
-func (f *frees) freedOne() {
+// Free ends an object that its space has already dropped. Spaces call it; collectors call Release.
+func (h *Heap) Free(r Ref) {
+	size := h.retire(r)
+	h.gone, h.goneBytes = append(h.gone, r), h.goneBytes+size
 	// An event's frees are dated by the first, so that cannot wait.
-	if !f.gathering {
-		f.reportFrees()
-		f.gathering = f.together
+	if !h.gathering || len(h.gone) >= stretch {
+		h.reportFrees()
+		h.gathering = h.together
+	}
+}
+
+// retire gives an object's Ref back, and returns its size.
+func (h *Heap) retire(r Ref) object.Bytes {
+	o := &h.objects[r]
+	if h.needsNotice(o) {
+		h.freeing(r)
+	}
+	o.Space, o.Flags = 0, 0
+	if spare := &h.spare[o.shape&63]; !spare.giveToOpen(r) {
+		spare.openWord(r)
+	}
+	return o.Size
+}
+
+func (f *frees) needsNotice(o *Object) bool {
+	return o.Space == 0 || o.Flags&Finalizable != 0 || f.everyFree
+}
+
+func (f *frees) reportFrees() {
+	if gone, bytes := f.gone, f.goneBytes; len(gone) > 0 {
+		f.gone, f.goneBytes = gone[:0], 0
+		f.freed(gone, bytes)
 	}
 }
 
@@ -44,36 +77,61 @@ func (h *Heap) FreeTogether(work func()) {
 	h.reportFrees()
 }
 
-// discard is Free for a sweep, which must end with reportFrees.
-func (h *Heap) discard(r Ref, o *Object) {
-	if o.Space == 0 || o.Flags&Finalizable != 0 || h.everyFree {
-		h.freeing(r)
+// freeAll is Free for many objects, and returns the sum of their sizes.
+func (h *Heap) freeAll(refs []Ref) (bytes object.Bytes) {
+	for i := 0; i < len(refs); i++ {
+		n, some := h.freePlain(refs[i:])
+		if i, bytes = i+n, bytes+some; i < len(refs) {
+			bytes += h.retire(refs[i])
+		}
 	}
-	o.Space, o.Flags = 0, 0
-	h.gone[h.goneCount] = r
-	h.goneCount++
-	h.goneBytes += o.Size
-	h.spare[o.shape&63].give(r)
-	if int(h.goneCount) == len(h.gone)-1 {
-		h.reportFrees()
+	if len(refs) > 0 {
+		h.freed(refs, bytes)
 	}
+	return bytes
 }
 
-func (f *frees) reportFrees() {
-	if gone, bytes := f.gone[:f.goneCount], f.goneBytes; len(gone) > 0 {
-		f.goneCount, f.goneBytes = 0, 0
-		f.freed(gone, bytes)
+// freePlain stops at an object that takes a call to free, and so is quick.
+func (h *Heap) freePlain(refs []Ref) (n int, bytes object.Bytes) {
+	objects := h.objects
+	for i, r := range refs {
+		o := &objects[r]
+		if h.needsNotice(o) || !h.spare[o.shape&63].giveToOpen(r) {
+			return i, bytes
+		}
+		o.Space, o.Flags, bytes = 0, 0, bytes+o.Size
 	}
+	return len(refs), bytes
 }
 
-// Release takes one object from its space and frees it.
-func (h *Heap) Release(r Ref) {
-	o := &h.objects[r]
-	if o.Space != 0 { // else it is reported as freed twice
-		h.spaces[o.Space].Remove(r)
+// sweep frees the objects of a list that are in a space and lack a bit. It clears the bit in the
+// others there, and returns those, in the list's memory. It tells freed of the rest, some at a time.
+func (h *Heap) sweep(list []Ref, space SpaceID, bit Flags, freed func(dead []Ref, sizes object.Bytes)) (kept []Ref) {
+	kept, h.dead = list[:0], reserve(h.dead, stretch)
+	for part := range slices.Chunk(list, stretch) {
+		var dead []Ref
+		kept, dead = h.sift(part, space, bit, kept)
+		freed(dead, h.freeAll(dead))
 	}
-	h.discard(r, o)
-	h.freedOne()
+	return kept
+}
+
+// sift is sweep's first pass. Its loop is so short that the host fetches many headers side by side.
+func (h *Heap) sift(part []Ref, space SpaceID, bit Flags, kept []Ref) (_, _ []Ref) {
+	objects, dead, n := h.objects, (*[stretch]Ref)(h.dead[:stretch]), uint(0)
+	for _, r := range part {
+		switch o := &objects[r]; {
+		case o.Space != space:
+		case o.Flags&bit == 0:
+			dead[n%stretch] = r
+			n++
+		default:
+			o.Flags &^= bit
+			kept = kept[:len(kept)+1]
+			kept[len(kept)-1] = r
+		}
+	}
+	return kept, dead[:n]
 }
 
 // OnFree adds a listener that hears of each object just before it goes.
@@ -83,53 +141,4 @@ func (h *Heap) OnFree(listen func(Ref)) {
 		first(r)
 		listen(r)
 	}
-}
-
-// spareRefs is a set of freed Refs, which it hands out a word of bits at a time.
-// So objects born together lie together in the host's memory, in whatever order others were freed.
-type spareRefs struct {
-	// top is the word in use, and base its first Ref.
-	top  uint64
-	base Ref
-	// open lists the other words that are not empty, as a stack.
-	open  []Ref
-	words Table[uint64]
-}
-
-func (s *spareRefs) give(r Ref) {
-	if r&^63 == s.base {
-		s.top |= 1 << (r % 64)
-	} else {
-		s.giveElsewhere(r)
-	}
-}
-
-func (s *spareRefs) giveElsewhere(r Ref) {
-	if word := s.words.At(uint32(r / 64)); *word != 0 {
-		*word |= 1 << (r % 64)
-		return
-	}
-	if s.top != 0 {
-		*s.words.At(uint32(s.base / 64)), s.open = s.top, append(s.open, s.base)
-	}
-	s.top, s.base = 1<<(r%64), r&^63
-}
-
-// take needs a word in use that is not empty.
-func (s *spareRefs) take() Ref {
-	r := s.base + Ref(bits.TrailingZeros64(s.top))
-	s.top &= s.top - 1
-	return r
-}
-
-// nextWord takes up the next word, if there is one.
-func (s *spareRefs) nextWord() bool {
-	last := len(s.open) - 1
-	if last < 0 {
-		return false
-	}
-	s.base, s.open = s.open[last], s.open[:last]
-	word := &s.words.entries[s.base/64]
-	s.top, *word = *word, 0
-	return true
 }

@@ -190,6 +190,13 @@ func (h *Heap) footprint(size object.Bytes) object.Bytes {
 	return (max(size+h.header, 1) + align - 1) &^ (align - 1)
 }
 
+func (h *Heap) footprints(refs []Ref) (sum object.Bytes) {
+	for _, r := range refs {
+		sum += h.Footprint(&h.objects[r])
+	}
+	return sum
+}
+
 // Each visits every unfreed object.
 func (h *Heap) Each(visit func(Ref)) {
 	for r := range h.objects {
@@ -261,9 +268,7 @@ func (h *Heap) reset(o *Object, size object.Bytes, slots uint32, hints object.Hi
 func (h *Heap) warm(refs []Ref) {
 	objects, sum := h.objects, uint32(0)
 	for _, r := range refs {
-		if int(r) < len(objects) { // a list may hold more than Refs
-			sum += objects[r].first
-		}
+		sum += objects[r].first
 	}
 	h.warmed = sum
 }
@@ -283,7 +288,6 @@ func (h *Heap) warmTargets(holders []Ref) {
 
 // warmAhead is warm for a loop over a long list, that is at index i.
 func (h *Heap) warmAhead(list []Ref, i int) {
-	const stretch = 256
 	if i%stretch == 0 {
 		h.warm(list[i:min(i+stretch, len(list))])
 	}

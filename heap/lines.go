@@ -304,29 +304,29 @@ func (s *Lines) recountBlock(n int32, sweep bool) {
 	if k.settled == 0 {
 		k.lines, k.live = [maxLines / 64]uint64{}, 0
 	}
+	members := k.members[k.settled:]
+	if k.condemned {
+		members = slices.DeleteFunc(members, func(r Ref) bool { return r == 0 || s.blockOf(&h.objects[r]) != n })
+	}
+	if sweep {
+		members = h.sweep(members, s.ID, Marked, func(dead []Ref, _ object.Bytes) { s.Drop(h.footprints(dead)) })
+	}
 	kept := k.members[:k.settled]
-	h.warm(k.members[k.settled:])
-	for _, r := range k.members[k.settled:] {
-		o := &h.objects[r]
-		if r == 0 || k.condemned && s.blockOf(o) != n {
+	for _, r := range members {
+		if r == 0 {
 			continue
+		}
+		o := &h.objects[r]
+		if sweep && s.Sticky {
+			o.Flags |= Marked
 		}
 		cell := s.Cell(o)
-		if sweep && o.Flags&Marked == 0 {
-			s.Drop(cell)
-			h.discard(r, o)
-			continue
-		}
-		if sweep && !s.Sticky {
-			o.Flags &^= Marked
-		}
 		start := s.offset(o) & (s.size - 1)
 		for line := start >> s.lineShift; line <= (start+cell-1)>>s.lineShift; line++ {
 			k.lines[line/64%(maxLines/64)] |= 1 << (line % 64)
 		}
 		kept, k.live = append(kept, r), k.live+cell
 	}
-	h.reportFrees()
 	k.members, k.settled, k.condemned = kept, len(kept), false
 	free := s.size
 	for _, word := range k.lines {

@@ -15,15 +15,16 @@ import (
 // objects are all made first, and the events need no checks between them. The
 // result is the same as that of one event at a time.
 type strides struct {
-	striding bool
+	striding   bool
+	plainSites []bool // their objects have no finalizer
 	// strideAt is the record of the batch from which a stride is next worth trying.
 	strideAt int
 	// births holds the batch's plain allocations, birthAt where they are in it, and refs what became of them.
-	births  []heap.Birth
-	birthAt []int
-	refs    []heap.Ref
+	births  [trace.BatchLength]heap.Birth
+	birthAt [trace.BatchLength + 1]int
+	refs    [trace.BatchLength]heap.Ref
 	// halts holds the records that no stride can pass, and then the batch's end.
-	halts []halt
+	halts [trace.BatchLength + 1]halt
 	// The entries before these are behind the replay.
 	nextBirth, nextHalt int
 }
@@ -40,6 +41,9 @@ func (s *Replay) openStrides() {
 	for w := range heap.Pauses {
 		dearest += most * s.heap.Price(w)
 	}
+	for _, site := range s.sites {
+		s.plainSites = append(s.plainSites, site.flags == 0)
+	}
 	_, hasLane := s.runtime.Collector().(collectors.Laner)
 	s.striding, s.strideAt = hasLane && s.heap.Calm() && !s.detailed && dearest <= s.threshold, math.MaxInt
 }
@@ -49,24 +53,20 @@ func (s *Replay) plan() {
 	if !s.striding {
 		return
 	}
-	marks := s.reader.Marks()
-	if len(marks) >= len(s.refs) {
-		n := 2*len(marks) + 1
-		s.births, s.birthAt, s.refs, s.halts = make([]heap.Birth, n), make([]int, n), make([]heap.Ref, n), make([]halt, n)
-	}
-	batch, births, birthAt, halts := s.batch, s.births[:len(marks)], s.birthAt[:len(marks)+1], s.halts[:len(marks)+1]
-	var b, h int
-	for _, i := range marks {
+	batch, sites, below := s.batch, s.plainSites, uint64(s.noteworthy)
+	var b, h uint
+	for _, i := range s.reader.Marks() {
 		switch e := &batch[i]; {
-		case e.Op == trace.OpNew && e.Hints == 0 && s.sites[e.Index].flags == 0 && uint64(e.Amount) <= uint64(s.noteworthy):
-			births[b].Size, births[b].Slots, birthAt[b] = object.Bytes(e.Amount), e.Slots, int(i)
+		case e.Op == trace.OpNew && e.Hints == 0 && sites[e.Index] && uint64(e.Amount) <= below:
+			birth := &s.births[b%trace.BatchLength]
+			birth.Size, birth.Slots, s.birthAt[b%trace.BatchLength] = object.Bytes(e.Amount), e.Slots, int(i)
 			b++
 		case e.Op != trace.OpWork || s.paced:
-			halts[h] = halt{int(i), b}
+			s.halts[h%trace.BatchLength] = halt{int(i), int(b)}
 			h++
 		}
 	}
-	birthAt[b], halts[h] = len(batch), halt{len(batch), b}
+	s.birthAt[b], s.halts[h] = len(batch), halt{len(batch), int(b)}
 	s.strideAt, s.nextBirth, s.nextHalt = 0, 0, 0
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// batchLength keeps a batch in a core's nearest cache.
-const batchLength = 512
+// BatchLength is the most records in a batch, which then stays in a core's nearest cache.
+const BatchLength = 512
 
 // A Reader streams the events and records of a Trace.
 type Reader struct {
@@ -26,8 +26,8 @@ type Reader struct {
 	block   *block
 	at, end uint
 	left    int // records in the block
-	batch   [batchLength]Event
-	marks   [batchLength]uint16
+	batch   [BatchLength]Event
+	marks   [BatchLength]uint16
 	marked  uint
 	checker *checker // nil if the records can be trusted
 	err     error
@@ -89,7 +89,7 @@ func (r *Reader) Next() ([]Event, error) {
 func (r *Reader) Marks() []uint16 { return r.marks[:r.marked] }
 
 func (r *Reader) mark(k uint) {
-	r.marks[r.marked%batchLength] = uint16(k)
+	r.marks[r.marked%BatchLength] = uint16(k)
 	r.marked++
 }
 
@@ -181,7 +181,7 @@ func (r *Reader) decode(n uint) {
 func (r *Reader) decodeCommon(k, n uint) uint {
 	b, at, born, steps := r.block, r.at, r.born, &steps
 	_ = b[0]
-	for n = min(n, batchLength); k < n; k++ {
+	for n = min(n, BatchLength); k < n; k++ {
 		e, w := &r.batch[k], b.word(at)
 		// Most records are of a few forms, with one byte to each number.
 		switch {
