@@ -29,11 +29,11 @@ func (r *Runtime) Allocate(ref heap.Ref, hints object.Hints) bool {
 	return true
 }
 
-// Lane says where objects without hints go, until the Runtime is next called. The heap must be calm.
+// HasLane reports whether the collector has a lane, and no machinery for hints must hear of each birth or store.
+func (r *Runtime) HasLane() bool { return r.laner != nil && r.local == nil && r.witness == nil }
+
+// Lane says where objects without hints go, until the Runtime is next called.
 func (r *Runtime) Lane() heap.Lane {
-	if r.laner == nil {
-		return heap.Lane{}
-	}
 	l := r.laner.Lane()
 	l.Until = min(l.Until, r.checkAt)
 	return l

@@ -16,10 +16,17 @@ type Lane struct {
 	Below, Until object.Bytes
 	// Stores is how many stores the answer is sure to outlast.
 	Stores int
+	// Counted lets the lane serve a collector whose own barriers hear of every store. It promises
+	// that they read no Ledger, and set Alert only at an event at which some object dies.
+	Counted bool
+	// Made, if set, hears of the objects.
+	Made func([]Ref)
 }
 
 // NewLane returns a lane for objects below a size, that lasts as long as the space has room.
-func NewLane(s Space, below object.Bytes) Lane { return Lane{s, below, math.MaxInt64, math.MaxInt} }
+func NewLane(s Space, below object.Bytes) Lane {
+	return Lane{Space: s, Below: below, Until: math.MaxInt64, Stores: math.MaxInt}
+}
 
 // A Birth is an object to make ahead of its event.
 type Birth struct {
@@ -73,7 +80,9 @@ func (h *Heap) CreateAhead(l Lane, births []Birth, refs []Ref) int {
 		h.reset(o, b.Size, b.Slots, 0, 0)
 	}
 	space.enrol(births, refs)
-	h.ahead = h.traits[id].allocation
+	if h.ahead = h.traits[id].allocation; l.Made != nil {
+		l.Made(refs)
+	}
 	return len(births)
 }
 

@@ -198,7 +198,7 @@ func (s *Replay) allocate(e *trace.Event) heap.Ref {
 	if int(r) >= len(s.truths) {
 		s.fitTruths()
 	}
-	s.truths[r] = newTruth(s.allocatedObjects+1, e.Index, size)
+	s.truths[r] = newTruth(s.allocatedObjects+1, e)
 	if !s.runtime.Allocate(r, hints) {
 		s.end(OutOfMemory, "no room for an object of class %s, of %d bytes, with %d bytes live in a heap of %d",
 			site.class.Name, size, s.liveBytes(), h.Limit())

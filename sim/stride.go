@@ -4,16 +4,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
 )
 
-// A stride is a run of records during which the collector is sure not to be
-// called: stores, reads, deaths, and the births that its lane takes. So the
-// objects are all made first, and the events need no checks between them. The
-// result is the same as that of one event at a time.
+// A stride is a run of records during which nothing can fall due: stores, reads,
+// deaths, and the births that the collector's lane takes. So its objects are all
+// made first, and its events need no checks between them. The result is the same
+// as that of one event at a time.
 type strides struct {
 	striding   bool
 	plainSites []bool // their objects have no finalizer
@@ -27,6 +26,8 @@ type strides struct {
 	halts [trace.BatchLength + 1]halt
 	// The entries before these are behind the replay.
 	nextBirth, nextHalt int
+	// quietStores counts those that the heap has yet to charge for.
+	quietStores int
 }
 
 type halt struct{ at, birthsBefore int }
@@ -35,7 +36,7 @@ type halt struct{ at, birthsBefore int }
 const shortestStride = 8
 
 func (s *Replay) openStrides() {
-	// No event of a stride may make a pause, and none does as much as this.
+	// No event of a stride may make a pause, and none does as much as this of any work.
 	const most = 8
 	var dearest heap.Picos
 	for w := range heap.Pauses {
@@ -44,8 +45,7 @@ func (s *Replay) openStrides() {
 	for _, site := range s.sites {
 		s.plainSites = append(s.plainSites, site.flags == 0)
 	}
-	_, hasLane := s.runtime.Collector().(collectors.Laner)
-	s.striding, s.strideAt = hasLane && s.heap.Calm() && !s.detailed && dearest <= s.threshold, math.MaxInt
+	s.striding, s.strideAt = s.runtime.HasLane() && !s.detailed && dearest <= s.threshold, math.MaxInt
 }
 
 // plan sorts out a new batch.
@@ -77,45 +77,66 @@ func (s *Replay) stride() bool {
 		s.nextHalt++
 	}
 	end, last := s.halts[s.nextHalt].at, s.halts[s.nextHalt].birthsBefore
-	if s.strideAt = end + 1; end-from < shortestStride || !h.Calm() {
+	if s.strideAt = end + 1; end-from < shortestStride {
 		return false
 	}
-	lane := s.runtime.Lane()
-	if most := min(s.breakAt-s.event, int64(lane.Stores)); most < int64(end-from) {
-		end = from + int(max(most, 0))
-		s.strideAt = max(end, from+shortestStride)
+	lane, calm := s.runtime.Lane(), h.Calm()
+	if !calm && !lane.Counted {
+		return false
+	}
+	if safe := s.safeEnd(from, end, lane); safe < end {
+		if end, s.strideAt = safe, safe+1; end-from < shortestStride {
+			s.strideAt += 8 * shortestStride // the next try would fare no better
+			return false
+		}
 		last, _ = slices.BinarySearch(s.birthAt[:last], end)
 	}
 	for s.birthAt[s.nextBirth] < from {
 		s.nextBirth++
 	}
-	births, refs := s.births[s.nextBirth:last], s.refs[s.nextBirth:last]
-	n := h.CreateAhead(lane, births, refs)
-	if s.nextBirth += n; n < len(births) {
-		end = s.birthAt[s.nextBirth]
-		s.strideAt = end + 1
+	n := h.CreateAhead(lane, s.births[s.nextBirth:last], s.refs[s.nextBirth:last])
+	if s.nextBirth+n < last {
+		end = s.birthAt[s.nextBirth+n]
+		if s.strideAt = end + 1; n == 0 {
+			s.strideAt += 2 * shortestStride // the lane may stay shut
+		}
 	}
 	if n > 0 {
 		s.usedMax = max(s.usedMax, h.Used())
 		s.fitTruths()
-	} else if len(births) > 0 {
-		s.strideAt += 2 * shortestStride // the lane may stay shut
 	}
-	s.follow(s.batch[from:end], births[:n], refs[:n])
-	s.next = end
+	if calm {
+		s.follow(s.batch[from:end])
+	} else {
+		s.march(s.batch[from:end])
+	}
+	s.next, s.start = end, h.Spent()
+	s.review()
 	return end > from
 }
 
-// follow replays the records of a stride, whose objects are made.
-func (s *Replay) follow(records []trace.Event, births []heap.Birth, refs []heap.Ref) {
-	for len(records) > 0 {
-		events, born, stores := s.glide(records, refs)
-		s.heap.CatchUp(births[:born], stores)
-		if s.event += int64(events); events > 0 {
-			s.op = records[events-1].Op
+// safeEnd shortens a stride to what is sure to need neither a sample, a stop nor the collector.
+func (s *Replay) safeEnd(from, end int, lane heap.Lane) int {
+	end = from + int(max(min(int64(end-from), s.breakAt-s.event, int64(lane.Stores)), 0))
+	if !lane.Counted {
+		return end
+	}
+	for i, batch := from, s.batch[:min(end+1, len(s.batch))]; i < len(batch); i++ {
+		if !batch[i].Op.IsEvent() {
+			return i - 1
 		}
-		records, births, refs = records[events:], births[born:], refs[born:]
-		switch {
+	}
+	// The last event's deaths may be in the next batch.
+	return min(end, len(s.batch)-1)
+}
+
+// follow replays a stride in a calm heap.
+func (s *Replay) follow(records []trace.Event) {
+	for len(records) > 0 {
+		first := s.nextBirth
+		n := s.glide(records)
+		s.catchUp(records[:n], first)
+		switch records = records[n:]; {
 		case len(records) == 0:
 		case records[0].Op == trace.OpDeath:
 			records = records[s.die(records):]
@@ -125,41 +146,79 @@ func (s *Replay) follow(records []trace.Event, births []heap.Birth, refs []heap.
 			records = records[1:]
 		}
 	}
-	s.start = s.heap.Spent()
+}
+
+// catchUp counts and charges for some events, whose births start at first.
+func (s *Replay) catchUp(events []trace.Event, first int) {
+	s.heap.CatchUp(s.births[first:s.nextBirth], s.quietStores)
+	if s.event, s.quietStores = s.event+int64(len(events)), 0; len(events) > 0 {
+		s.op = events[len(events)-1].Op
+	}
 }
 
 // glide replays events until a death, or a store that a barrier must hear of,
-// and counts what it did. It makes no call, so its variables stay in registers.
-func (s *Replay) glide(records []trace.Event, refs []heap.Ref) (events, born, stores int) {
-	h, byID := s.heap, s.byID
+// and returns how many. It makes no call, so its variables stay in registers.
+func (s *Replay) glide(records []trace.Event) int {
+	byID, roots := s.byID, s.heap.Roots()
 	for i := range records {
 		e := &records[i]
-		var value heap.Ref
 		switch {
 		case e.Op == trace.OpSet:
-			value = byID[e.Object]
 		case e.Op == trace.OpNew:
-			value = refs[born]
-			born++
-			s.allocatedObjects++
-			s.allocatedBytes += object.Bytes(e.Amount)
-			s.truths[value] = newTruth(s.allocatedObjects, e.Index, object.Bytes(e.Amount))
-			byID[e.Object] = value
+			byID[e.Object] = s.bornAhead(e)
 		case e.Op == trace.OpDeath:
-			return i, born, stores
+			return i
 		case e.Op == trace.OpWork:
 			s.work += object.Nanos(e.Amount)
 			continue
 		default:
 			continue
 		}
-		if e.Place.Holder == 0 {
-			h.Roots()[e.Place.Slot] = value
-		} else if h.StoreQuietly(heap.Slot{Holder: byID[e.Place.Holder], Index: e.Place.Slot}, value) {
-			stores++
+		if value := byID[e.Object]; e.Place.Holder == 0 {
+			roots[e.Place.Slot] = value
+		} else if s.heap.StoreQuietly(heap.Slot{Holder: byID[e.Place.Holder], Index: e.Place.Slot}, value) {
+			s.quietStores++
 		} else {
-			return i, born, stores
+			return i
 		}
 	}
-	return len(records), born, stores
+	return len(records)
+}
+
+// march replays a stride that has no deaths, and whose every store a barrier hears of.
+// Inlined itself, it would not have its callees inlined.
+//
+//go:noinline
+func (s *Replay) march(events []trace.Event) {
+	first := s.nextBirth
+	for i := range events {
+		e := &events[i]
+		switch e.Op {
+		case trace.OpSet:
+		case trace.OpNew:
+			s.byID[e.Object] = s.bornAhead(e)
+		case trace.OpWork:
+			s.work += object.Nanos(e.Amount)
+			continue
+		default:
+			continue
+		}
+		// This is store, which the compiler would not inline.
+		if value := s.byID[e.Object]; e.Place.Holder == 0 {
+			s.heap.StoreRoot(e.Place.Slot, value)
+		} else {
+			s.heap.Store(heap.Slot{Holder: s.byID[e.Place.Holder], Index: e.Place.Slot}, value)
+		}
+	}
+	s.catchUp(events, first)
+}
+
+// bornAhead takes the next object that the stride has made.
+func (s *Replay) bornAhead(e *trace.Event) heap.Ref {
+	r := s.refs[uint(s.nextBirth)%trace.BatchLength]
+	s.nextBirth++
+	s.allocatedObjects++
+	s.allocatedBytes += object.Bytes(e.Amount)
+	s.truths[r] = newTruth(s.allocatedObjects, e)
+	return r
 }

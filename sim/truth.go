@@ -16,8 +16,8 @@ type truth struct {
 	birth uint64 // its number, above its site
 }
 
-func newTruth(number int64, site uint32, size object.Bytes) truth {
-	return truth{fate: -int64(size), birth: uint64(number)<<siteBits | uint64(site)}
+func newTruth(number int64, e *trace.Event) truth {
+	return truth{fate: -e.Amount, birth: uint64(number)<<siteBits | uint64(e.Index)}
 }
 
 func (t *truth) live() bool { return t.fate <= 0 }

@@ -50,6 +50,7 @@ type collector struct {
 	heap   *heap.Heap
 	small  *heap.Blocks
 	large  *heap.FreeList
+	lane   heap.Lane
 	counts heap.Table[uint32]
 	// hinted says that the program has keystones or immortals.
 	hinted bool
@@ -75,21 +76,32 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	if env.Options.Given("epoch") {
 		return nil, errors.New("epoch needs counting=deferred")
 	}
+	c.lane = heap.NewLane(c.small, c.small.Largest()+1)
+	c.lane.Counted, c.lane.Made = true, c.enrol
 	h.OnWrite(c)
 	h.OnRootWrite(c)
 	return c, nil
 }
 
 func (c *collector) Allocate(r heap.Ref, _ bool) bool {
-	if int(r) >= c.counts.Len() {
-		c.counts.At(uint32(r))
-		c.listed.At(uint32(r))
-	}
-	if *c.count(r) = 0; c.heap.Object(r).Size > c.small.Largest() {
+	if c.enrol([]heap.Ref{r}); c.heap.Object(r).Size > c.small.Largest() {
 		return c.large.Place(r)
 	}
 	return c.small.Place(r)
 }
+
+// enrol gives new objects a count.
+func (c *collector) enrol(refs []heap.Ref) {
+	for _, r := range refs {
+		if int(r) >= c.counts.Len() {
+			c.counts.At(uint32(r))
+			c.listed.At(uint32(r))
+		}
+		*c.count(r) = 0
+	}
+}
+
+func (c *collector) Lane() heap.Lane { return c.lane }
 
 func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.small, overflow) }
 
@@ -200,8 +212,12 @@ func (c *collector) releaseZeros(end heap.Picos) {
 		case !c.env.MayFree(r):
 			c.waiting = append(c.waiting, r)
 		case c.empty(r, o, end):
-			h.Count(heap.ReleasedObjects, 1)
-			h.Release(r)
+			if h.Count(heap.ReleasedObjects, 1); o.Space == c.small.ID { // the usual case, without Release's indirect call
+				c.small.Remove(r)
+				h.Free(r)
+			} else {
+				h.Release(r)
+			}
 		}
 	}
 }
