@@ -18,7 +18,8 @@ type Bench struct {
 	runner *Runner
 	grid   *Grid
 	recipe Recipe
-	key    string
+	// key names all that its runs share, for the Store.
+	key func() (string, error)
 
 	once    sync.Once
 	trace   *trace.Trace
@@ -31,7 +32,13 @@ type Bench struct {
 // NewBench returns a Bench that takes its costs and checks from g.
 func (r *Runner) NewBench(g *Grid, recipe Recipe) *Bench {
 	r.start()
-	return &Bench{runner: r, grid: g, recipe: recipe, key: digest(recipe.key(), g.costs(), g.Thrashing, g.Verify)}
+	return &Bench{runner: r, grid: g, recipe: recipe, key: sync.OnceValues(func() (string, error) {
+		if r.Store == nil {
+			return "", nil
+		}
+		trace, err := recipe.key().lasting()
+		return digest(trace, g.costs(), g.Thrashing, g.Verify), err
+	})}
 }
 
 // Close releases the trace.
@@ -45,7 +52,7 @@ func (b *Bench) Close() {
 func (b *Bench) Trace(ctx context.Context) (*trace.Trace, error) {
 	b.once.Do(func() {
 		// What a build needs is known only afterwards, and then serves the other seeds.
-		r, kin := b.runner, digest(b.recipe.Workload.digest, b.recipe.Params)
+		r, kin := b.runner, recipeKey{b.recipe.Workload, digest(b.recipe.Params)}
 		memory := r.budget / 4
 		if known, ok := r.buildMemory.Load(kin); ok {
 			memory = known.(int64)
@@ -79,7 +86,11 @@ type outcome struct {
 }
 
 func (b *Bench) run(ctx context.Context, s setting, size object.Bytes, c curves) (Run, error) {
-	key := digest(b.key, s.Collector.Text, size, s.Ignore, c)
+	shared, err := b.key()
+	if err != nil {
+		return Run{}, err
+	}
+	key := digest(shared, s.Collector.Text, size, s.Ignore, c)
 	get, _ := b.outcomes.LoadOrStore(key, sync.OnceValues(func() (*outcome, error) {
 		if o := load[outcome](b.runner.Store, key); o != nil {
 			b.runner.loads.Add(1)
@@ -146,7 +157,11 @@ type prepared struct {
 // Options that suit only some of the heaps are kept, so that a grid may cross
 // nursery sizes with heap sizes.
 func (b *Bench) prepare(ctx context.Context, settings []setting) (*prepared, error) {
-	key := digest(b.key, texts(settings, func(s setting) string { return settingLabel(s.Collector.Text, s.Heap.String(), nil) }))
+	shared, err := b.key()
+	if err != nil {
+		return nil, err
+	}
+	key := digest(shared, texts(settings, func(s setting) string { return settingLabel(s.Collector.Text, s.Heap.String(), nil) }))
 	if p := load[prepared](b.runner.Store, key); p != nil {
 		return p, nil
 	}

@@ -28,13 +28,24 @@ func (r Recipe) Subject() Subject {
 	return s
 }
 
-// key is the same for recipes that give the same trace.
-func (r Recipe) key() string {
+// A recipeKey is the same for recipes that give the same trace.
+type recipeKey struct {
+	workload *Workload
+	rest     string
+}
+
+// lasting is the key as other processes would have it too.
+func (k recipeKey) lasting() (string, error) {
+	input, err := k.workload.digest()
+	return digest(input, k.rest), err
+}
+
+func (r Recipe) key() recipeKey {
 	w, seed := r.Workload, r.Seed
 	if r.Flip == 0 && (w.Scenario == nil || !w.Scenario.Random(r.Params)) {
 		seed = 0
 	}
-	return digest(w.Name, w.digest, r.Params, seed, r.Hints.For(w.Name), r.Flip)
+	return recipeKey{w, digest(w.Name, r.Params, seed, r.Hints.For(w.Name), r.Flip)}
 }
 
 // Build makes the trace. Call release when done with it, in place of its Close.

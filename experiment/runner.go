@@ -98,8 +98,10 @@ func (r *Runner) Run(ctx context.Context, g *Grid, shard Shard) (*Results, error
 	s.chooseCurves()
 	// Recipes that give the same trace, as the seeds of a recording do, share one build.
 	var byTrace [][]task
-	index := map[string]int{}
-	keys := texts(s.recipes, Recipe.key)
+	index, keys := map[recipeKey]int{}, make([]recipeKey, len(s.recipes))
+	for i, r := range s.recipes {
+		keys[i] = r.key()
+	}
 	for _, t := range tasks(s.recipes, s.settings, shard) {
 		i, seen := index[keys[t.recipe]]
 		if !seen {

@@ -62,7 +62,11 @@ func (g *Grid) Part(s Shard) (*Part, error) {
 	p := &Part{Shard: s, Build: build}
 	var traces []string
 	for _, r := range g.Recipes() {
-		p.Subjects, traces = append(p.Subjects, r.Subject().Label()), append(traces, r.key())
+		key, err := r.key().lasting()
+		if err != nil {
+			return nil, err
+		}
+		p.Subjects, traces = append(p.Subjects, r.Subject().Label()), append(traces, key)
 	}
 	for _, s := range g.settings() {
 		p.Settings = append(p.Settings, settingLabel(s.Collector.Text, s.Heap.String(), s.Ignore.Names()))

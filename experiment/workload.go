@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/scenarios"
@@ -32,8 +33,10 @@ type Workload struct {
 	format formats.Format // of a recording in a file
 	// loaded is the trace of a source that can be read only once.
 	loaded *trace.Trace
-	// digest names the exact input, and meaning a scenario whatever its layout.
-	digest, meaning string
+	// meaning names a scenario whatever its layout, or a loaded trace.
+	meaning string
+	// digest names the exact input. It reads the files, so only what outlasts the process asks for it.
+	digest func() (string, error)
 	files           map[string]fs.FileInfo
 }
 
@@ -131,7 +134,7 @@ func (w *Workload) Rereadable() bool { return w.loaded == nil }
 func (w *Workload) Files() []string { return slices.Sorted(maps.Keys(w.files)) }
 
 func (w *Workload) identify() (err error) {
-	var paths, sums []string
+	var paths, read []string
 	switch {
 	case w.loaded != nil:
 		w.meaning, err = digestTrace(w.loaded)
@@ -151,14 +154,20 @@ func (w *Workload) identify() (err error) {
 			continue // a stock scenario has no file, and a trace need have no companion
 		}
 		if w.files[path] = info; w.Scenario == nil || path == w.Path { // a scenario's digest covers its other files
+			read = append(read, path)
+		}
+	}
+	w.digest = sync.OnceValues(func() (string, error) {
+		var sums []string
+		for _, path := range read {
 			sum, err := digestFile(path)
 			if err != nil {
-				return err
+				return "", err
 			}
 			sums = append(sums, sum)
 		}
-	}
-	w.digest = digest(w.meaning, sums)
+		return digest(w.meaning, sums), w.unchanged()
+	})
 	return nil
 }
 
