@@ -9,7 +9,8 @@ import "fmt"
 // most of the time of reading a text trace.
 type Directory struct {
 	b       *Builder
-	buckets []ID      // an odd number of them, so that aligned addresses spread
+	buckets []ID
+	bits uint // of a bucket's index
 	entries []listing // by ID
 	highest uint64
 	format  string // of an object's number in a message
@@ -24,14 +25,20 @@ type listing struct {
 // NewDirectory returns a Directory, through which all of b's objects must
 // then be allocated. Errors name objects by their numbers from here on.
 func NewDirectory(b *Builder) *Directory {
-	d := &Directory{b: b, buckets: make([]ID, 4093), entries: make([]listing, 1), format: "object %d"}
+	d := &Directory{b: b, buckets: make([]ID, 1<<12), bits: 12, entries: make([]listing, 1), format: "object %d"}
 	b.nameOf = func(id ID) string { return fmt.Sprintf(d.format, d.entries[id].number) }
 	return d
 }
 
+// bucket keeps neighbouring numbers together, and scatters the rest, such as aligned addresses, by Fibonacci hashing.
+func (d *Directory) bucket(number uint64) *ID {
+	scatter := number >> (d.bits % 64) * 0x9e3779b97f4a7c15 >> ((64 - d.bits) % 64)
+	return &d.buckets[(number+scatter)&uint64(len(d.buckets)-1)]
+}
+
 // link returns the link that leads to the ID with a number, or else the 0 that ends its chain.
 func (d *Directory) link(number uint64) *ID {
-	link := &d.buckets[number%uint64(len(d.buckets))]
+	link := d.bucket(number)
 	for *link != 0 && d.entries[*link].number != number {
 		link = &d.entries[*link].next
 	}
@@ -44,7 +51,7 @@ func (d *Directory) remove(link *ID) {
 }
 
 func (d *Directory) add(number uint64, id ID) {
-	bucket := &d.buckets[number%uint64(len(d.buckets))]
+	bucket := d.bucket(number)
 	d.entries[id], *bucket = listing{number, *bucket, true}, id
 }
 
@@ -65,7 +72,7 @@ func (d *Directory) Alloc(number uint64, o Object, into Place) ID {
 	}
 	d.add(number, id)
 	if d.highest = max(d.highest, number); 2*len(d.entries) > len(d.buckets) {
-		d.buckets = make([]ID, 2*len(d.buckets)+1)
+		d.buckets, d.bits = make([]ID, 2*len(d.buckets)), d.bits+1
 		for id, e := range d.entries {
 			if e.listed {
 				d.add(e.number, ID(id))

@@ -3,8 +3,10 @@ package garcosim
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"io"
+	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
@@ -80,20 +82,30 @@ func blank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 // parse takes the line that starts at an index of text, and returns where the next does.
 // It leaves op 0 for a blank line or a comment.
 func (l *line) parse(text []byte, at uint) (uint, error) {
-	for blank(text[at]) {
+	if end := l.opening(text, at); end != 0 {
+		if text[end] == '\n' {
+			return end + 1, nil
+		}
+		at = end
+	} else {
+		for blank(text[at]) {
+			at++
+		}
+		if l.op, l.given = 0, 0; text[at] == '%' || text[at] == '\n' {
+			return nextLine(text, at), nil
+		}
+		l.op = lower(text[at])
 		at++
 	}
-	if l.op, l.given = 0, 0; text[at] == '%' || text[at] == '\n' {
-		return nextLine(text, at), nil
-	}
-	l.op = text[at] | 0x20 // lower case; + and - have that bit
-	for at++; ; {
-		var enough bool
-		if at, enough = l.plainFields(text, at); enough {
-			return nextLine(text, at), nil
+	for {
+		if !l.enough() {
+			at = l.plainFields(text, at)
 		}
 		if text[at] == '\n' {
 			return at + 1, nil
+		}
+		if l.enough() {
+			return nextLine(text, at), nil
 		}
 		// What plainFields stops at is rare, and is looked at slowly.
 		for blank(text[at]) {
@@ -112,15 +124,39 @@ func (l *line) parse(text []byte, at uint) (uint, error) {
 
 func nextLine(text []byte, at uint) uint { return at + uint(bytes.IndexByte(text[at:], '\n')) + 1 }
 
-// plainFields takes fields that are one space, a new tag and a few digits. It
-// returns where it stopped, and whether the rest of the line is of no use.
-func (l *line) plainFields(text []byte, at uint) (stop uint, enough bool) {
-	// Half of all lines are reads, and nothing after their object matters.
-	given, last := uint64(l.given)|1<<noTag, uint8(noTag)
-	if l.op == 'r' {
-		last = tagIndex('O')
+// lower leaves + and - as they are.
+func lower(op byte) byte { return op | 0x20 }
+
+// enough reports that the line is a read, and has named its object. Half of all lines are, and nothing else in them matters.
+func (l *line) enough() bool { return l.op == 'r' && l.has('O') }
+
+// opening takes the start that nearly all lines have, without a loop: an operation, a thread of one digit,
+// and a field of up to seven. It returns where that ends, or 0 for any other line.
+func (l *line) opening(text []byte, at uint) uint {
+	const each = 0x0101010101010101
+	if uint(len(text)) < at+14 {
+		return 0
 	}
-	for c := text[at]; c == ' ' && !enough; {
+	b := (*[14]byte)(text[at : at+14])
+	word := binary.LittleEndian.Uint64(b[6:]) ^ '0'*each
+	digits := uint(bits.TrailingZeros64((word|(word+6*each))&(0xf0*each))) / 8
+	thread, index := tagIndex('T'), tagIndexes[b[5]]
+	if b[0] < '+' || b[1] != ' ' || b[2] != 'T' || b[3]-'0' > 9 || b[4] != ' ' || index == noTag || index == thread || digits-1 > 6 || b[6+digits] > ' ' {
+		return 0
+	}
+	// Neighbouring digits are joined: into pairs, then fours, then all.
+	word <<= (64 - 8*digits) % 64
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	l.op, l.given = lower(b[0]), 1<<thread|1<<(index%32)
+	l.values[thread], l.values[index%32] = uint64(b[3]-'0'), word*(10000<<32+1)>>32
+	return at + 6 + digits
+}
+
+// plainFields takes fields that are one space, a new tag and a few digits, and returns where it stopped.
+func (l *line) plainFields(text []byte, at uint) uint {
+	given := uint64(l.given) | 1<<noTag
+	for c := text[at]; c == ' '; {
 		index := tagIndexes[text[at+1]]
 		if given&(1<<(index%64)) != 0 || text[at+2]-'0' > 9 {
 			break
@@ -134,10 +170,12 @@ func (l *line) plainFields(text []byte, at uint) (stop uint, enough bool) {
 			break
 		}
 		given |= 1 << (index % 64)
-		l.values[index%32], at, enough = v, i, index == last
+		if l.values[index%32], at = v, i; index == tagIndex('O') && l.op == 'r' {
+			break
+		}
 	}
 	l.given = uint32(given)
-	return at, enough
+	return at
 }
 
 // oddField takes a field that is not a tag and a few digits.
