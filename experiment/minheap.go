@@ -75,9 +75,9 @@ var (
 )
 
 type heapSearch struct {
-	try       func(object.Bytes) (Run, error)
+	try func(object.Bytes) (Run, error)
 	// prepare, if set, makes the runs of some sizes side by side, ahead of their being tried.
-	prepare func([]object.Bytes)
+	prepare   func([]object.Bytes)
 	precision float64
 
 	tried map[object.Bytes]bool // whether each size finished

@@ -37,7 +37,7 @@ type Workload struct {
 	meaning string
 	// digest names the exact input. It reads the files, so only what outlasts the process asks for it.
 	digest func() (string, error)
-	files           map[string]fs.FileInfo
+	files  map[string]fs.FileInfo
 }
 
 // Locate returns where a path is that was written in a file in the folder dir.

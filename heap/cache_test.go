@@ -48,3 +48,34 @@ func TestScatteredReadsMissUntilTheyAreCached(t *testing.T) {
 		t.Error("an emptied cache differs from a new one")
 	}
 }
+
+func TestTheCacheEqualsSearchingItsHistory(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var c cache
+	var history []uint64 // of fetches since it was emptied
+	held := map[uint64]uint64{}
+	line := uint64(firstAddress)
+	for i := range 50_000 {
+		switch random.IntN(5000) {
+		case 0:
+			c.empty()
+			history, held = nil, map[uint64]uint64{}
+		default:
+			line += uint64(random.IntN(4*near) - 2*near)
+		}
+		if random.IntN(3) == 0 {
+			line = firstAddress + uint64(random.IntN(2*cacheLines))
+		}
+		want := held[line%cacheLines] != line
+		if want {
+			held[line%cacheLines] = line
+			want = !slices.ContainsFunc(history[max(len(history)-recent, 0):], func(l uint64) bool {
+				return l != line && max(l, line)-min(l, line) <= near && held[l%cacheLines] == l
+			})
+			history = append(history, line)
+		}
+		if got := countMisses(&c, []Address{Address(line << lineShift)}) == 1; got != want {
+			t.Fatalf("read %d: missed is %v", i, got)
+		}
+	}
+}

@@ -186,7 +186,8 @@ func (s *Replay) lookUp() bool {
 	return s.event >= s.stop.Event
 }
 
-func (s *Replay) stopHere() { s.stop.Event, s.breakAt = s.event, s.event }
+// stopHere makes the loop look up, and stop, once the current event is over.
+func (s *Replay) stopHere() { s.stop.Event, s.heap.Alert = s.event, true }
 
 func (s *Replay) allocate(e *trace.Event) heap.Ref {
 	h, size, site := s.heap, object.Bytes(e.Amount), &s.sites[e.Index]

@@ -10,7 +10,7 @@ import "fmt"
 type Directory struct {
 	b       *Builder
 	buckets []ID
-	bits uint // of a bucket's index
+	bits    uint      // of a bucket's index
 	entries []listing // by ID
 	highest uint64
 	format  string // of an object's number in a message

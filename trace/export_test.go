@@ -1,9 +1,6 @@
 package trace
 
-import (
-	"errors"
-	"strings"
-)
+import "strings"
 
 // SpendSearchBudget leaves a Builder as a long trace of deep graphs would.
 func SpendSearchBudget(b *Builder) { b.spent = 1 << 60 }
@@ -20,11 +17,21 @@ func Encode(records []Event) []byte {
 	return c.block[:c.length]
 }
 
-// Forge returns a binary file with the header of t, any block, and good checksums.
+// OfBlock returns a trace of any block, with good checksums.
+func OfBlock(block []byte, records int) *Trace {
+	t := &Trace{}
+	if err := new(framer).write(&t.spool, records, block, false); err != nil {
+		panic(err)
+	}
+	return t
+}
+
+// Forge returns a binary file with the header of t, and any block.
 func Forge(t *Trace, block []byte, records int) string {
-	forged := &Trace{Tables: t.Tables, Summary: t.Summary}
+	forged := OfBlock(block, records)
+	forged.Tables, forged.Summary = t.Tables, t.Summary
 	var file strings.Builder
-	if err := errors.Join(new(framer).write(&forged.spool, records, block, false), forged.WriteBinary(&file)); err != nil {
+	if err := forged.WriteBinary(&file); err != nil {
 		panic(err)
 	}
 	return file.String()

@@ -177,7 +177,7 @@ func (r *Reader) decode(n uint) {
 }
 
 // decodeCommon fills the batch from k on, and returns where it met a rare
-// record, or else n. It makes no call, so its variables stay in registers.
+// record, or else n.
 func (r *Reader) decodeCommon(k, n uint) uint {
 	b, at, born, steps := r.block, r.at, r.born, &steps
 	_ = b[0]

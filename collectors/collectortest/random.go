@@ -14,6 +14,8 @@ import (
 
 var seeds = flag.Uint64("gcsim.seeds", 40, "how many random programs the conformance suite runs")
 
+var randomCases = []testCase{{"random programs", randomPrograms}, {"a lane changes no result", laneChangesNothing}}
+
 // randomPrograms replays random cyclic graphs, with random hints, pragmas and
 // calls, in heaps from tight to roomy, and collecting at every allocation too.
 func randomPrograms(s *subject) {

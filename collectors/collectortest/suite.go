@@ -19,7 +19,7 @@ import (
 // Run checks a collector, with these "key=value" options, against the whole suite.
 func Run(t *testing.T, d *collectors.Definition, settings ...string) {
 	t.Helper()
-	for _, c := range slices.Concat(adjectiveCases, pragmaCases, callCases, hardCases, []testCase{{"random programs", randomPrograms}}) {
+	for _, c := range slices.Concat(adjectiveCases, pragmaCases, callCases, hardCases, randomCases) {
 		t.Run(c.name, func(t *testing.T) { c.run(&subject{t, d, settings}) })
 	}
 }
@@ -110,19 +110,26 @@ func (s *subject) read(text string) *trace.Trace {
 	return t
 }
 
+// spec returns the collector, with more options.
+func (s *subject) spec(settings ...string) collectors.Spec {
+	s.Helper()
+	spec, err := collectors.Registry{s.definition}.Parse(strings.Join(slices.Concat([]string{s.definition.Name}, s.settings, settings), ":"))
+	if err != nil {
+		s.Fatal(err)
+	}
+	return spec
+}
+
 // replay runs a trace, with the costly checks on and with more options.
 func (s *subject) replay(t *trace.Trace, c sim.Config, settings ...string) *outcome {
 	s.Helper()
-	var err error
-	if c.Collector, err = (collectors.Registry{s.definition}).Parse(strings.Join(slices.Concat([]string{s.definition.Name}, s.settings, settings), ":")); err != nil {
-		s.Fatal(err)
-	}
-	if c.Heap == 0 {
+	if c.Collector = s.spec(settings...); c.Heap == 0 {
 		c.Heap = caseHeap
 	}
 	o := &outcome{subject: s, objects: make([]sim.History, t.AllocatedObjects+1)}
 	c.Objects = func(h sim.History) { o.objects[h.Object] = h }
 	c.Finalizer = func(object, _ int64) { o.finalizers = append(o.finalizers, object) }
+	var err error
 	if o.Result, err = sim.Run(s.Context(), t, c); err != nil {
 		s.Fatal(err)
 	}

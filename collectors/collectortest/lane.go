@@ -1,0 +1,82 @@
+package collectortest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+)
+
+// laneChangesNothing replays long programs twice. Asking for objects' histories,
+// as all other cases do, makes a run go an event at a time, without the lane.
+func laneChangesNothing(s *subject) {
+	for seed := range max(*seeds/8, 1) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		t := s.read(bursts(random).text.String())
+		for _, settings := range [][]string{nil, {"growth=0.5"}} {
+			c := sim.Config{Collector: s.spec(settings...), Heap: object.Bytes(2+random.IntN(4)) * t.LiveBytesMax, HeapMap: true, Verify: true}
+			with, err := sim.Run(s.Context(), t, c)
+			if err != nil {
+				s.Fatal(err)
+			}
+			c.Objects = func(sim.History) {}
+			without, err := sim.Run(s.Context(), t, c)
+			if err != nil {
+				s.Fatal(err)
+			}
+			if with.Status == sim.Failed || !reflect.DeepEqual(with, without) {
+				s.Fatalf("seed %d, options %v: with the lane the run is %s %s%s", seed, settings, with.Status, with.Detail, difference(with, without))
+			}
+		}
+	}
+}
+
+func difference(with, without *sim.Result) string {
+	for _, m := range sim.AllMetrics() {
+		if a, b := with.Metrics[m.Name], without.Metrics[m.Name]; a != b {
+			return fmt.Sprintf(", and %s is %v in place of %v", m.Name, a, b)
+		}
+	}
+	return ""
+}
+
+// bursts builds lists of one size or of many, and lets them die, with now and then an event that a lane must stop for.
+func bursts(random *rand.Rand) *program {
+	const roots, slots = 24, 64
+	p := newProgram()
+	table := p.new("Node table size=%d slots=%d", 8*slots, slots)
+	hint := []string{"", " hints=tardy", " hints=keystone", " hints=immortal"}[random.IntN(4)]
+	for p.events < 30_000 {
+		size, mixed := 8*random.IntN(12), random.IntN(2) == 0
+		last := p.new("Node r%d", random.IntN(roots))
+		for range random.IntN(100) {
+			if mixed {
+				size = random.IntN(200)
+			}
+			last = p.new("Node %d.0 size=%d slots=%d", last, size, 1+size%5)
+			switch random.IntN(40) {
+			case 0, 1, 2:
+				p.do("set %d.%d %d", table, random.IntN(slots), last)
+			case 3, 4, 5, 6, 7, 8:
+				p.do("set cursor %d", last)
+			case 9:
+				p.do("get %d.0", last)
+			case 10:
+				p.do("work %dns", random.IntN(2)*random.IntN(5000))
+			}
+		}
+		switch random.IntN(12) {
+		case 0:
+			p.new("Leaf %d.0%s", last, hint)
+		case 1:
+			p.new("Closer %d.0", last)
+		case 2:
+			p.new("Leaf large size=%d", random.IntN(12_000))
+		case 3, 4:
+			p.do("set %d.0 %d", last, last)
+		}
+	}
+	return p
+}
