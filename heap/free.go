@@ -23,9 +23,6 @@ type frees struct {
 	spare [64]spareRefs
 }
 
-// stretch is as many objects as stay in the host's nearest cache between two passes.
-const stretch = 256
-
 // Release takes one object from its space and frees it.
 func (h *Heap) Release(r Ref) {
 	if s := h.objects[r].Space; s != 0 { // else Free reports it as freed twice

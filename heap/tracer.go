@@ -246,9 +246,9 @@ func (t *Tracer) Drain() {
 func (t *Tracer) drainQueue(lane int) {
 	for len(t.grey[lane]) > 0 {
 		t.batch, t.grey[lane] = t.grey[lane], t.batch[:0]
-		for stretch := range slices.Chunk(t.batch, 64) {
-			t.heap.warmTargets(stretch)
-			for _, r := range stretch {
+		for part := range slices.Chunk(t.batch, stretch/4) {
+			t.heap.warmTargets(part)
+			for _, r := range part {
 				t.scan(r, 0, allSlots)
 			}
 		}

@@ -1,0 +1,72 @@
+package collectors
+
+import (
+	"slices"
+
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// A watchList holds the timely objects that are not yet known to be dead, under timely=scope.
+type watchList struct {
+	refs    []heap.Ref
+	watched heap.Table[bool]
+	listed  heap.Table[bool] // stays set when a Ref is reused, so that none is listed twice
+}
+
+func newWatchList(h *heap.Heap) *watchList {
+	w := &watchList{}
+	h.OnFree(func(ref heap.Ref) { *w.watched.At(uint32(ref)) = false })
+	return w
+}
+
+func (w *watchList) add(ref heap.Ref) {
+	*w.watched.At(uint32(ref)) = true
+	if listed := w.listed.At(uint32(ref)); !*listed {
+		*listed, w.refs = true, append(w.refs, ref)
+	}
+}
+
+// keep drops the objects that are freed, or that fail the test.
+func (w *watchList) keep(test func(heap.Ref) bool) {
+	w.refs = slices.DeleteFunc(w.refs, func(ref heap.Ref) bool {
+		kept := *w.watched.At(uint32(ref)) && test(ref)
+		*w.listed.At(uint32(ref)) = kept
+		return !kept
+	})
+}
+
+// traceForTimely is Parrot's strategy: at a scope's exit, trace until every
+// timely object has been found. With everything, any dead object is timely.
+func (r *Runtime) traceForTimely(everything bool) {
+	h, w := r.Heap, r.watched
+	w.keep(func(ref heap.Ref) bool {
+		o := h.Object(ref)
+		return o.Flags&(heap.Due|heap.Finalized) == 0 && o.Hints&object.Immortal == 0
+	})
+	if everything {
+		r.Cause = "timely"
+		for _, ref := range r.findDead() {
+			r.queue(ref)
+		}
+		return
+	}
+	if len(w.refs) == 0 {
+		return
+	}
+	r.Cause = "timely"
+	t, missing := r.probe(), w.refs
+	t.AllRoots()
+	for more := true; more && len(missing) > 0; {
+		more = t.Step(1)
+		for len(missing) > 0 && h.Object(missing[0]).Flags&heap.Probed != 0 {
+			missing = missing[1:]
+		}
+	}
+	for _, ref := range missing {
+		if h.Object(ref).Flags&heap.Probed == 0 {
+			r.queue(ref)
+		}
+	}
+	t.Unmark()
+}
