@@ -98,6 +98,7 @@ func (r *Runtime) collect(depth Depth) (full bool) {
 
 func (r *Runtime) collectBy(complete bool, collect func()) (full bool) {
 	h, pragmas, before := r.Heap, r.Pragmas, r.Heap.FullCollections
+	updates := r.Sizing.updates
 	r.Pragmas &^= restraints
 	collect()
 	r.Pragmas = pragmas
@@ -106,7 +107,10 @@ func (r *Runtime) collectBy(complete bool, collect func()) (full bool) {
 	}
 	r.settle()
 	if full = h.FullCollections > before; full {
-		r.Sizing.Update(r.settled)
+		// A second update of one cycle would see no allocation and no work.
+		if r.Sizing.live = r.settled; r.Sizing.updates == updates {
+			r.Sizing.Update(r.settled)
+		}
 		r.scheduleSizing()
 	}
 	r.program.Collected(complete && len(r.held) == 0)

@@ -17,6 +17,7 @@ type Sizing struct {
 	time      object.Nanos
 	allocated object.Bytes
 	work      float64
+	updates   int
 }
 
 // sqrtPrice is the square-root rule's exchange rate: one more MiB is worth
@@ -27,6 +28,7 @@ const sqrtPrice = 0.05 / float64(object.MiB)
 func (s *Sizing) Update(live object.Bytes) {
 	h, now := s.env.Heap, s.env.Now()
 	work := float64(h.Total()) / 1000
+	s.updates++
 	s.live, s.cycle = live, work-s.work
 	s.rate = float64(h.Allocated()-s.allocated) / max(float64(now-s.time), 1)
 	s.time, s.allocated, s.work = now, h.Allocated(), work

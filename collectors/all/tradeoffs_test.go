@@ -174,6 +174,27 @@ func TestSizingTradesTimeForMemory(t *testing.T) {
 	}
 }
 
+func TestSquareRootSizingKeepsItsEstimatesThroughAFullStop(t *testing.T) {
+	t.Parallel()
+	tr := build(t, `classes: {Node: {size: 64, slots: 2}}
+collections: {kept: {capacity: 100_000, replace: random}}
+program: [{new: {class: Node, into: kept, count: 200_000}}, {collect: 2}]
+`)
+	spec, err := all.Collectors().Parse("concurrent:sizing=sqrt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := sim.Start(tr, sim.Config{Collector: spec, Heap: 256 * object.MiB})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	const floor = 4 * object.MiB
+	if err := s.Advance(t.Context(), sim.Stop{}); err != nil || s.Runtime().Sizing.Goal() <= s.Heap().Used()+floor {
+		t.Errorf("the goal is %v with %v in use, which is only the floor: %v", s.Runtime().Sizing.Goal(), s.Heap().Used(), err)
+	}
+}
+
 func TestHeaderTakesHeapButIsNotFreedBytes(t *testing.T) {
 	tr := build(t, "classes: {Node: {size: 24}}\nprogram: [{new: {class: Node, into: a, count: 1000}}, {collect: 2}]")
 	plain, wide := run(t, tr, "markcompact", sim.Config{}), run(t, tr, "markcompact:header=8", sim.Config{})
