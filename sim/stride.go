@@ -162,13 +162,13 @@ func (s *Replay) glide(records []trace.Event) int {
 	byID, roots := s.byID, s.heap.Roots()
 	for i := range records {
 		e := &records[i]
-		switch {
-		case e.Op == trace.OpSet:
-		case e.Op == trace.OpNew:
+		switch e.Op {
+		case trace.OpSet:
+		case trace.OpNew:
 			byID[e.Object] = s.bornAhead(e)
-		case e.Op == trace.OpDeath:
+		case trace.OpDeath:
 			return i
-		case e.Op == trace.OpWork:
+		case trace.OpWork:
 			s.work += object.Nanos(e.Amount)
 			continue
 		default:

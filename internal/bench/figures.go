@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,14 +33,16 @@ func (u usage) events() float64 {
 	return results.Runs[0].Metrics["events"].Float()
 }
 
+// The last three have heavy barriers.
+var collectors = strings.Fields("marksweep copying generational markcompact immix refcount concurrent regional")
+
 var bareRate = regexp.MustCompile(`(build|replay) +(\d+) M events/s`)
 
 // againstBareloop uses trees of the depth, and a heap of the size, that the bare loop does.
 func (b *bench) againstBareloop() {
 	b.run(b.ours("trace bintrees --set depth=16 -o trees.gct"))
-	names := strings.Fields("marksweep copying generational markcompact immix refcount concurrent regional")
 	commands := []command{b.ours("trace bintrees --set depth=16 -o built.gct")}
-	for _, name := range names {
+	for _, name := range collectors {
 		commands = append(commands, b.ours("run trees.gct --heap 24MiB -c %s"+quiet, name))
 	}
 	took := b.typical(append(commands, command{b.bareloop})...)
@@ -51,7 +54,7 @@ func (b *bench) againstBareloop() {
 	events := took[1].events()
 	row("bareloop: build, replay", "", "%.0f, %.0f M events/s", bare["build"]/1e6, bare["replay"]/1e6)
 	row("scenario to trace", "0.4", "%.2f of bareloop's build (%.0f M events/s)", events/took[0].cpu/bare["build"], events/took[0].cpu/1e6)
-	for i, name := range names {
+	for i, name := range collectors {
 		rate, target := events/took[i+1].cpu, "0.5"
 		if i >= 5 {
 			target = "0.35"
@@ -94,7 +97,7 @@ func (b *bench) growth() {
 	b.run(b.ours("trace list.yaml --set length=%d -o list.gct", objects))
 	empty := b.run(b.ours("run list.yaml -c copying" + quiet)).memory
 	var most float64
-	for _, name := range strings.Fields("marksweep copying generational refcount markcompact immix concurrent regional") {
+	for _, name := range collectors {
 		most = max(most, b.run(b.ours("run list.gct -c %s"+quiet, name)).memory)
 	}
 	row("host memory per unfreed object of two slots, at worst", "80", "%.0f bytes", (most-empty)/objects)
@@ -130,6 +133,31 @@ func (b *bench) scale() {
 	}
 }
 
+// scenarios shows how far other programs, at their default heaps, are from the trees.
+func (b *bench) scenarios() {
+	library := filepath.Join(b.dir, "library")
+	build(library, "-pgo=off")
+	rates := func(program, file, flags string) string {
+		var each []float64
+		for _, name := range collectors {
+			c := b.ours("run %s -c %s%s"+quiet, file, name, flags)
+			u := b.once(program, c[1:]...)
+			each = append(each, u.events()/u.cpu/1e6)
+		}
+		return fmt.Sprintf("%.0f to %.0f M events/s", slices.Min(each), slices.Max(each))
+	}
+	for _, name := range strings.Fields("gcbench queue cycles server table document timely decay") {
+		u := b.run(b.ours("trace %s -o wide.gct", name))
+		row("`"+name+"`", "", "built at %.0f M events/s, replayed at %s", b.run(b.ours("run wide.gct -c ideal"+quiet)).events()/u.cpu/1e6, rates(b.gcsim, "wide.gct", ""))
+	}
+	row("the trees, without the compiler's profile", "", "replayed at %s", rates(library, "trees.gct", " --heap 24MiB"))
+}
+
+const measuredRuns = `runs:
+  - {workload: server, collector: generational, heap: 40MiB, pauses: server.csv}
+  - {workload: cycles, collector: generational, heap: 8MiB, pauses: cycles.csv}
+`
+
 const thousandRuns = `workloads: [cycles]
 set: {rounds: 400}
 heap: [2.5x..6x/10]
@@ -139,9 +167,13 @@ seeds: 25
 // commands times what users wait for, on all cores.
 func (b *bench) commands() {
 	b.write("thousand.yaml", thousandRuns)
+	b.write("measured.yaml", measuredRuns)
+	b.run(b.ours("run server -c generational --heap 40MiB --pauses server.csv --no-report"))
+	b.run(b.ours("run cycles -c generational --heap 8MiB --pauses cycles.csv --no-report"))
 	for _, line := range []string{
 		"run", "trace server", "trace server -o server.txt", "run server.txt --no-report", "inspect server -c generational --at 3000000 heap-stats",
-		"minheap server", "advise server", "tune server --runs 100 --no-report", "sweep classic -o classic",
+		"minheap server", "advise server", "tune server --runs 100 --no-report", "calibrate measured.yaml -o fitted.yaml",
+		"sweep classic -o classic",
 		"sweep thousand.yaml -o thousand", "report thousand -o again", "check thousand.yaml --baseline pinned.json --update --no-report",
 	} {
 		u := b.run(b.ours("%s", line))

@@ -38,7 +38,7 @@ type usage struct {
 
 func main() {
 	log.SetFlags(0)
-	large := flag.Bool("large", false, "also make the runs at scale, and time each command: some minutes, and 6 GiB of memory")
+	large := flag.Bool("large", false, "also time other scenarios, the runs at scale, and each command: some minutes, and 6 GiB of memory")
 	rounds := flag.Int("rounds", 5, "how often each figure is measured")
 	if flag.Parse(); flag.NArg() != 3 {
 		log.Fatal("usage: go run ./internal/bench [-large] BARELOOP GARCOSIM TRACE")
@@ -47,9 +47,7 @@ func main() {
 	defer os.RemoveAll(dir)
 	path := func(i int) string { return must(filepath.Abs(flag.Arg(i))) }
 	b := &bench{filepath.Join(dir, "gcsim"), path(0), path(1), path(2), dir, *rounds}
-	if out, err := exec.Command("go", "build", "-o", b.gcsim, "./cmd/gcsim").CombinedOutput(); err != nil {
-		log.Panicf("%v: %s", err, out)
-	}
+	build(b.gcsim)
 	fmt.Println("| what | measured | target |\n|---|---|---|")
 	b.againstBareloop()
 	b.againstGarCoSim()
@@ -57,8 +55,15 @@ func main() {
 	b.growth()
 	b.traceSizes()
 	if *large {
+		b.scenarios()
 		b.scale()
 		b.commands()
+	}
+}
+
+func build(program string, flags ...string) {
+	if out, err := exec.Command("go", slices.Concat([]string{"build", "-o", program}, flags, []string{"./cmd/gcsim"})...).CombinedOutput(); err != nil {
+		log.Panicf("%v: %s", err, out)
 	}
 }
 
