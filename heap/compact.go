@@ -31,7 +31,8 @@ func (b *Bump) takeMarked() []Ref {
 	live := h.sweep(b.members[:first], b.ID, Marked, count)
 	slots := h.adjust(live)
 	rest := h.sweep(b.members[first:], b.ID, Marked, count)
-	live, slots = append(live, rest...), slots+h.adjust(rest)
+	slots += h.adjust(rest)
+	live = append(live, rest...) // which may move rest
 	if h.markBits {
 		// Large objects leave most words empty, and a summary of the table leaps over those.
 		h.Count(SweptCells, min(int64(b.top+bytesPerMarkWord-1)/bytesPerMarkWord, int64(len(b.members))))

@@ -32,10 +32,10 @@ type Replay struct {
 	event int64
 	ended int64    // the latest event whose due work is done
 	op    trace.Op // of the current event
-	// start is what the collector had spent when the current event began.
-	start, threshold heap.Picos
-	status           Status
-	detail           string
+	// start is what the collector had spent when the current event began, and lastStart when the trace's last did.
+	start, lastStart, threshold heap.Picos
+	status                      Status
+	detail                      string
 
 	truths []truth // by Ref
 	sites  []site
@@ -64,6 +64,10 @@ func (s *Replay) replay(ctx context.Context) error {
 	for !s.replayBatch() {
 		var err error
 		if s.batch, err = s.reader.Next(); errors.Is(err, io.EOF) {
+			// The last event is finished whether or not anything is due, and a pause then takes in all of its work.
+			if s.event == s.trace.Events && s.ended != s.event {
+				s.start = s.lastStart
+			}
 			s.endEvent()
 			s.finish()
 			return nil
@@ -151,6 +155,11 @@ func (s *Replay) lookUp() bool {
 		s.sampleOnSchedule()
 	}
 	s.start, s.breakAt = s.heap.Spent(), min(s.stop.Event, s.nextSample)
+	if last := s.trace.Events - 1; s.event < last {
+		s.breakAt = min(s.breakAt, last)
+	} else {
+		s.lastStart = s.start
+	}
 	s.review()
 	return s.event >= s.stop.Event
 }

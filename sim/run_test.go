@@ -137,6 +137,35 @@ func TestTimesFollowFromTheProfile(t *testing.T) {
 	}
 }
 
+// restless pauses whenever it gets a step, and asks for none.
+type restless struct {
+	collectors.Collector
+	heap *heap.Heap
+}
+
+func (c restless) Step() { c.heap.Stop("step") }
+
+func TestAPauseAtTheEndTakesInTheLastEventsOwnWork(t *testing.T) {
+	inner := config(t, "markcompact", object.MiB).Collector.Definition
+	c := config(t, "restless", object.MiB, &collectors.Definition{Name: "restless", New: func(env *collectors.Env) (collectors.Collector, error) {
+		collector, err := inner.New(env)
+		return restless{collector, env.Heap}, err
+	}})
+	c.Costs = &sim.Profile{PauseThreshold: object.Microsecond}
+	c.Costs.Costs[heap.Pauses].Time, c.Costs.Costs[heap.BumpAllocations].Time = 500_000, 10_000
+	r := run(t, read(t, header+"new 1 Node a\nnew 2 Node b\nnew 3 Node c\n"), c)
+	if len(r.Pauses) != 1 || r.Pauses[0].Start != 20 || r.Pauses[0].Duration != 510 {
+		t.Errorf("the pauses are %+v, want one of 510 ns from 20", r.Pauses)
+	}
+}
+
+func TestCompactionCountsEachSurvivorsSlotsPastAHole(t *testing.T) {
+	tr := read(t, header+"new 1 Node a slots=0\nnew 2 Node b\nnew 3 Node c slots=100\nnew 4 Node d\nhint 1 tardy\nset b null\ncollect 2\n")
+	if got := run(t, tr, config(t, "markcompact", object.MiB)).Metrics["work.scanned_slots"].Int(); got != 2*101 {
+		t.Errorf("%d slots were scanned, want 101 to mark and 101 to adjust", got)
+	}
+}
+
 func TestTheBooksAddUpAndStoppingChangesNothing(t *testing.T) {
 	f := tracetest.Everything()
 	f.Events = 2000

@@ -154,6 +154,7 @@ func TestMistakesInForeignFilesNameTheirCause(t *testing.T) {
 		garcosimSample + "a O9 N0\n":                             ":8: operation 'a' needs the field S",
 		garcosimSample + "a O9 S-1 N0\n":                         `:8: "S-1" is not a field`,
 		garcosimSample + "a O9 S1 N99999999999\n":                ":8: the object is larger than the limit",
+		garcosimSample + "r T1 O3\x002 F16 S8 V0\n":              `:8: "O3\x002" is not a field`,
 		garcosimSample + "+ O3 O3\n":                             ":8: the field O is given twice",
 		garcosimSample + "q O3\n":                                `:8: "q O3" is no operation`,
 		heaptrackSample + "+ 3\n":                                ":8: this is not a raw recording",

@@ -77,6 +77,8 @@ var tagIndexes = func() (of [256]uint8) {
 	return of
 }()
 
+var endsField = [256]bool{' ': true, '\t': true, '\r': true, '\n': true}
+
 func blank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 
 // parse takes the line that starts at an index of text, and returns where the next does.
@@ -141,7 +143,7 @@ func (l *line) opening(text []byte, at uint) uint {
 	word := binary.LittleEndian.Uint64(b[6:]) ^ '0'*each
 	digits := uint(bits.TrailingZeros64((word|(word+6*each))&(0xf0*each))) / 8
 	thread, index := tagIndex('T'), tagIndexes[b[5]]
-	if b[0] < '+' || b[1] != ' ' || b[2] != 'T' || b[3]-'0' > 9 || b[4] != ' ' || index == noTag || index == thread || digits-1 > 6 || b[6+digits] > ' ' {
+	if b[0] < '+' || b[1] != ' ' || b[2] != 'T' || b[3]-'0' > 9 || b[4] != ' ' || index == noTag || index == thread || digits-1 > 6 || !endsField[b[6+digits]] {
 		return 0
 	}
 	// Neighbouring digits are joined: into pairs, then fours, then all.
@@ -166,7 +168,7 @@ func (l *line) plainFields(text []byte, at uint) uint {
 			v = v*10 + uint64(c-'0')
 			i++
 		}
-		if i-at > longestField || c > ' ' {
+		if i-at > longestField || !endsField[c] {
 			break
 		}
 		given |= 1 << (index % 64)
