@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"github.com/gcsim-project/gcsim/input"
-	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -358,7 +357,7 @@ func extend[T any](s []T, n int) []T {
 	}
 	if n > cap(s) {
 		// Append's own growth copies a large slice five times over.
-		s = append(hostmem.Make[T](0, max(n, 2*len(s))), s...)
+		s = append(make([]T, 0, max(n, 2*len(s))), s...)
 	}
 	return s[:n]
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"github.com/gcsim-project/gcsim/internal/hostmem"
 )
 
 // A spool holds a trace's blocks: in memory while they are few, then in a temporary file.
@@ -23,7 +21,7 @@ func (s *spool) Write(p []byte) (n int, err error) {
 	s.size += int64(len(p))
 	if s.size <= spoolMemory {
 		if s.size > spoolMemory/16 && cap(s.memory) < spoolMemory { // so that it is not copied again and again; unused pages cost nothing
-			s.memory = append(hostmem.Make[byte](0, spoolMemory), s.memory...)
+			s.memory = append(make([]byte, 0, spoolMemory), s.memory...)
 		}
 		s.memory = append(s.memory, p...)
 		return len(p), nil

@@ -3,8 +3,6 @@ package trace
 import (
 	"cmp"
 	"slices"
-
-	"github.com/gcsim-project/gcsim/internal/hostmem"
 )
 
 // Reference counts settle most deaths as they happen. Dead cycles, and what
@@ -67,7 +65,7 @@ func (b *Builder) event(op Op) *Event {
 func (w *window) record(op Op) *Event {
 	n := len(w.records)
 	if n == cap(w.records) {
-		w.records = append(hostmem.Make[Event](0, 2*n+pieceLength), w.records...)
+		w.records = append(make([]Event, 0, 2*n+pieceLength), w.records...)
 	}
 	w.records = w.records[:n+1]
 	e := &w.records[n]
@@ -172,7 +170,7 @@ func (b *Builder) closeWindow() {
 	}
 	b.suspects, b.records = b.suspects[:0], b.records[:0]
 	if b.room = max(shortestWindow, steps/stepsPerEvent); b.room > cap(b.records) {
-		b.records = hostmem.Make[Event](0, b.room+b.room/2)
+		b.records = make([]Event, 0, b.room+b.room/2)
 	}
 }
 
