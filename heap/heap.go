@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -131,7 +132,7 @@ type Heap struct {
 func New(c Config) *Heap {
 	h := &Heap{
 		Meter:   Meter{prices: c.Prices, Threads: 1},
-		objects: make([]Object, 1, c.Objects+1), slots: make([]Ref, 0, c.Slots), roots: make([]Ref, c.Roots),
+		objects: hostmem.Make[Object](1, c.Objects+1), slots: hostmem.Make[Ref](0, c.Slots), roots: make([]Ref, c.Roots),
 		limit: c.Limit, header: c.Header, hints: c.Hints, freeRoots: c.FreeRoots, frees: frees{freeing: c.Freeing, freed: c.Freed},
 		barriers: barriers{heeded: noGeneration},
 		// Null is in space 0. As the oldest of all, no barrier remembers it.

@@ -1,11 +1,13 @@
 package heap
 
+import "github.com/gcsim-project/gcsim/internal/hostmem"
+
 // A Table is a side table with an entry per Ref, or per slot number. It grows on demand.
 type Table[T any] struct{ entries []T }
 
 // PerObject makes a table that will have an entry for every Ref, and so need not be copied as it grows.
 func PerObject[T any](h *Heap) Table[T] {
-	return Table[T]{make([]T, 0, cap(h.objects)+tableStep)}
+	return Table[T]{hostmem.Make[T](0, cap(h.objects)+tableStep)}
 }
 
 const tableStep = 64
@@ -31,7 +33,7 @@ func reserve[T any](list []T, n int) []T {
 	if n <= cap(list) {
 		return list
 	}
-	return append(make([]T, 0, max(n, 2*cap(list))), list...)
+	return append(hostmem.Make[T](0, max(n, 2*cap(list))), list...)
 }
 
 // Push appends to a list that may come to hold every object.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
 )
@@ -112,7 +113,7 @@ func prepare(t *trace.Trace, c Config, objects int64) (*Replay, error) {
 	}
 	// Beyond this, a wrong guess would cost more than growing does.
 	objects = min(objects, 1<<26)
-	s := &Replay{trace: t, config: c, ideal: c.Collector.Definition == ideal, truths: make([]truth, 1, objects+1)}
+	s := &Replay{trace: t, config: c, ideal: c.Collector.Definition == ideal, truths: hostmem.Make[truth](1, int(objects)+1)}
 	var prices heap.Prices
 	if s.ideal {
 		s.config.Ignore = object.AllHints

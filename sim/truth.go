@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
 )
@@ -43,7 +44,7 @@ type moment struct {
 // fitTruths gives every Ref a truth.
 func (s *Replay) fitTruths() {
 	if n := s.heap.Refs(); n > cap(s.truths) {
-		s.truths = append(make([]truth, 0, 2*n), s.truths...)[:n]
+		s.truths = append(hostmem.Make[truth](0, 2*n), s.truths...)[:n]
 	} else {
 		s.truths = s.truths[:n]
 	}
