@@ -3,6 +3,7 @@ package heap
 import (
 	"math/bits"
 
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -151,7 +152,7 @@ func (b *Blocks) refill(class uint8) bool {
 	}
 	k := &b.blocks[n]
 	count := int(b.size) / int(c.cell)
-	cells := reserve(k.cells[:0], count)[:count]
+	cells := hostmem.Reserve(k.cells[:0], count)[:count]
 	for i := range cells {
 		cells[i] = freeCell | Ref(i+1)
 	}
@@ -247,7 +248,7 @@ func (b *Blocks) sweepNext(c *sizeClass) {
 	h, n := b.heap, c.unswept[len(c.unswept)-1]
 	c.unswept = c.unswept[:len(c.unswept)-1]
 	k := &b.blocks[n]
-	h.dead = reserve(h.dead, len(k.cells))
+	h.dead = hostmem.Reserve(h.dead, len(k.cells))
 	dead := k.sift(h.objects, h.dead[:len(k.cells)])
 	swept := h.freeAll(h.dead[:dead])
 	h.SweptBytes += swept

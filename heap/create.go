@@ -3,6 +3,7 @@ package heap
 import (
 	"math/bits"
 
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -48,7 +49,7 @@ func (h *Heap) grow(refs []Ref, shape uint8, capacity uint32) {
 	if objects > maxCells || slots > maxCells {
 		panic(ErrTooMany)
 	}
-	h.objects, h.slots = reserve(h.objects, objects)[:objects], reserve(h.slots, slots)[:slots]
+	h.objects, h.slots = hostmem.Reserve(h.objects, objects)[:objects], hostmem.Reserve(h.slots, slots)[:slots]
 	for i := range refs {
 		o := &h.objects[r+i]
 		refs[i], o.first, o.shape = Ref(r+i), uint32(first)+uint32(i)*capacity, shape

@@ -3,6 +3,7 @@ package heap
 import (
 	"slices"
 
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -104,7 +105,7 @@ func (h *Heap) freePlain(refs []Ref) (n int, bytes object.Bytes) {
 // sweep frees the objects of a list that are in a space and lack a bit. It clears the bit in the
 // others there, and returns those, in the list's memory. It tells freed of the rest, some at a time.
 func (h *Heap) sweep(list []Ref, space SpaceID, bit Flags, freed func(dead []Ref, sizes object.Bytes)) (kept []Ref) {
-	kept, h.dead = list[:0], reserve(h.dead, stretch)
+	kept, h.dead = list[:0], hostmem.Reserve(h.dead, stretch)
 	for part := range slices.Chunk(list, stretch) {
 		var dead []Ref
 		kept, dead = h.sift(part, space, bit, kept)

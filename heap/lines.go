@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -94,7 +95,7 @@ func (s *Lines) reserve(births []Birth, below, room object.Bytes) int {
 
 func (s *Lines) enrol(births []Birth, refs []Ref) {
 	k := &s.blocks[(births[0].address-s.Base)>>s.shift]
-	k.members = append(reserve(k.members, len(k.members)+len(refs)), refs...)
+	k.members = append(hostmem.Reserve(k.members, len(k.members)+len(refs)), refs...)
 }
 
 func (s *Lines) findRun(n object.Bytes) *run {

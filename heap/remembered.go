@@ -1,6 +1,9 @@
 package heap
 
-import "github.com/gcsim-project/gcsim/object"
+import (
+	"github.com/gcsim-project/gcsim/internal/hostmem"
+	"github.com/gcsim-project/gcsim/object"
+)
 
 // A Remembered set records where an old object may refer to a younger one.
 type Remembered interface {
@@ -34,7 +37,7 @@ func (s *SlotSet) Add(slot Slot) bool {
 		return false
 	}
 	if *word |= bit; len(s.slots) == cap(s.slots) {
-		s.slots = reserve(s.slots, len(s.slots)+1)
+		s.slots = hostmem.Reserve(s.slots, len(s.slots)+1)
 	}
 	s.slots = append(s.slots, slot)
 	return true
@@ -141,8 +144,8 @@ func (b *Boundary) Rebuild() {
 
 func (b *Boundary) rescan(r Ref) {
 	h := b.heap
-	g := min(h.GenerationOf(r), b.oldest)
-	if h.GenerationOf(r) == 0 {
+	g := h.GenerationOf(r)
+	if g == 0 {
 		return
 	}
 	slots := h.Slots(r)

@@ -24,16 +24,7 @@ func (t *Table[T]) At(i uint32) *T {
 func (t *Table[T]) Known(i uint32) *T { return &t.entries[i] }
 
 func (t *Table[T]) grow(i uint32) {
-	t.entries = reserve(t.entries, int(i)+tableStep)[:int(i)+tableStep]
-}
-
-// reserve makes room for n entries, by doubling. Append's own growth leaves
-// four times a long list's size behind as garbage.
-func reserve[T any](list []T, n int) []T {
-	if n <= cap(list) {
-		return list
-	}
-	return append(hostmem.Make[T](0, max(n, 2*cap(list))), list...)
+	t.entries = hostmem.Reserve(t.entries, int(i)+tableStep)[:int(i)+tableStep]
 }
 
 // Push appends to a list that may come to hold every object.
@@ -52,7 +43,7 @@ func growList(list []Ref, more, most int) []Ref {
 	if n > long {
 		n = max(n, most)
 	}
-	return reserve(list, n)
+	return hostmem.Reserve(list, n)
 }
 
 // Len returns the number of entries so far.

@@ -59,6 +59,7 @@ func (s *Replay) openBooks() {
 	s.openSamples()
 	if s.noteworthy = s.mapLarge; s.detailed {
 		s.noteworthy = -1
+		// With a listener, beforeFree too hears of every object, and notes its finalization.
 		s.heap.OnFree(func(r heap.Ref) { s.report(r, s.event) })
 	}
 }

@@ -43,11 +43,7 @@ type moment struct {
 
 // fitTruths gives every Ref a truth.
 func (s *Replay) fitTruths() {
-	if n := s.heap.Refs(); n > cap(s.truths) {
-		s.truths = append(hostmem.Make[truth](0, 2*n), s.truths...)[:n]
-	} else {
-		s.truths = s.truths[:n]
-	}
+	s.truths = hostmem.Reserve(s.truths, s.heap.Refs())[:s.heap.Refs()]
 }
 
 // die applies the death records at the start of records, and returns how many there are.

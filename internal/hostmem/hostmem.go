@@ -8,3 +8,12 @@ func Make[T any](length, capacity int) []T {
 	preferHugePages(table[:capacity])
 	return table
 }
+
+// Reserve makes room for n entries, by doubling. Append's own growth leaves
+// four times a long list's size behind as garbage.
+func Reserve[T any](list []T, n int) []T {
+	if n <= cap(list) {
+		return list
+	}
+	return append(Make[T](0, max(n, 2*cap(list))), list...)
+}

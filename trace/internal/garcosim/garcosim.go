@@ -208,8 +208,10 @@ func (r *reader) object(number uint64) (trace.ID, error) {
 	if number == 0 {
 		return 0, nil
 	}
-	if id := r.directory.Live(number); id != 0 && r.zombies == nil {
-		return id, nil
+	if r.zombies == nil {
+		if id := r.directory.Live(number); id != 0 {
+			return id, nil
+		}
 	}
 	id, err := r.directory.Find(number)
 	if err == nil && !r.b.Reachable(id) {
