@@ -91,9 +91,15 @@ type Run struct {
 	Ignored   []string     `json:"ignored_hints,omitempty"`
 	Costs     string       `json:"costs"`
 	// Thrashing is sim.Config.Thrashing, where it was not the default.
-	Thrashing int64      `json:"thrashing,omitempty"`
-	Status    sim.Status `json:"status"`
-	Detail    string     `json:"detail,omitempty"`
+	Thrashing int64 `json:"thrashing,omitempty"`
+	// Cores is how many the program and the collector shared. It is 0 in results that did not record it.
+	Cores int `json:"cores,omitempty"`
+	// From is the label from which times, pauses and latencies were measured, or empty for the start.
+	From   string     `json:"from,omitempty"`
+	Status sim.Status `json:"status"`
+	Detail string     `json:"detail,omitempty"`
+	// Notes name what was asked of the collector and could not apply.
+	Notes []string `json:"notes,omitempty"`
 	// Unsound marks a run that relied on a false keystone.
 	Unsound bool        `json:"unsound,omitempty"`
 	Metrics sim.Metrics `json:"metrics"`

@@ -10,6 +10,12 @@ import (
 // DefaultThrashing is the default of Config.Thrashing.
 const DefaultThrashing = 50
 
+// DefaultCores is the default of Config.Cores.
+const DefaultCores = 2
+
+// FromStart, as Config.From, measures the whole run.
+const FromStart = "start"
+
 // A Config is all that determines a run, apart from its trace.
 type Config struct {
 	Collector collectors.Spec
@@ -21,6 +27,13 @@ type Config struct {
 	// Thrashing stops a run once the collector has visited this many times the
 	// trace's events and slots. 0 is DefaultThrashing.
 	Thrashing int64
+	// From names the label after which times, pauses and latencies are measured.
+	// Empty is the trace's own default, and FromStart is the whole run.
+	From string
+	// Cores is how many the program and the collector share. 0 is DefaultCores.
+	Cores int
+	// Progress, if set, hears now and then how many events have been replayed.
+	Progress func(events int64)
 	// Verify adds the costly checks after each collection.
 	Verify bool
 	// Stress collects at every allocation that allows it.

@@ -17,8 +17,12 @@ const (
 // A Result is all that one run measured. For a run that is not OK, it covers
 // the events up to where it stopped.
 type Result struct {
-	Status  Status
-	Detail  string // why it is not OK, naming the event
+	Status Status
+	Detail string // why it is not OK, naming the event
+	// From is the label from which times, pauses and latencies were measured, or empty for the start.
+	From string
+	// Notes name what was asked of the collector and could not apply.
+	Notes   []string
 	Metrics Metrics
 	Pauses  []Pause  // all of them, in order
 	Samples []Sample // in order; at most about a thousand, however long the run

@@ -57,6 +57,11 @@ type Summary struct {
 	Pragmas   object.Pragma // the pragmas that some scope switches on
 	Finalizes bool          // there is an OpFinalize
 
+	// From is the label at which the program has warmed up, if it says.
+	From string
+	// SnapshotEvents is how many of the first events only rebuild an imported heap. They say nothing of lifetimes.
+	SnapshotEvents int64
+
 	// CodeBytes is the size of the program's code, and CodeCapacity that of the code heap, if it says.
 	CodeBytes, CodeCapacity object.Bytes
 
