@@ -156,7 +156,8 @@ func (t *Trace) checkHeader(records int64) error {
 	s := &t.Summary
 	if !ascending(0, s.LiveObjectsEnd, s.LiveObjectsMax, int64(s.IDs)-1, s.AllocatedObjects, s.Events, records) ||
 		!ascending(0, s.LiveBytesEnd, s.LiveBytesMax, s.AllocatedBytes, MaxTotalBytes) || !ascending(0, s.Work, MaxWork) ||
-		s.IDs > MaxLiveObjects+1 || int(s.Roots) != len(t.Tables.Roots) || s.AllocatedSlots < 0 || s.Hints > object.AllHints {
+		s.IDs > MaxLiveObjects+1 || int(s.Roots) != len(t.Tables.Roots) || s.AllocatedSlots < 0 || s.Hints > object.AllHints ||
+		!ascending(0, s.SnapshotEvents, s.Events) || s.From != "" && !slices.Contains(t.Names, s.From) {
 		return fmt.Errorf("%w: its summary makes no sense", errNonsense)
 	}
 	return nil

@@ -41,6 +41,7 @@ type Builder struct {
 	hinter
 	window
 	output
+	phases
 	ctx    context.Context
 	err    error
 	scopes []object.Pragma // what was in force outside each open scope
@@ -308,18 +309,14 @@ func (b *Builder) Request(collector string, settings ...string) {
 	}
 }
 
-// Label names this point of the trace.
-func (b *Builder) Label(name string) {
-	if b.begin() {
-		b.event(OpLabel).Index = b.name(name)
-	}
-}
-
 // Finish ends the trace. The caller closes the result.
 func (b *Builder) Finish() (*Trace, error) {
 	defer b.Close()
 	if b.closeWindow(); b.err != nil {
 		return nil, b.err
+	}
+	if err := b.checkFrom(); err != nil {
+		return nil, err
 	}
 	if err := b.encoder.flush(&b.spool); err != nil {
 		return nil, err

@@ -227,4 +227,5 @@ func (b *Builder) redeclare(t *Trace) {
 	}
 	b.ledger.Notes, b.ledger.MadeUpRoots = slices.Clone(t.Notes), t.MadeUpRoots
 	b.SetCode(t.CodeBytes, t.CodeCapacity)
+	b.MeasureFrom(t.From)
 }

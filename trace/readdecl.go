@@ -17,6 +17,8 @@ var remarks = []statement{
 	{"made-up-roots", "", 0, 0, (*textReader).madeUpRoots},
 	{"note", "SENTENCE", 1, many, (*textReader).note},
 	{"code", "size=BYTES capacity=BYTES", 1, many, (*textReader).code},
+	{"from", "LABEL", 1, 1, (*textReader).from},
+	{"end-of-snapshot", "", 0, 0, (*textReader).endSnapshot},
 }
 
 func (t *textReader) class(args [][]byte) error {
@@ -89,6 +91,16 @@ func (t *textReader) root(args [][]byte) error {
 
 func (t *textReader) madeUpRoots([][]byte) error {
 	t.b.MadeUpRoots()
+	return nil
+}
+
+func (t *textReader) from(args [][]byte) error {
+	t.b.MeasureFrom(string(args[0]))
+	return nil
+}
+
+func (t *textReader) endSnapshot([][]byte) error {
+	t.b.EndSnapshot()
 	return nil
 }
 

@@ -43,7 +43,9 @@ func (r *rebuilder) run(t *Trace) (*Trace, error) {
 			if e := &batch[i]; e.Op.IsEvent() {
 				r.finalizeDoomed()
 				r.events++
-				r.repeat(&t.Tables, e)
+				if r.repeat(&t.Tables, e); r.events == t.SnapshotEvents {
+					r.b.EndSnapshot()
+				}
 			} else if e.Op == OpDoom && r.keepDemoted {
 				r.doomed = append(r.doomed, e.Object)
 			}

@@ -58,9 +58,10 @@ type Summary struct {
 	Finalizes bool          // there is an OpFinalize
 
 	// From is the label at which the program has warmed up, if it says.
-	From string
+	From string `json:",omitempty"`
 	// SnapshotEvents is how many of the first events only rebuild an imported heap. They say nothing of lifetimes.
-	SnapshotEvents int64
+	// A bare snapshot has one event more, its collection.
+	SnapshotEvents int64 `json:",omitempty"`
 
 	// CodeBytes is the size of the program's code, and CodeCapacity that of the code heap, if it says.
 	CodeBytes, CodeCapacity object.Bytes

@@ -23,6 +23,9 @@ func (t *Trace) WriteText(w io.Writer) error {
 			if batch[i].Op.IsEvent() {
 				tw.event(&batch[i])
 				tw.buf = append(tw.buf, '\n')
+				if tw.events++; tw.events == t.SnapshotEvents {
+					tw.text(remarkPrefix, "end-of-snapshot\n")
+				}
 			}
 		}
 		_, err := out.Write(tw.buf)
@@ -37,7 +40,7 @@ func (t *Trace) WriteText(w io.Writer) error {
 type textWriter struct {
 	t              *Trace
 	buf            []byte
-	born           int64
+	events, born   int64
 	births         []int64  // by ID
 	roots          []string // as written
 	classes, sites []string // by site, as written
@@ -73,6 +76,9 @@ func (w *textWriter) declare(out *bufio.Writer) {
 	}
 	if t.CodeBytes != 0 || t.CodeCapacity != 0 {
 		fmt.Fprintf(out, "%scode size=%d capacity=%d\n", remarkPrefix, t.CodeBytes, t.CodeCapacity)
+	}
+	if t.From != "" {
+		fmt.Fprintf(out, "%sfrom %s\n", remarkPrefix, quote(t.From))
 	}
 	for _, name := range w.roots {
 		fmt.Fprintf(out, "%sroot %s\n", remarkPrefix, name)

@@ -127,6 +127,7 @@ func (g *Graph) Build(b *trace.Builder, into *trace.Place) error {
 			}
 		}
 	}
+	b.EndSnapshot()
 	return b.Err()
 }
 
