@@ -87,12 +87,11 @@ func (a *app) startShell(ctx context.Context, s *study.Study, at string) (*inspe
 	if err != nil {
 		return nil, err
 	}
-	config := sim.Config{Collector: s.Collectors[0], Costs: s.Costs, Thrashing: s.Thrashing, Verify: s.Verify}
-	config.Ignore = cmp.Or(s.Ignores...)
-	if config.Heap, err = bench.HeapSize(ctx, cmp.Or(s.Heaps...)); err != nil {
+	size, err := bench.HeapSize(ctx, cmp.Or(s.Heaps...))
+	if err != nil {
 		return nil, err
 	}
-	in, err := inspect.Start(t, config)
+	in, err := inspect.Start(t, s.Config(s.Collectors[0], size, cmp.Or(s.Ignores...)))
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,14 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
 
 	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
@@ -37,7 +39,7 @@ func (r *Runner) NewBench(g *Grid, recipe Recipe) *Bench {
 			return "", nil
 		}
 		trace, err := recipe.key().lasting()
-		return digest(trace, g.costs(), g.Thrashing, g.Verify), err
+		return digest(trace, g.conditions()), err
 	})}
 }
 
@@ -63,12 +65,23 @@ func (b *Bench) Trace(ctx context.Context) (*trace.Trace, error) {
 			}
 			return err
 		})
+		if b.err == nil {
+			b.err = b.checkFrom()
+		}
 	})
 	return b.trace, b.err
 }
 
-func (b *Bench) config(s setting, size object.Bytes) sim.Config {
-	return sim.Config{Collector: s.Collector, Heap: size, Ignore: s.Ignore, Costs: b.grid.Costs, Thrashing: b.grid.Thrashing, Verify: b.grid.Verify}
+// checkFrom asks with a collector that suits every trace, so that only the label can be at fault.
+func (b *Bench) checkFrom() error {
+	ideal, err := collectors.Registry{sim.Ideal()}.Parse(sim.Ideal().Name)
+	if err != nil || b.grid.From == "" {
+		return err
+	}
+	if err := sim.Check(b.trace, sim.Config{Collector: ideal, Heap: heap.MaxLimit, From: b.grid.From}); err != nil {
+		return b.refuse("from", b.grid.From, err)
+	}
+	return nil
 }
 
 // Run makes one run, without curves, in a heap of this size. Options that need
@@ -81,6 +94,8 @@ func (b *Bench) Run(ctx context.Context, c collectors.Spec, size object.Bytes, i
 type outcome struct {
 	Status  sim.Status
 	Detail  string
+	From    string
+	Notes   []string
 	Metrics sim.Metrics
 	Series  *Series
 }
@@ -96,7 +111,7 @@ func (b *Bench) run(ctx context.Context, s setting, size object.Bytes, c curves)
 			b.runner.loads.Add(1)
 			return o, nil
 		}
-		o, err := b.replay(ctx, b.config(s, size), c)
+		o, err := b.replay(ctx, b.grid.Config(s.Collector, size, s.Ignore), c)
 		if err != nil || o.Status == sim.Failed { // a failure may be the machine's, so it is tried again
 			return o, err
 		}
@@ -109,6 +124,7 @@ func (b *Bench) run(ctx context.Context, s setting, size object.Bytes, c curves)
 	return Run{
 		Subject: b.recipe.Subject(), Collector: s.Collector.Text, Baseline: s.Collector.Definition.Baseline,
 		Heap: s.Heap.String(), HeapBytes: size, Ignored: s.Ignore.Names(), Costs: b.grid.profile().Name, Thrashing: b.grid.Thrashing,
+		Cores: cmp.Or(b.grid.Cores, sim.DefaultCores), From: o.From, Notes: o.Notes,
 		Status: o.Status, Detail: o.Detail, Metrics: o.Metrics, Series: o.Series,
 		Unsound: o.Metrics["false_keystones"].Int() > 0 && s.Ignore&object.Keystone == 0,
 	}, nil
@@ -131,7 +147,7 @@ func (b *Bench) replay(ctx context.Context, config sim.Config, c curves) (*outco
 			return err
 		}
 		b.runner.replays.Add(1)
-		if o = (&outcome{Status: result.Status, Detail: result.Detail, Metrics: result.Metrics}); c != noCurves {
+		if o = (&outcome{Status: result.Status, Detail: result.Detail, From: result.From, Notes: result.Notes, Metrics: result.Metrics}); c != noCurves {
 			o.Series = newSeries(result)
 		}
 		return nil
@@ -170,7 +186,7 @@ func (b *Bench) prepare(ctx context.Context, settings []setting) (*prepared, err
 		return nil, err
 	}
 	p := &prepared{Heaps: map[string]object.Bytes{}}
-	if p.Trace, err = b.recipe.Record(t); err != nil {
+	if p.Trace, err = b.recipe.Record(ctx, t); err != nil {
 		return nil, err
 	}
 	var largest object.Bytes
@@ -191,16 +207,16 @@ func (b *Bench) prepare(ctx context.Context, settings []setting) (*prepared, err
 
 func (b *Bench) check(t *trace.Trace, size object.Bytes) error {
 	for _, c := range b.grid.Collectors {
-		if err := sim.Check(t, b.config(setting{Collector: c}, size)); err != nil {
+		if err := sim.Check(t, b.grid.Config(c, size, 0)); err != nil {
 			return b.refuse("collector", c.Text, err)
 		}
 	}
 	return nil
 }
 
-// A SettingError refuses a collector or a heap for what only the trace could show.
+// A SettingError refuses a collector, a heap or a label for what only the trace could show.
 type SettingError struct {
-	Kind string // "collector" or "heap"
+	Kind string // "collector", "heap" or "from"
 	Text string // as in a Run
 	Err  error
 }

@@ -53,6 +53,12 @@ func (g *Grid) Command() string {
 	if g.Thrashing != 0 {
 		flag("--thrashing", strconv.FormatInt(g.Thrashing, 10))
 	}
+	if g.From != "" {
+		flag("--from", g.From)
+	}
+	if g.Cores != 0 {
+		flag("--cores", strconv.Itoa(g.Cores))
+	}
 	if g.Verify {
 		words = append(words, "--verify")
 	}

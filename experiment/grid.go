@@ -45,8 +45,18 @@ type Grid struct {
 	// These are as in sim.Config.
 	Costs     *sim.Profile
 	Thrashing int64
+	From      string
+	Cores     int
 	Verify    bool
 }
+
+// Config returns what the grid's run of a collector in a heap of this size is given.
+func (g *Grid) Config(c collectors.Spec, size object.Bytes, ignore object.Hints) sim.Config {
+	return sim.Config{Collector: c, Heap: size, Ignore: ignore, Costs: g.Costs, Thrashing: g.Thrashing, From: g.From, Cores: g.Cores, Verify: g.Verify}
+}
+
+// conditions names what all of the grid's runs share.
+func (g *Grid) conditions() string { return digest(g.costs(), g.Thrashing, g.From, g.Cores, g.Verify) }
 
 // A Param lists values for a parameter of each scenario that has it.
 type Param struct {

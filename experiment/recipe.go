@@ -80,8 +80,11 @@ func (r Recipe) Build(ctx context.Context) (t *trace.Trace, release func(), err 
 
 // Record describes the recipe's trace for results. A recording's digest is that
 // of its events, so its format and its line ends make no difference.
-func (r Recipe) Record(t *trace.Trace) (record Trace, err error) {
+func (r Recipe) Record(ctx context.Context, t *trace.Trace) (record Trace, err error) {
 	record = Trace{Subject: r.Subject(), About: r.Workload.About(), Digest: r.Workload.meaning, Notes: t.Notes, Audit: t.Audit}
+	if record.Snapshot, err = isSnapshot(ctx, t); err != nil {
+		return record, err
+	}
 	if record.Digest == "" {
 		record.Digest, err = digestTrace(t)
 	} else if rules := r.Hints.For(r.Workload.Name); rules != nil {

@@ -74,7 +74,9 @@ type Trace struct {
 	About  string   `json:"about,omitempty"`
 	Digest string   `json:"digest"`          // of the workload's content
 	Notes  []string `json:"notes,omitempty"` // what an import had to supply
-	Audit  []Audit  `json:"audit,omitempty"`
+	// Snapshot says that the trace is only an imported heap and its closing collections.
+	Snapshot bool    `json:"snapshot,omitempty"`
+	Audit    []Audit `json:"audit,omitempty"`
 }
 
 // An Audit says what one hint touched at one site, and whether it was true.

@@ -71,7 +71,7 @@ func (g *Grid) Part(s Shard) (*Part, error) {
 	for _, s := range g.settings() {
 		p.Settings = append(p.Settings, settingLabel(s.Collector.Text, s.Heap.String(), s.Ignore.Names()))
 	}
-	p.Grid = digest(p.Subjects, p.Settings, traces, g.costs(), g.Thrashing, g.Verify)
+	p.Grid = digest(p.Subjects, p.Settings, traces, g.conditions())
 	return p, err
 }
 

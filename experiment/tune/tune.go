@@ -97,7 +97,7 @@ func openLab(ctx context.Context, r *experiment.Runner, q Question) (*lab, error
 	l.results.Traces = make([]experiment.Trace, len(recipes))
 	err := r.Each(ctx, len(recipes), func(ctx context.Context, i int) (err error) {
 		if l.traces[i], err = l.benches[i].Trace(ctx); err == nil {
-			l.results.Traces[i], err = recipes[i].Record(l.traces[i])
+			l.results.Traces[i], err = recipes[i].Record(ctx, l.traces[i])
 		}
 		return err
 	})
@@ -128,7 +128,7 @@ func (l *lab) close() {
 
 func (l *lab) check(c collectors.Spec, size object.Bytes) error {
 	for _, t := range l.traces {
-		if err := sim.Check(t, sim.Config{Collector: c, Heap: size, Ignore: l.ignore}); err != nil {
+		if err := sim.Check(t, l.Grid.Config(c, size, l.ignore)); err != nil {
 			return err
 		}
 	}

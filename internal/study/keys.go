@@ -16,7 +16,7 @@ type Group uint
 const (
 	OneTrace   Group = 1 << iota // --seed, --set, --hints, --flip-hints
 	ManyTraces                   // --seeds
-	Replays                      // -c, --ignore-hints, --costs, --thrashing, --verify
+	Replays                      // -c, --ignore-hints, --from, --cores, --costs, --thrashing, --verify
 	Heaps                        // --heap
 	Machine                      // -j, --memory
 	Printing                     // --format
@@ -64,16 +64,21 @@ var keys = []key{
 		help: "shares of the hints to make wrong, such as 0,5%,20%"},
 	{name: "ignore-hints", flag: "ignore-hints", arg: "LIST", group: Replays, list: true, join: joinIgnores, apply: (*Study).addIgnore,
 		help: "adjectives to keep from the collector, or all; with none in the list, each entry is run apart"},
+	{name: "from", flag: "from", arg: "LABEL|start", group: Replays, apply: (*Study).setFrom,
+		help: "measure times, pauses and latencies only after this label (default: the scenario's from, or the start)"},
+	{name: "cores", flag: "cores", arg: "N", group: Replays,
+		help:  fmt.Sprintf("the simulated cores that the program and the collector share (default %d)", sim.DefaultCores),
+		apply: func(s *Study, v value) error { return setCount(&s.Cores, v, 4096) }},
 	{name: "costs", flag: "costs", arg: "NAME-OR-FILE", group: Replays, apply: (*Study).setCosts,
 		help: "the cost profile"},
 	{name: "thrashing", flag: "thrashing", arg: "N", group: Replays,
-		help:  fmt.Sprintf("stop a run when GC work passes N times the trace's events and slots (default %d)", sim.DefaultThrashing),
+		help:  fmt.Sprintf("stop a run when, over a stretch of pauses, the collector takes N times the program's own time (default %d: 98%% of all time)", sim.DefaultThrashing),
 		apply: func(s *Study, v value) error { return setCount(&s.Thrashing, v, 1e6) }},
 	{name: "verify", flag: "verify", group: Replays,
 		help:  "add the costly checks of the heap after each collection",
 		apply: func(s *Study, v value) error { s.Verify = v.text == "true"; return nil }},
 	{name: "jobs", flag: "jobs", short: "j", arg: "N", group: Machine,
-		help:  "runs at once (default: all cores)",
+		help:  "runs at once (default: all of this machine's cores)",
 		apply: func(s *Study, v value) error { return setCount(&s.Jobs, v, 4096) }},
 	{name: "memory", flag: "memory", arg: "SIZE", group: Machine, apply: (*Study).setMemory,
 		help: "host memory for the runs at once (default: half of the machine's)"},

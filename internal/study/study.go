@@ -52,10 +52,10 @@ type Study struct {
 	written map[entry]input.Position
 }
 
-// An entry is a workload, a collector or a heap, by its text.
+// An entry is a workload, a collector, a heap or a label, by its text.
 type entry struct{ kind, text string }
 
-// Blame gives a line of the study file to a collector or heap that a trace refused.
+// Blame gives a line of the study file to a collector, heap or label that a trace refused.
 func (s *Study) Blame(err error) error {
 	if refused, ok := errors.AsType[*experiment.SettingError](err); ok {
 		if at := s.written[entry{refused.Kind, refused.Text}]; at.File != "" {

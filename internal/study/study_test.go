@@ -63,8 +63,8 @@ func TestAFlagOverridesOneParameterAndKeepsTheRest(t *testing.T) {
 
 func TestTheCommandIsCanonical(t *testing.T) {
 	const want = "gcsim run gcbench -c generational:tenure=1,generational:tenure=2,copying --heap 2x,4x,64MiB --set 'depth=4,max(5, 6)'" +
-		" --seed 1000 --flip-hints 0%,0.7% --ignore-hints none,timely+tardy --thrashing 9 --verify"
-	s := load(t, "", "GCBench", "-j", "3", "-o", "elsewhere", "--verify", "--thrashing", "9", "--ignore-hints", "None, tardy+Timely",
+		" --seed 1000 --flip-hints 0%,0.7% --ignore-hints none,timely+tardy --thrashing 9 --from warm --cores 8 --verify"
+	s := load(t, "", "GCBench", "-j", "3", "-o", "elsewhere", "--verify", "--thrashing", "9", "--cores", "8", "--from", "warm", "--ignore-hints", "None, tardy+Timely",
 		"--flip-hints", "0,0.007,0.7%", "--seed", "1e3", "--set", "depth=4,max(5, 6),4", "--heap", "2X..4x/2,65536 KiB,4x", "-c", "generational:tenure=1|2", "-c", "copying,copying")
 	if s.Workloads[0].Name = "gcbench"; s.Command() != want {
 		t.Errorf("got  %s\nwant %s", s.Command(), want)

@@ -225,6 +225,14 @@ func (s *Study) addIgnore(v value) error {
 	return nil
 }
 
+func (s *Study) setFrom(v value) error {
+	if s.From = strings.TrimSpace(v.text); s.From == "" {
+		return fmt.Errorf("name a label, or write %s for the whole run", sim.FromStart)
+	}
+	s.firstTime("from", s.From, v)
+	return nil
+}
+
 func (s *Study) setCosts(v value) (err error) {
 	var names []string
 	for _, p := range sim.StockProfiles() {
