@@ -1,6 +1,7 @@
 about: >-
   An animation that must not stutter. The no-delay pragma moves every pause out of draw and into the
   gaps between frames; with --set smooth=false, pauses land inside it.
+from: warm
 params:
   frames: {default: 600, help: How many frames are drawn.}
   smooth: {default: true, help: Whether draw says no-delay.}
@@ -19,6 +20,7 @@ subs:
       - work: 4ms
 program:
   - new: {class: Scenery, shape: tree, depth: 14, into: world}
+  - label: warm
   - repeat: frames
     do:
       - if: smooth

@@ -1,6 +1,7 @@
 about: >-
   A compiler whose passes are local: a collection inside one looks only at what that pass allocated,
   not at the large symbol table. With --set local=false, each costs as much as the whole heap.
+from: warm
 params:
   units: {default: 20, help: How many source files are compiled.}
   local: {default: true, help: Whether the passes say local.}
@@ -35,6 +36,7 @@ subs:
           - collect: 2   # tidy up between rounds
 program:
   - new: {class: Symbol, shape: tree, depth: 10, into: symbols, count: 64}
+  - label: warm
   - repeat: units
     do:
       - {call: parse, with: {depth: 10}, into: tree}

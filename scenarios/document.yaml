@@ -1,6 +1,7 @@
 about: >-
   An editor's document, in which each paragraph is the keystone of its words. Edits replace words and
   whole paragraphs, and an undo list keeps the old ones for a while. Compare with --ignore-hints keystone.
+from: opened
 params:
   paragraphs: {default: 2500, help: The length of the document.}
   edits: {default: 30_000, help: How many edits are made.}

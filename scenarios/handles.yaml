@@ -1,6 +1,7 @@
 about: >-
   File handles held by cycles. With the timely hint each closes as its reader is dropped, and nothing
   stalls; with --ignore-hints timely they run out again and again, under reference counting too.
+from: warm
 params:
   files: {default: 5000, help: How many files are read.}
   limit: {default: 64, help: How many may be open at once.}
@@ -25,6 +26,7 @@ subs:
       - work: 30us
 program:
   - new: {class: Word, shape: tree, depth: 14, into: dictionary}
+  - label: warm
   - repeat: files
     do:
       - {scope: file, do: {call: read}}

@@ -1,6 +1,7 @@
 about: >-
   A large table of constants that is never freed, beside short-lived jobs that refer into it. Immortal
   objects are never marked, copied or counted: compare with --ignore-hints immortal.
+from: warm
 params:
   trees: {default: 64, help: "The size of the hinted structure, in trees of 2047 objects."}
   jobs: {default: 24_000, help: How many jobs run.}

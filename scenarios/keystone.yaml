@@ -1,6 +1,7 @@
 about: >-
   Many records, each the only holder of its fields, beside short-lived jobs that refer to them.
   A keystone and its members are handled as one: compare with --ignore-hints keystone.
+from: warm
 params:
   count: {default: 4000, help: How many records are alive.}
   jobs: {default: 24_000, help: How many jobs run.}

@@ -2,6 +2,7 @@ about: >-
   A pantheon of immortal gods, each with a temple and a mortal priest. Priests come and go, and live
   as long as a god refers to them. The audit shows one immortal that is forgotten, and never freed.
   Compare with --ignore-hints immortal.
+from: warm
 params:
   gods: {default: 200, help: How many gods there are.}
   days: {default: 20_000, help: How many priests are replaced.}
@@ -23,6 +24,7 @@ program:
         as: i
         do:
           - new: {class: Stone, shape: tree, depth: 8, into: pantheon.(i).temple}
+  - label: warm
   - repeat: days
     do:
       - set: {god: pick(pantheon)}

@@ -1,6 +1,7 @@
 about: >-
   Dining philosophers who put their forks down only when they are finalized. Being timely, each does so
   on leaving the table; with --ignore-hints timely the forks run out, and the dinner deadlocks.
+from: warm
 params:
   meals: {default: 2000, help: How many philosophers come to dine.}
 resources:
@@ -13,6 +14,7 @@ collections:
   seats: {capacity: 2}
 program:
   - new: {class: Thought, shape: tree, depth: 13, into: library}
+  - label: warm
   - repeat: meals
     as: meal
     do:

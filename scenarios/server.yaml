@@ -1,6 +1,7 @@
 about: >-
   A web server. Start-up data lives for good, sessions for a while, cache entries by their
   popularity, and the rest for one request.
+from: warm
 params:
   requests: {default: 14_000, help: How many requests are served.}
   startup: {default: 8MiB, help: The size of the data that is loaded at the start.}

@@ -1,6 +1,7 @@
 about: >-
   A large index that lives long, beside short-lived jobs that refer into it. The tardy hint spares
   collectors from tracing, copying and searching it again and again: compare with --ignore-hints tardy.
+from: warm
 params:
   trees: {default: 64, help: "The size of the hinted structure, in trees of 2047 objects."}
   jobs: {default: 24_000, help: How many jobs run.}

@@ -1,6 +1,7 @@
 about: >-
   Connections that must close the moment they are dropped, inside a holder or a cycle too.
   With the hint no request waits for one; with --ignore-hints timely the pool runs dry and forces collections.
+from: warm
 params:
   requests: {default: 5000, help: How many requests are served.}
 resources:
@@ -15,6 +16,7 @@ collections:
   open: {capacity: 8, replace: random}
 program:
   - new: {class: Index, shape: tree, depth: 14, into: index}
+  - label: warm
   - repeat: requests
     do:
       - scope: request

@@ -14,6 +14,8 @@ type Options struct {
 	Context context.Context
 	Overlay Overlay
 	Flip    Flip
+	// Progress, if not nil, hears now and then how many events a scenario has made.
+	Progress func(events int64)
 }
 
 // An Overlay lays hints over a program. It is asked once for each site and

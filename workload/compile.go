@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
@@ -24,6 +25,7 @@ type compiler struct {
 	subs      map[string]*routine
 	subList   []*routine
 	uses      map[string]int
+	labels    map[string]bool
 	main      *routine
 	random    bool // some step draws a random number
 
@@ -38,11 +40,15 @@ type compiler struct {
 // snapshotName is the variable that holds the heap that a scenario starts from.
 const snapshotName = "snapshot"
 
+// fromStart, as the value of from, measures the whole run.
+const fromStart = "start"
+
 // compile readies a machine to run a scenario.
 func compile(file *node, params map[string]string) (c *compiler, err error) {
 	c = &compiler{
 		m: newMachine(), globals: map[string]*symbol{}, resources: map[string]bool{}, classes: map[string]*class{},
-		parts: map[string]*class{}, fields: map[string][]field{}, subs: map[string]*routine{}, uses: map[string]int{}, main: newRoutine("program", file.Get("program")),
+		parts: map[string]*class{}, fields: map[string][]field{}, subs: map[string]*routine{}, uses: map[string]int{}, labels: map[string]bool{},
+		main: newRoutine("program", file.Get("program")),
 	}
 	c.routine = c.main
 	return c, catch(func() {
@@ -54,6 +60,10 @@ func compile(file *node, params map[string]string) (c *compiler, err error) {
 		for _, r := range append([]*routine{c.main}, c.subList...) {
 			c.routine, c.context = r, r.name
 			r.body = c.block(r.steps)
+		}
+		if from := file.Get("from"); from != nil && !strings.EqualFold(from.Text(), fromStart) {
+			named(from, "label", from.Text(), c.labels)
+			c.m.from = from
 		}
 	})
 }

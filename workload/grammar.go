@@ -38,6 +38,7 @@ var format = yamlfile.Format{
 	Keys: keys{
 		optional("about", text, "What the scenario shows."),
 		optional("seed", yamlfile.Count, "The seed to use when none is given. Default: 1."),
+		optional("from", text, "The label after which times, pauses and latencies are measured, unless --from gives another."),
 		optional("params", yamlfile.Map(yamlfile.Either(text, yamlfile.Record(
 			required("default", text, "The value, unless --set gives another."),
 			optional("help", text, "What the parameter means."),

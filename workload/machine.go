@@ -18,7 +18,8 @@ const (
 	maxRecursion = 10_000
 	maxLocals    = 1 << 20 // of all calls in progress
 
-	pollInterval = 1024
+	pollInterval     = 1024    // rounds
+	progressInterval = 1 << 18 // events
 )
 
 // An extent counts object variables and number variables, or is a position on their stacks.
@@ -34,10 +35,12 @@ type machine struct {
 	globalNames        []string
 	collections        []*collection
 	code, codeCapacity object.Bytes
-	memberHints        bool // some class has hints for its members
+	memberHints        bool  // some class has hints for its members
+	from               *node // the label at which the program has warmed up, or nil
 
-	ctx context.Context
-	b   *trace.Builder
+	ctx      context.Context
+	b        *trace.Builder
+	progress func(events int64) // or nil
 
 	// The globals are the first roots. The stack's are numbered upwards after them.
 	stack      []trace.Place
@@ -95,6 +98,10 @@ func (m *machine) declare(b *trace.Builder) {
 	for _, name := range m.globalNames {
 		b.Root(name)
 	}
+	if m.from != nil {
+		b.Pos = m.from.Position
+		b.MeasureFrom(m.from.Text())
+	}
 	b.SetCode(m.code, m.codeCapacity)
 }
 
@@ -132,6 +139,9 @@ func (m *machine) tick(n *node) {
 func (m *machine) poll(n *node) {
 	m.untilPoll, m.idle = pollInterval, m.idle+pollInterval
 	if events := m.b.Events(); events != m.events {
+		if m.progress != nil && events/progressInterval != m.events/progressInterval {
+			m.progress(events)
+		}
 		m.events, m.idle = events, 0
 	}
 	switch {

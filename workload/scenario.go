@@ -150,6 +150,7 @@ func (s *Scenario) Build(ctx context.Context, seed uint64, params map[string]str
 	opts.Context = ctx
 	b := trace.NewBuilder(opts)
 	defer b.Close()
+	c.m.progress = opts.Progress
 	c.m.declare(b)
 	err = catch(func() {
 		if n := s.root.Get("snapshot"); n != nil {

@@ -77,6 +77,7 @@ func (c *compiler) workStep(n *node) step {
 
 func (c *compiler) labelStep(n *node) step {
 	m, name := c.m, traceName(n, n.Text())
+	c.labels[name] = true
 	return plainly(func() { m.b.Label(name) })
 }
 
