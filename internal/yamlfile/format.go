@@ -1,12 +1,9 @@
 package yamlfile
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/gcsim-project/gcsim/input"
 )
@@ -63,22 +60,10 @@ func (f *Format) checkTag(tag string) error {
 }
 
 func (f *Format) root() Type {
-	tag := Key{Name: "format", Type: Text, Help: "The version of this file's format: " + f.Tag() + "."}
+	var tags []string
+	for version := range f.Version {
+		tags = append(tags, fmt.Sprintf("gcsim-%s/%d", f.Kind, version+1))
+	}
+	tag := Key{Name: "format", Type: Written(Form{Words: tags}), Help: "The version of this file's format: " + f.Tag() + "."}
 	return Record(append([]Key{tag}, f.Keys...)...)
-}
-
-// Schema returns the format's JSON Schema. It has keys and keywords as they are
-// declared, though the reader takes any letter case.
-func (f *Format) Schema() []byte {
-	s := f.root().schema()
-	s.Schema, s.Title = "https://json-schema.org/draft/2020-12/schema", "gcsim "+f.Kind
-	s.Defs = map[string]*jsonschema.Schema{}
-	for name, t := range f.Types {
-		s.Defs[name] = t.schema()
-	}
-	text, err := json.MarshalIndent(s, "", "  ")
-	if err != nil {
-		panic(err) // only a wrong declaration can do this
-	}
-	return append(text, '\n')
 }

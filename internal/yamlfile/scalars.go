@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
-
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -16,29 +14,37 @@ import (
 // The plain types. Each names the method of Node that returns its value.
 var (
 	// Text is any scalar: Text.
-	Text = Checked("a value", func(string) error { return nil })
+	Text = Written(anything)
 	// Count is a whole number, 0 or more: Int.
-	Count = quantity("a whole number", object.ParseCount)
+	Count = quantity("a whole number", CountPattern, &Range{Max: math.MaxInt64, Whole: true}, object.ParseCount)
 	// Size is a number of bytes: Bytes.
-	Size = quantity("a size", object.ParseBytes)
+	Size = quantity("a size", SizePattern, &Range{Max: math.MaxInt64, Whole: true}, object.ParseBytes)
 	// Time is a number and a unit of time: Nanos.
-	Time = quantity("a time", object.ParseNanos)
+	Time = quantity("a time", TimePattern, &Range{}, object.ParseNanos)
 	// Number is a finite real number: Float.
-	Number Type = scalar{what: "a number", json: []string{"number", "string"}, read: readNumber}
+	Number Type = scalar{what: "a number", form: Form{Pattern: `[+-]?` + DecimalPattern, Numbers: AnyNumber()}, read: readNumber}
 	// Bool is true or false, yes or no, on or off: Bool.
-	Bool Type = scalar{what: "true or false", json: []string{"boolean"}, read: readBool}
+	Bool Type = scalar{what: "true or false", form: Form{Pattern: BoolPattern, Bools: true}, read: readBool}
 	// Nothing is null, or a key without a value. It is for use in Either.
-	Nothing Type = scalar{what: "null", json: []string{"null"}}
+	Nothing Type = scalar{what: "null"}
 )
 
+var anything = Form{Numbers: AnyNumber(), Bools: true}
+
+// Written is Text that its caller goes on to parse. The form tells the schema what that will accept.
+func Written(form Form) Type {
+	return scalar{what: "a value", form: form, read: func(*Node) error { return nil }}
+}
+
 // Checked is a scalar that check accepts. What is a phrase such as "a percentage".
-func Checked(what string, check func(text string) error) Type {
-	return scalar{what: what, json: []string{"string", "number", "boolean"}, read: func(n *Node) error { return check(n.text) }}
+// Without a form, the schema takes any scalar.
+func Checked(what string, check func(text string) error, form ...Form) Type {
+	return scalar{what: what, form: append(form, anything)[0], read: func(n *Node) error { return check(n.text) }}
 }
 
 // Enum is one of some words, in any letter case. What is a noun such as "hint".
 func Enum(what string, words ...string) Type {
-	return scalar{what: "one of " + strings.Join(words, ", "), json: []string{"string"}, words: words, read: func(n *Node) error {
+	return scalar{what: "one of " + strings.Join(words, ", "), form: Form{Words: words}, read: func(n *Node) error {
 		i := slices.IndexFunc(words, func(w string) bool { return sameWord(n.text, w) })
 		if i < 0 {
 			return input.Unknown(what, n.text, words)
@@ -48,8 +54,8 @@ func Enum(what string, words ...string) Type {
 	}}
 }
 
-func quantity[T ~int64](what string, parse func(string) (T, error)) Type {
-	return scalar{what: what, json: []string{"number", "string"}, read: func(n *Node) error {
+func quantity[T ~int64](what, pattern string, numbers *Range, parse func(string) (T, error)) Type {
+	return scalar{what: what, form: Form{Pattern: `\+?` + pattern, Numbers: numbers}, read: func(n *Node) error {
 		v, err := parse(n.text)
 		n.whole = int64(v)
 		return err
@@ -76,9 +82,9 @@ func readBool(n *Node) error {
 }
 
 type scalar struct {
-	what        string
-	json, words []string
-	read        func(*Node) error // nil for Nothing
+	what string
+	form Form
+	read func(*Node) error // nil for Nothing
 }
 
 func (s scalar) expected() string { return s.what }
@@ -95,12 +101,4 @@ func (s scalar) check(f *Format, n *Node) (*Node, error) {
 		return n, nil
 	}
 	return n, n.Wrap(s.read(n))
-}
-
-func (s scalar) schema() *jsonschema.Schema {
-	out := &jsonschema.Schema{Types: s.json}
-	for _, w := range s.words {
-		out.Enum = append(out.Enum, w)
-	}
-	return out
 }

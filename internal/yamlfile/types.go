@@ -15,7 +15,7 @@ type Type interface {
 	expected() string
 	takes(*Format, Kind) bool
 	check(*Format, *Node) (*Node, error)
-	schema() *jsonschema.Schema
+	schema(definitions) *jsonschema.Schema
 }
 
 // A Key declares one key of a Record.
@@ -27,9 +27,15 @@ type Key struct {
 }
 
 // List is a list of one type. A lone value is a list of one, and nothing a list of none.
-func List(of Type) Type { return list{of} }
+func List(of Type) Type { return list{of: of} }
 
-type list struct{ of Type }
+// Several is a List that its caller refuses if it is empty. The schema says so too.
+func Several(of Type) Type { return list{of: of, filled: true} }
+
+type list struct {
+	of     Type
+	filled bool
+}
 
 func (l list) expected() string             { return l.of.expected() + ", or a list of them" }
 func (l list) takes(f *Format, k Kind) bool { return k == Sequence || k == Null || l.of.takes(f, k) }
@@ -42,10 +48,6 @@ func (l list) check(f *Format, n *Node) (*Node, error) {
 		n = n.with(Sequence, []*Node{n})
 	}
 	return checkAll(f, n.with(Sequence, n.children), l.of)
-}
-
-func (l list) schema() *jsonschema.Schema {
-	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Types: []string{"array", "null"}, Items: l.of.schema()}, l.of.schema()}}
 }
 
 func checkAll(f *Format, n *Node, t Type) (_ *Node, err error) {
@@ -67,9 +69,12 @@ func (mappingType) takes(_ *Format, k Kind) bool { return k == Mapping || k == N
 // Map is a mapping whose keys the user chooses. They keep their letter case.
 func Map(of Type) Type { return dictionary{of: of} }
 
+// MapFrom is a Map whose caller checks its keys. The schema holds them to the scalar type keys.
+func MapFrom(keys, of Type) Type { return dictionary{keys: keys, of: of} }
+
 type dictionary struct {
 	mappingType
-	of Type
+	keys, of Type
 }
 
 func (d dictionary) check(f *Format, n *Node) (*Node, error) {
@@ -77,10 +82,6 @@ func (d dictionary) check(f *Format, n *Node) (*Node, error) {
 		return nil, n.mismatch(d)
 	}
 	return checkAll(f, n.with(Mapping, n.children), d.of)
-}
-
-func (d dictionary) schema() *jsonschema.Schema {
-	return &jsonschema.Schema{Types: []string{"object", "null"}, AdditionalProperties: d.of.schema()}
 }
 
 // Record is a mapping with declared keys, which may be typed in any letter case.
@@ -141,21 +142,6 @@ func unknownKey(n *Node, what string, known []string) error {
 	return n.Errorf("%w%s", input.Unknown(what, n.Key, known), advice)
 }
 
-func (r record) schema() *jsonschema.Schema {
-	s := &jsonschema.Schema{
-		Types: []string{"object", "null"}, Properties: map[string]*jsonschema.Schema{}, PropertyOrder: r.names(),
-		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
-	}
-	for _, k := range r.keys {
-		s.Properties[k.Name] = k.Type.schema()
-		s.Properties[k.Name].Description = k.Help
-		if k.Required {
-			s.Types, s.Required = []string{"object"}, append(s.Required, k.Name)
-		}
-	}
-	return s
-}
-
 // Variants is one of several records, each named by its first key, as the steps
 // of a program are. What is a noun such as "step".
 func Variants(what string, records ...[]Key) Type {
@@ -195,14 +181,6 @@ func (v variants) check(f *Format, n *Node) (*Node, error) {
 	return chosen.check(f, n.with(Mapping, append([]*Node{tag}, rest...)))
 }
 
-func (v variants) schema() *jsonschema.Schema {
-	s := &jsonschema.Schema{}
-	for _, r := range v.records {
-		s.AnyOf = append(s.AnyOf, r.schema())
-	}
-	return s
-}
-
 // Either is the first of the types that takes the value's Kind.
 func Either(types ...Type) Type { return either(types) }
 
@@ -213,7 +191,7 @@ func (e either) expected() string {
 	for _, t := range e {
 		each = append(each, t.expected())
 	}
-	return strings.Join(each, " or ")
+	return strings.Join(slices.Compact(each), " or ")
 }
 
 func (e either) takes(f *Format, k Kind) bool {
@@ -229,21 +207,12 @@ func (e either) check(f *Format, n *Node) (*Node, error) {
 	return nil, n.mismatch(e)
 }
 
-func (e either) schema() *jsonschema.Schema {
-	s := &jsonschema.Schema{}
-	for _, t := range e {
-		s.AnyOf = append(s.AnyOf, t.schema())
-	}
-	return s
-}
-
 // Ref is the type of that name in Format.Types. It lets a type contain itself.
 // The name is a noun such as "step".
 func Ref(name string) Type { return ref(name) }
 
 type ref string
 
-func (r ref) expected() string                        { return "a " + string(r) }
+func (r ref) expected() string                        { return "a " + strings.ReplaceAll(string(r), "-", " ") }
 func (r ref) takes(f *Format, k Kind) bool            { return f.Types[string(r)].takes(f, k) }
 func (r ref) check(f *Format, n *Node) (*Node, error) { return f.Types[string(r)].check(f, n) }
-func (r ref) schema() *jsonschema.Schema              { return &jsonschema.Schema{Ref: "#/$defs/" + string(r)} }

@@ -1,18 +1,16 @@
 package yamlfile
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
-	"github.com/google/jsonschema-go/jsonschema"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/gcsim-project/gcsim/internal/yamlfile/schematest"
 )
 
 var sample = Format{Kind: "sample", Version: 1, Keys: []Key{
@@ -103,24 +101,14 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 }
 
 func TestSchemaAgreesWithTheReader(t *testing.T) {
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(sample.Schema(), &schema); err != nil {
-		t.Fatal(err)
+	templates := []string{"heap: 1", "NAME: §"}
+	for _, rest := range []string{
+		"format: §", "Heap: §", "heap: [1, §]", "limits: §", "limits: {a: {MAX: §}}", "limits: {a: {share: §}}", "limits: {a: {hard: §}}",
+		"steps: §", "steps: [{Say: §}]", "steps: {do: [{repeat: §}], Repeat: 1}", "steps: [{do: []}]", "other: 1",
+	} {
+		templates = append(templates, "name: a\n"+rest)
 	}
-	resolved, err := schema.Resolve(nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	good := []string{"name: a\nheap: [1, 2KiB]", "name: a\nsteps: [{repeat: 2, do: [{say: bye}, {say: null}]}]"}
-	bad := []string{"heap: 1", "name: a\nother: 1", "name: a\nsteps: [{say: what}]", "name: a\nsteps: [{do: []}]"}
-	for _, text := range slices.Concat(good, bad) {
-		var value any
-		if err := yaml.Unmarshal([]byte(text), &value); err != nil {
-			t.Fatal(err)
-		}
-		_, err := sample.Parse("f", []byte(text))
-		if invalid, want := resolved.Validate(value), slices.Contains(good, text); (invalid == nil) != want || (err == nil) != want {
-			t.Errorf("%q: the schema says %v, the reader %v", text, invalid, err)
-		}
-	}
+	values := append(schematest.Values(), "Hello", `" bye "`, "hell", "GCsim-sample/1", "gcsim-sample/2", "1e1")
+	schematest.Agree(t, sample.Schema(), func(text string) error { _, err := sample.Parse("f", []byte(text)); return err },
+		func(error) bool { return false }, templates, values)
 }
