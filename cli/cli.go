@@ -57,7 +57,7 @@ func postponeFirstGC() {
 // Run carries out one command line, and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer, extra ...*collectors.Definition) int {
 	out := &watchedWriter{w: stdout}
-	a := &app{stdin: stdin, stdout: out, watched: out, stderr: stderr, args: args, collectors: append(all.Collectors(), sim.Ideal()), clearProgress: func() {}}
+	a := &app{stdin: stdin, stdout: out, watched: out, stderr: stderr, args: args, collectors: append(all.Collectors(), sim.Ideal())}
 	a.files.stdin, _ = stdin.(*os.File)
 	a.files.stdout, _ = stdout.(*os.File)
 	a.files.stderr, _ = stderr.(*os.File)
@@ -74,7 +74,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}()
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
-	err := root.ExecuteContext(ctx)
+	a.meter.w, a.meter.terminal = stderr, a.terminal() != io.Discard
+	defer a.meter.start()()
+	err := root.ExecuteContext(experiment.WithWatcher(ctx, a.meter.watch))
 	if a.clearProgress(); out.err != nil {
 		err = fmt.Errorf("standard output: %w", out.err)
 	}
@@ -95,10 +97,10 @@ type app struct {
 	args       []string
 	collectors collectors.Registry
 
-	inputs        []string // the files that were read, and may not be written
-	outputs       []string // the files that were claimed
-	cleanups      []func()
-	clearProgress func()
+	inputs   []string // the files that were read, and may not be written
+	outputs  []string // the files that were claimed
+	cleanups []func()
+	meter    meter
 }
 
 func init() { cobra.EnableCommandSorting = false }

@@ -111,6 +111,18 @@ func succeed(t *testing.T, cmd *exec.Cmd) string {
 	return string(out)
 }
 
+// printed returns standard output alone, as a slow machine adds progress to standard error.
+func printed(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v: %v\n%s", cmd.Args, err, &stderr)
+	}
+	return string(out)
+}
+
 func read(t *testing.T, path ...string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(path...))

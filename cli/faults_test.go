@@ -69,10 +69,15 @@ func TestASweepKilledAtRandomResumesToTheSameResults(t *testing.T) {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	}
-	// A power cut may also leave a file that was renamed, but never reached the disk whole.
+	// A damaged file counts as absent.
 	kept := storedRuns(dir)
 	if err := os.Truncate(kept[0], 40); err != nil {
 		t.Fatal(err)
+	}
+	for _, folder := range []string{"", storeDir} {
+		if err := os.WriteFile(filepath.Join(dir, "out", folder, ".gcsim-KILLED.tmp"), nil, 0o666); err != nil {
+			t.Fatal(err)
+		}
 	}
 	before, _ := os.Stat(kept[1])
 	succeed(t, command(dir, append(bigSweep, "-o", "out")...))
@@ -82,6 +87,7 @@ func TestASweepKilledAtRandomResumesToTheSameResults(t *testing.T) {
 	if after, _ := os.Stat(kept[1]); !os.SameFile(before, after) {
 		t.Error("a finished run was made again")
 	}
+	noTemporaryFiles(t, dir)
 }
 
 func TestTwoSweepsMayShareAFolder(t *testing.T) {
@@ -90,7 +96,7 @@ func TestTwoSweepsMayShareAFolder(t *testing.T) {
 	var alone [2][]byte
 	var together [2]*exec.Cmd
 	for i, seeds := range []string{"2", "3"} {
-		alone[i] = []byte(succeed(t, command(dir, "sweep", "study.yaml", "--seeds", seeds, "--no-report", "--format", "json")))
+		alone[i] = []byte(printed(t, command(dir, "sweep", "study.yaml", "--seeds", seeds, "--no-report", "--format", "json")))
 		together[i] = command(dir, "sweep", "study.yaml", "--seeds", seeds, "-o", "out")
 	}
 	start(t, together[0])

@@ -82,5 +82,6 @@ func (a *app) write(path string, fill func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
+	atomicfile.Clear(filepath.Dir(path))
 	return atomicfile.Write(path, fill)
 }

@@ -20,6 +20,10 @@ import (
 func (a *app) addFlags(cmd *cobra.Command, groups study.Group) {
 	cmd.Flags().SortFlags = false
 	study.AddFlags(cmd.Flags(), groups)
+	if groups&study.Folder == 0 {
+		// So that one set of flags serves every command of a script.
+		cmd.Flags().Bool("no-report", false, "changes nothing, as this command writes no folder")
+	}
 	for flag, words := range map[string][]string{
 		"collector": a.collectors.Names(), "format": study.Formats, "ignore-hints": append(object.HintNames(), "all", "none"),
 	} {
@@ -58,7 +62,7 @@ func (a *app) loadStudy(cmd *cobra.Command, r study.Request) (*study.Study, erro
 func (a *app) buildTrace(ctx context.Context, s *study.Study) (*trace.Trace, experiment.Recipe, error) {
 	recipes := s.Recipes()
 	if len(recipes) != 1 {
-		return nil, experiment.Recipe{}, errors.New("this command takes one trace: give --set and --flip-hints one value each")
+		return nil, experiment.Recipe{}, errors.New("this command takes one trace: name one workload, and give --set and --flip-hints one value each")
 	}
 	t, release, err := recipes[0].Build(ctx)
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/internal/atomicfile"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/report"
 )
@@ -57,6 +58,9 @@ func (a *app) openFolder(s *study.Study, name string) (folder, error) {
 			return f, err
 		}
 	}
+	for _, inner := range []string{".", storeDir, "plots", "shards", "slurm"} {
+		atomicfile.Clear(f.path(inner))
+	}
 	if f.chosen {
 		return f, nil
 	}
@@ -73,5 +77,11 @@ func (f folder) save(ctx context.Context, s *study.Study, results *experiment.Re
 	if err := results.Save(f.path(experiment.ResultsName)); err != nil {
 		return err
 	}
+	return f.draw(ctx, s, results)
+}
+
+func (f folder) draw(ctx context.Context, s *study.Study, results *experiment.Results) error {
+	_, end := experiment.Watch(ctx, "drawing the report", 0)
+	defer end()
 	return report.Write(ctx, f.dir, results, s.Report)
 }

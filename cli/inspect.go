@@ -66,7 +66,7 @@ default collector is generational.
 		},
 	}
 	cmd.Flags().StringVar(&at, "at", "end", "stop after this `EVENT|LABEL`, or at the start or end")
-	a.addFlags(cmd, study.OneTrace|study.Replays|study.Heaps|study.Printing)
+	a.addFlags(cmd, study.OneTrace|study.Replays|study.Heaps|study.Machine|study.Printing)
 	cmd.Flag("collector").Usage = "the collector, as `NAME[:key=value...]`"
 	cmd.Flag("heap").Usage = "a `SIZE` (64MiB), or a multiple of the peak live bytes (3x)"
 	cmd.Flag("format").Usage = "what goes to standard output: `table|json`"
@@ -91,7 +91,11 @@ func (a *app) startShell(ctx context.Context, s *study.Study, at string) (*inspe
 	if err != nil {
 		return nil, err
 	}
-	in, err := inspect.Start(t, s.Config(s.Collectors[0], size, cmp.Or(s.Ignores...)))
+	config := s.Config(s.Collectors[0], size, cmp.Or(s.Ignores...))
+	var end func()
+	config.Progress, end = experiment.Watch(ctx, "replaying "+s.Workloads[0].Name, t.Events)
+	defer end()
+	in, err := inspect.Start(t, config)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +104,7 @@ func (a *app) startShell(ctx context.Context, s *study.Study, at string) (*inspe
 	if err == nil {
 		err = in.Seek(ctx, event)
 	}
-	if err != nil {
+	if end(); err != nil {
 		return nil, fmt.Errorf("--at: %w", err)
 	}
 	if p := in.Position(); p.Status != "" && p.Status != sim.OK && p.Status != sim.Failed {

@@ -20,7 +20,8 @@ func (a *app) minheapCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "minheap WORKLOAD...",
 		Short: "Find the smallest heap in which each collector finishes",
-		Long: `Find the smallest heap in which each collector finishes.
+		Long: `Find the smallest heap in which gcsim run gives each collector the status ok, and
+say what ends the runs below it: memory, or thrashing.
 
 A collector may finish in one heap and fail in a larger one. So the answer of the
 bisection is tried against smaller and larger heaps, and the result says whether
@@ -69,31 +70,34 @@ func (a *app) printMinimums(format string, found []experiment.Minimum) error {
 		}{"gcsim-minheap/1", found})
 	case "csv":
 		w := safecsv.NewWriter(a.stdout)
-		w.Row("workload", "seed", "trace", "collector", "ignored_hints", "status", "live_bytes_max", "heap_bytes", "safe_heap_bytes", "detail")
+		w.Row("workload", "seed", "trace", "collector", "ignored_hints", "status", "live_bytes_max", "heap_bytes", "safe_heap_bytes", "detail", "limited_by", "below_heap_bytes")
 		for _, m := range found {
 			w.Row(m.Workload, whole(m.Seed), m.Label(), m.Collector, strings.Join(m.Ignored, "+"), string(m.Status),
-				whole(m.LiveBytes), unlessZero(int64(m.Heap)), unlessZero(int64(m.Safe)), m.Detail)
+				whole(m.LiveBytes), unlessZero(int64(m.Heap)), unlessZero(int64(m.Safe)), m.Detail, string(m.LimitedBy), unlessZero(int64(m.Below)))
 		}
 		return w.Flush()
 	}
 	var table *texttable.Table
+	var notes []string
 	for i, m := range found {
 		if table == nil {
 			fmt.Fprintf(a.stdout, "%s: %s live at most\n", texttable.Clean(m.Label()), m.LiveBytes)
-			table = texttable.New("collector", ">smallest heap", ">bytes", ">of live", "")
+			table = texttable.New("collector", ">smallest heap", ">bytes", ">of live", "limited by", "")
 		}
 		name := m.Collector
 		if len(m.Ignored) > 0 {
 			name += " ignoring " + strings.Join(m.Ignored, "+")
 		}
 		if multiple := float64(m.Heap) / float64(max(m.LiveBytes, 1)); m.Status == sim.OK {
-			table.Add(name, m.Heap.String(), whole(m.Heap), strconv.FormatFloat(multiple, 'f', 2, 64)+"x", m.Detail)
+			table.Add(name, m.Heap.String(), whole(m.Heap), strconv.FormatFloat(multiple, 'f', 2, 64)+"x", string(m.LimitedBy), m.Detail)
 		} else {
-			table.Add(name, "-", "-", "-", m.Detail)
+			table.Add(name, "-", "-", "-", "-", m.Detail)
 		}
+		notes = append(notes, m.Notes...)
 		if i+1 == len(found) || found[i+1].Label() != m.Label() {
 			fmt.Fprintln(a.stdout, table)
-			table = nil
+			a.printNotes(notes)
+			table, notes = nil, nil
 		}
 	}
 	return nil

@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/gcsim-project/gcsim/experiment"
@@ -22,28 +20,6 @@ func (a *app) terminal() io.Writer {
 		return f
 	}
 	return io.Discard
-}
-
-// progress returns a function that shows how far a job is, and the time left.
-func (a *app) progress(unit string) func(done, total int) {
-	var bar *progressbar.ProgressBar
-	a.clearProgress = func() {
-		if bar != nil {
-			_ = bar.Clear()
-			bar = nil
-		}
-	}
-	w := a.terminal()
-	return func(done, total int) {
-		if w == io.Discard || total == 0 {
-			return
-		}
-		if bar == nil {
-			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(unit), progressbar.OptionShowCount(),
-				progressbar.OptionSetWidth(30), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-		}
-		_ = bar.Set(done)
-	}
 }
 
 // runner returns a Runner within the study's limits, which shows its progress.
@@ -83,6 +59,17 @@ func (a *app) finish(s *study.Study, f folder, results *experiment.Results) erro
 	}
 	a.mention(s, f, "report.html")
 	return brokenCollectors(results.Runs)
+}
+
+// printNotes prints each note once.
+func (a *app) printNotes(notes []string) {
+	seen := map[string]bool{}
+	for _, note := range notes {
+		if !seen[note] {
+			fmt.Fprintln(a.stdout, "Note:", texttable.Clean(note))
+		}
+		seen[note] = true
+	}
 }
 
 func (a *app) printJSON(document any) error {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/internal/study"
-	"github.com/gcsim-project/gcsim/report"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -31,8 +30,12 @@ is missing, or a run that differs between two files, is an error that names it.`
 			if err != nil {
 				return err
 			}
+			var paths []string
+			for _, list := range args {
+				paths = append(paths, study.SplitPaths(list, "", nil)...)
+			}
 			var files []experiment.File
-			for _, path := range args {
+			for _, path := range paths {
 				found, err := experiment.FindResults(path)
 				if err != nil {
 					return err
@@ -48,9 +51,9 @@ is missing, or a run that differs between two files, is an error that names it.`
 			case err != nil:
 				return err
 			}
-			f, inPlace, err := a.reportFolder(s, args[0], files, results)
+			f, inPlace, err := a.reportFolder(s, paths[0], files, results)
 			if err == nil && inPlace {
-				err = report.Write(cmd.Context(), f.dir, results, s.Report)
+				err = f.draw(cmd.Context(), s, results)
 			} else if err == nil {
 				err = f.save(cmd.Context(), s, results)
 			}

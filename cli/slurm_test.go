@@ -43,6 +43,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 SlurmdParameters=config_overrides
 ReturnToService=2
+MaxArraySize=2
 NodeName=%[2]s NodeAddr=127.0.0.1 CPUs=4
 PartitionName=test Nodes=ALL Default=YES State=UP
 `
@@ -120,15 +121,21 @@ func TestSlurmGivesThePlainResultsAndRunsOnlyWhatFailedAgain(t *testing.T) {
 	env := startSlurm(t)
 	dir := inputs(t, "it's a $(folder) of 100%a")
 	sweep := func() *exec.Cmd {
-		cmd := command(dir, "sweep", "study.yaml", "--slurm", "--shards", "3", "--sbatch=--time=5", "-o", "o;u t")
-		cmd.Env = env
+		cmd := command(dir, "sweep", "study.yaml", "--slurm", "--shards", "3", "--sbatch=--time=5", "--sbatch=--array=%2", "-o", "o;u t")
+		cmd.Env = append(slices.Clip(env), "SQUEUE_PARTITION=other", "SQUEUE_STATES=failed")
 		return cmd
 	}
-	want := succeed(t, command(dir, "sweep", "study.yaml", "--no-report", "--format", "json"))
+	want := printed(t, command(dir, "sweep", "study.yaml", "--no-report", "--format", "json"))
 	submits := func(cmd *exec.Cmd, shards int) {
 		t.Helper()
 		out := succeed(t, cmd)
-		if strings.Contains(out, "Submitted") != (shards > 0) || shards > 0 && !strings.Contains(out, fmt.Sprintf("Submitted %d of 3", shards)) {
+		submitted := 0
+		for line := range strings.Lines(out) {
+			n := 0
+			_, _ = fmt.Sscanf(line, "Submitted %d of 3", &n)
+			submitted += n
+		}
+		if submitted != shards {
 			t.Errorf("want %d shards submitted:\n%s", shards, out)
 		}
 		if string(read(t, dir, "o;u t", "results.json")) != want {

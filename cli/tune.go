@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -39,7 +40,10 @@ be sought or limited like any metric.
 
 -c narrows the collectors, and an option given there stays as it is. --heap lists
 the sizes to choose from. With several workloads or seeds, the value is their
-geometric mean, and each must meet the limits. If nothing does, the exit status is 1.`,
+geometric mean, and each must meet the limits. If nothing does, the exit status is 1.
+
+A run that ends before its collector has had to catch up with the garbage is too
+short to show its steady state, and never wins.`,
 		Example: `  gcsim tune server --maximize throughput --limit pause_max_ns=2ms --limit heap_bytes=256MiB
   gcsim tune app.yaml --minimize heap_bytes --limit scope.frame.p99_ns=16ms --runs 200
   gcsim tune gcbench -c generational --heap 3x --minimize pause_total_ns`,
@@ -63,15 +67,15 @@ geometric mean, and each must meet the limits. If nothing does, the exit status 
 				return err
 			}
 			answer.Results.Command = flags.command(s)
-			return a.finishTuning(s, f, goal, answer)
+			return a.finishTuning(cmd.Context(), s, f, goal, answer)
 		},
 	}
 	cmd.Flags().StringVar(&flags.maximize, "maximize", "", "the `METRIC` to make greatest")
 	cmd.Flags().StringVar(&flags.minimize, "minimize", "", "the `METRIC` to make least")
-	cmd.Flags().StringArrayVar(&flags.limits, "limit", nil, "a limit, `METRIC=VALUE`, to be no worse than; or with <= or >= in quotes; may be repeated")
+	cmd.Flags().StringArrayVar(&flags.limits, "limit", nil, "a limit, `METRIC=VALUE`, to be no worse than; or with <= or >= in quotes; repeated or comma-separated")
 	cmd.Flags().Var(&flags.runs, "runs", "make at most `N` runs")
 	cmd.Flags().Var(&flags.seed, "search-seed", "seed `N` for the search's own choices")
-	a.addFlags(cmd, study.All&^study.Exports)
+	a.addFlags(cmd, study.All)
 	return cmd
 }
 
@@ -83,12 +87,18 @@ func (f tuneFlags) goal() (g tune.Goal, err error) {
 	if g.Metric, err = experiment.FindMetric(cmp.Or(f.minimize, f.maximize, "throughput")); err != nil {
 		return g, err
 	}
-	for _, text := range f.limits {
-		l, err := tune.ParseLimit(text)
-		if err != nil {
-			return g, fmt.Errorf("--limit: %w", err)
+	for _, list := range f.limits {
+		texts := strings.Split(list, ",")
+		if slices.ContainsFunc(texts, func(text string) bool { return !strings.ContainsAny(text, "<=>") }) {
+			texts = []string{list} // the comma is in a scope's name, or in a number
 		}
-		g.Limits = append(g.Limits, l)
+		for _, text := range texts {
+			l, err := tune.ParseLimit(text)
+			if err != nil {
+				return g, fmt.Errorf("--limit: %w", err)
+			}
+			g.Limits = append(g.Limits, l)
+		}
 	}
 	return g, nil
 }
@@ -109,11 +119,16 @@ func trialFlags(t *tune.Trial) string {
 	return shellescape.QuoteCommand([]string{"-c", t.Collector, "--heap", experiment.Heap{Bytes: t.Heap}.String()})
 }
 
-func (a *app) finishTuning(s *study.Study, f folder, goal tune.Goal, answer *tune.Answer) (err error) {
+func (a *app) finishTuning(ctx context.Context, s *study.Study, f folder, goal tune.Goal, answer *tune.Answer) (err error) {
 	plot := ""
 	if f.dir != "" {
 		if err := answer.Results.Save(f.path(experiment.ResultsName)); err != nil {
 			return err
+		}
+		if s.Report.Exports != nil {
+			if err := f.draw(ctx, s, answer.Results); err != nil {
+				return err
+			}
 		}
 		if plot, err = drawTrials(s, f, goal, answer.Trials); err != nil {
 			return err
@@ -130,7 +145,7 @@ func (a *app) finishTuning(s *study.Study, f folder, goal tune.Goal, answer *tun
 	}
 	a.mention(s, f, plot)
 	if err = cmp.Or(err, brokenCollectors(answer.Results.Runs)); err == nil && !answer.Trials[0].Meets() {
-		err = statusError{exitCheckFailed, errors.New("nothing that was tried meets the limits")}
+		err = statusError{exitCheckFailed, errors.New("nothing that was tried meets the limits in a steady state")}
 	}
 	return err
 }
@@ -199,6 +214,8 @@ func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
 		fmt.Fprintf(a.stdout, "The winner:\n\n  %s\n\n", trialFlags(best))
 	case best.Problem == "":
 		fmt.Fprintf(a.stdout, "Nothing meets the limits. The nearest miss:\n\n  %s\n\n", trialFlags(best))
+	case best.TooShort:
+		fmt.Fprint(a.stdout, "There is no winner: no trial that finished shows its steady state. Lengthen the workload, or allow smaller heaps.\n\n")
 	default:
 		fmt.Fprint(a.stdout, "Nothing meets the limits: no trial finished soundly.\n\n")
 	}
@@ -217,6 +234,24 @@ func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
 		table.Add(append(row, flags)...)
 	}
 	fmt.Fprint(a.stdout, table)
+	a.printNotes(tuningNotes(answer))
+}
+
+// tuningNotes says what a reader must know to trust the best trial.
+func tuningNotes(answer *tune.Answer) (notes []string) {
+	for _, t := range answer.Results.Traces {
+		notes = append(notes, t.Notes...)
+	}
+	for _, r := range answer.Trials[0].Runs {
+		if notes = append(notes, r.Notes...); r.From != "" {
+			notes = append(notes, fmt.Sprintf("%s is measured from the label %s.", r.Workload, r.From))
+		}
+	}
+	short := slices.DeleteFunc(slices.Clone(answer.Trials), func(t *tune.Trial) bool { return !t.TooShort })
+	if len(short) > 0 && answer.Trials[0].Problem == "" {
+		notes = append(notes, fmt.Sprintf("%d of %d trials were too short to rank. With a longer workload, one of them may do better.", len(short), len(answer.Trials)))
+	}
+	return notes
 }
 
 type tuning struct {
@@ -231,6 +266,7 @@ type tunedTrial struct {
 	Heap      object.Bytes `json:"heap_bytes"`
 	Meets     bool         `json:"meets_limits"`
 	Problem   string       `json:"problem,omitempty"`
+	TooShort  bool         `json:"too_short,omitempty"`
 	Value     sim.Value    `json:"value"`
 	Worst     sim.Metrics  `json:"limited"`
 }
@@ -242,7 +278,7 @@ func tuningDocument(goal tune.Goal, answer *tune.Answer) tuning {
 		for i, v := range t.Worst {
 			worst[goal.Limits[i].Metric.Name] = v
 		}
-		doc.Trials = append(doc.Trials, tunedTrial{trialFlags(t), t.Collector, t.Heap, t.Meets(), t.Problem, t.Value, worst})
+		doc.Trials = append(doc.Trials, tunedTrial{trialFlags(t), t.Collector, t.Heap, t.Meets(), t.Problem, t.TooShort, t.Value, worst})
 	}
 	return doc
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/gcsim-project/gcsim/collectors"
@@ -84,6 +85,17 @@ func (b *Bench) checkFrom() error {
 	return nil
 }
 
+// Record describes the trace for results.
+func (b *Bench) Record(ctx context.Context) (Trace, error) {
+	t, err := b.Trace(ctx)
+	if err != nil {
+		return Trace{}, err
+	}
+	record, err := b.recipe.Record(ctx, t)
+	record.Notes = slices.Concat(record.Notes, strayRequests(t, b.grid.Registry))
+	return record, err
+}
+
 // Run makes one run, without curves, in a heap of this size. Options that need
 // a larger heap give the status out-of-memory.
 func (b *Bench) Run(ctx context.Context, c collectors.Spec, size object.Bytes, ignore object.Hints) (Run, error) {
@@ -92,12 +104,13 @@ func (b *Bench) Run(ctx context.Context, c collectors.Spec, size object.Bytes, i
 
 // An outcome is the part of a Run that takes a replay to learn.
 type outcome struct {
-	Status  sim.Status
-	Detail  string
-	From    string
-	Notes   []string
-	Metrics sim.Metrics
-	Series  *Series
+	Status   sim.Status
+	Detail   string
+	From     string
+	Notes    []string
+	Metrics  sim.Metrics
+	Series   *Series
+	Turnover Turnover
 }
 
 func (b *Bench) run(ctx context.Context, s setting, size object.Bytes, c curves) (Run, error) {
@@ -125,7 +138,7 @@ func (b *Bench) run(ctx context.Context, s setting, size object.Bytes, c curves)
 		Subject: b.recipe.Subject(), Collector: s.Collector.Text, Baseline: s.Collector.Definition.Baseline,
 		Heap: s.Heap.String(), HeapBytes: size, Ignored: s.Ignore.Names(), Costs: b.grid.profile().Name, Thrashing: b.grid.Thrashing,
 		Cores: cmp.Or(b.grid.Cores, sim.DefaultCores), From: o.From, Notes: o.Notes,
-		Status: o.Status, Detail: o.Detail, Metrics: o.Metrics, Series: o.Series,
+		Status: o.Status, Detail: o.Detail, Metrics: o.Metrics, Series: o.Series, Turnover: o.Turnover,
 		Unsound: o.Metrics["false_keystones"].Int() > 0 && s.Ignore&object.Keystone == 0,
 	}, nil
 }
@@ -142,12 +155,15 @@ func (b *Bench) replay(ctx context.Context, config sim.Config, c curves) (*outco
 	config.HeapMap = c == withHeapMap
 	var o *outcome
 	err = b.runner.work(ctx, sim.HostMemory(&t.Summary, config.Heap), func() error {
+		var end func()
+		config.Progress, end = Watch(ctx, fmt.Sprintf("%s under %s in %s", b.recipe.Workload.Name, config.Collector.Text, config.Heap), t.Events)
+		defer end()
 		result, err := replay(ctx, t, config)
 		if err != nil {
 			return err
 		}
 		b.runner.replays.Add(1)
-		if o = (&outcome{Status: result.Status, Detail: result.Detail, From: result.From, Notes: result.Notes, Metrics: result.Metrics}); c != noCurves {
+		if o = (&outcome{Status: result.Status, Detail: result.Detail, From: result.From, Notes: result.Notes, Metrics: result.Metrics, Turnover: newTurnover(result)}); c != noCurves {
 			o.Series = newSeries(result)
 		}
 		return nil
@@ -186,7 +202,7 @@ func (b *Bench) prepare(ctx context.Context, settings []setting) (*prepared, err
 		return nil, err
 	}
 	p := &prepared{Heaps: map[string]object.Bytes{}}
-	if p.Trace, err = b.recipe.Record(ctx, t); err != nil {
+	if p.Trace, err = b.Record(ctx); err != nil {
 		return nil, err
 	}
 	var largest object.Bytes
@@ -214,10 +230,10 @@ func (b *Bench) check(t *trace.Trace, size object.Bytes) error {
 	return nil
 }
 
-// A SettingError refuses a collector, a heap or a label for what only the trace could show.
+// A SettingError refuses a setting for what only the workload could show.
 type SettingError struct {
-	Kind string // "collector", "heap" or "from"
-	Text string // as in a Run
+	Kind string // "collector", "heap", "from" or "set"
+	Text string // as in a Run, or a Param's Key
 	Err  error
 }
 

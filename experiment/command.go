@@ -34,7 +34,7 @@ func (g *Grid) Command() string {
 	flag("-c", texts(g.Collectors, func(c collectors.Spec) string { return c.Text })...)
 	flag("--heap", texts(g.Heaps, Heap.String)...)
 	for _, p := range g.Params {
-		flag("--set", p.Key()+"="+strings.Join(p.Values, ","))
+		flag("--set", p.String())
 	}
 	if g.Seed != nil {
 		flag("--seed", strconv.FormatInt(*g.Seed, 10))

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,6 +42,8 @@ type Grid struct {
 	Heaps      []Heap
 	// Ignores lists sets of adjectives to keep from the collector.
 	Ignores []object.Hints
+	// Registry, if set, lists all the collectors that a trace's requests may name.
+	Registry collectors.Registry
 
 	// These are as in sim.Config.
 	Costs     *sim.Profile
@@ -76,6 +79,18 @@ func (p Param) Key() string {
 		return p.Name
 	}
 	return p.Workload + "." + p.Name
+}
+
+// Thousands matches what may be one number with its digits grouped, or a list of several.
+var Thousands = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)? *\pL*$`)
+
+// String writes the Param as --set takes it.
+func (p Param) String() string {
+	values := strings.Join(p.Values, ",")
+	if Thousands.MatchString(values) {
+		values = strings.Join(p.Values, ", ")
+	}
+	return p.Key() + "=" + values
 }
 
 // CheckParam refuses a Param that none of the grid's workloads has.
@@ -140,11 +155,34 @@ func (g *Grid) Check() error {
 	for _, w := range g.Workloads {
 		for _, params := range combinations(g.axes(w)) {
 			if err := w.check(params); err != nil {
-				return err
+				return g.blameParam(w, params, err)
 			}
 		}
 	}
 	return nil
+}
+
+// blameParam finds the value that a workload refused: one without which it has
+// another error or none. If there is no such value, the fault is the workload's.
+func (g *Grid) blameParam(w *Workload, params map[string]string, err error) error {
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		rest := maps.Clone(params)
+		delete(rest, name)
+		if without := w.check(rest); without != nil && without.Error() == err.Error() {
+			continue
+		}
+		key := Param{Workload: w.Name, Name: name}.Key()
+		if !slices.ContainsFunc(g.Params, func(p Param) bool { return p.Key() == key }) {
+			key = name
+		}
+		// The position is dropped, as the place to mend is where the value was given.
+		where, given := w.Name, name+"="+params[name]+": "
+		if inFile, ok := errors.AsType[*input.Error](err); ok {
+			where, err = fmt.Sprintf("line %d of %s", inFile.Line, w.Name), inFile.Err
+		}
+		return &SettingError{"set", key, fmt.Errorf("%s%s (for %s)", given, strings.TrimPrefix(err.Error(), given), where)}
+	}
+	return err
 }
 
 func combinations(axes map[string][]string) []map[string]string {

@@ -11,7 +11,7 @@ import (
 	"github.com/gcsim-project/gcsim/sim"
 )
 
-// A Minimum is the smallest heap in which one collector finishes one trace.
+// A Minimum is the smallest heap in which one collector's run of one trace is ok.
 type Minimum struct {
 	Subject
 	Collector string       `json:"collector"`
@@ -23,8 +23,29 @@ type Minimum struct {
 	// Safe up finished too: the two differ if a larger heap failed.
 	Heap object.Bytes `json:"heap_bytes,omitempty"`
 	Safe object.Bytes `json:"safe_heap_bytes,omitempty"`
+	// Below is the largest size under Heap that does not finish, and LimitedBy why it does not.
+	Below     object.Bytes `json:"below_heap_bytes,omitempty"`
+	LimitedBy Bound        `json:"limited_by,omitempty"`
+	// Notes are those of the trace, and of the run in Heap.
+	Notes []string `json:"notes,omitempty"`
 	// Detail says how the answer was confirmed, or why there is none.
 	Detail string `json:"detail"`
+}
+
+// A Bound is what ends the runs in heaps that are too small.
+type Bound string
+
+// The bounds. A deadlock, which is rare, goes by the name of its status.
+const (
+	ByMemory    Bound = "memory"
+	ByThrashing       = Bound(sim.Thrashing)
+)
+
+func boundOf(s sim.Status) Bound {
+	if s == sim.OutOfMemory {
+		return ByMemory
+	}
+	return Bound(s)
 }
 
 // MinHeaps finds each collector's smallest heap for each trace of the grid, to
@@ -59,6 +80,7 @@ func (r *Runner) MinHeaps(ctx context.Context, g *Grid, precision float64) ([]Mi
 			}
 			m := search.run(t.LiveBytesMax)
 			m.Subject, m.Collector, m.Ignored = recipes[i].Subject(), s.Collector.Text, s.Ignore.Names()
+			m.Notes = slices.Concat(t.Notes, strayRequests(t, g.Registry), m.Notes)
 			found[i*len(settings)+j] = m
 			return search.err
 		})
@@ -80,8 +102,8 @@ type heapSearch struct {
 	prepare   func([]object.Bytes)
 	precision float64
 
-	tried map[object.Bytes]bool // whether each size finished
-	last  Run                   // the last that did not
+	tried map[object.Bytes]Run
+	last  Run // the last that did not
 	err   error
 }
 
@@ -91,17 +113,17 @@ func (s *heapSearch) fits(size object.Bytes) bool {
 	if _, known := s.tried[size]; !known && !s.broken() {
 		var run Run
 		run, s.err = s.try(size)
-		if s.tried[size] = run.Status == sim.OK; !s.tried[size] {
+		if s.tried[size] = run; run.Status != sim.OK {
 			s.last = run
 		}
 	}
-	return s.tried[size]
+	return s.tried[size].Status == sim.OK
 }
 
 // below returns the largest size under limit that is known to fail.
 func (s *heapSearch) below(limit object.Bytes) (largest object.Bytes) {
-	for size, fits := range s.tried {
-		if !fits && size < limit {
+	for size, run := range s.tried {
+		if run.Status != sim.OK && size < limit {
 			largest = max(largest, size)
 		}
 	}
@@ -121,7 +143,7 @@ func (s *heapSearch) bisect(high object.Bytes) object.Bytes {
 }
 
 func (s *heapSearch) run(live object.Bytes) Minimum {
-	s.tried = map[object.Bytes]bool{max(live-1, 0): false} // the live objects alone would not fit
+	s.tried = map[object.Bytes]Run{max(live-1, 0): {Status: sim.OutOfMemory}} // the live objects alone would not fit
 	scaled := func(size object.Bytes, by float64) object.Bytes {
 		return object.Bytes(math.Min(math.Ceil(float64(size)*by), float64(heap.MaxLimit)))
 	}
@@ -157,9 +179,11 @@ func (s *heapSearch) run(live object.Bytes) Minimum {
 }
 
 func (s *heapSearch) conclude(m *Minimum) {
-	m.Status = sim.OK
+	m.Status, m.Notes, m.Below = sim.OK, s.tried[m.Heap].Notes, s.below(m.Heap)
+	m.LimitedBy = boundOf(s.tried[m.Below].Status)
 	failure, larger := s.below(math.MaxInt64), 0
-	for size, fits := range s.tried {
+	for size, run := range s.tried {
+		fits := run.Status == sim.OK
 		if fits && size > m.Heap {
 			larger++
 		}
@@ -167,12 +191,12 @@ func (s *heapSearch) conclude(m *Minimum) {
 			m.Safe = size
 		}
 	}
-	switch {
+	switch status := s.tried[failure].Status; {
 	case failure < m.Heap:
-		m.Detail = fmt.Sprintf("confirmed: does not fit %d bytes, and finished in all %d larger heaps tried", failure, larger)
+		m.Detail = fmt.Sprintf("confirmed: %s in %d bytes, and finished in all %d larger heaps tried", status, failure, larger)
 	case m.Safe == 0:
-		m.Detail = fmt.Sprintf("not monotonic: finished here, but not in the largest heap tried, %d bytes", failure)
+		m.Detail = fmt.Sprintf("not monotonic: finished here, but %s in the largest heap tried, %d bytes", status, failure)
 	default:
-		m.Detail = fmt.Sprintf("not monotonic: finished here, but not in %d bytes; finished in all tried from %d", failure, m.Safe)
+		m.Detail = fmt.Sprintf("not monotonic: finished here, but %s in %d bytes; finished in all tried from %d", status, failure, m.Safe)
 	}
 }

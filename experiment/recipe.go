@@ -51,7 +51,9 @@ func (r Recipe) key() recipeKey {
 // Build makes the trace. Call release when done with it, in place of its Close.
 func (r Recipe) Build(ctx context.Context) (t *trace.Trace, release func(), err error) {
 	w, rules := r.Workload, r.Hints.For(r.Workload.Name)
-	options := trace.Options{Context: ctx, Flip: trace.Flip{Share: r.Flip, Seed: uint64(r.Seed)}}
+	advance, end := Watch(ctx, "building the trace of "+w.Name, 0)
+	defer end()
+	options := trace.Options{Context: ctx, Progress: advance, Flip: trace.Flip{Share: r.Flip, Seed: uint64(r.Seed)}}
 	if rules != nil {
 		options.Overlay = func(class, site string, _ object.Hints) (add, remove object.Hints) { return rules.Change(class, site) }
 	}

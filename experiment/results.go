@@ -73,7 +73,7 @@ type Trace struct {
 	Subject
 	About  string   `json:"about,omitempty"`
 	Digest string   `json:"digest"`          // of the workload's content
-	Notes  []string `json:"notes,omitempty"` // what an import had to supply
+	Notes  []string `json:"notes,omitempty"` // what an import had to supply, and requests that no collector answers
 	// Snapshot says that the trace is only an imported heap and its closing collections.
 	Snapshot bool    `json:"snapshot,omitempty"`
 	Audit    []Audit `json:"audit,omitempty"`
@@ -106,6 +106,8 @@ type Run struct {
 	Unsound bool        `json:"unsound,omitempty"`
 	Metrics sim.Metrics `json:"metrics"`
 	Series  *Series     `json:"series,omitempty"`
+	// Turnover serves searches, and is not saved with results.
+	Turnover Turnover `json:"-"`
 }
 
 // Label names the run in one line, and tells it from the others of its grid.

@@ -104,7 +104,9 @@ func NewWorkload(name string, t *trace.Trace) (*Workload, error) {
 }
 
 func (w *Workload) load(ctx context.Context, path string, stdin io.Reader) (err error) {
-	w.loaded, err = formats.Load(ctx, path, stdin, trace.Options{})
+	advance, end := Watch(ctx, "reading "+path, 0)
+	defer end()
+	w.loaded, err = formats.Load(ctx, path, stdin, trace.Options{Progress: advance})
 	return err
 }
 

@@ -14,12 +14,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/internal/atomicfile"
@@ -42,6 +40,8 @@ type Array struct {
 	Progress func(done, total int)
 
 	name, logs string
+	cluster    string         // empty for the local one
+	logOf      map[int]string // by shard
 	part       *experiment.Part
 }
 
@@ -57,9 +57,11 @@ func (a *Array) Run(ctx context.Context) (*experiment.Results, error) {
 		return nil, err
 	}
 	a.name, a.logs = fmt.Sprintf("gcsim-%.6x", sha256.Sum256([]byte(dir+a.part.Family()))), filepath.Join(dir, "slurm")
+	cluster, _ := os.ReadFile(a.clusterFile()) // there is none before the first job
+	a.cluster = string(cluster)
 	defer func() {
 		if ctx.Err() != nil {
-			_, _ = call(context.WithoutCancel(ctx), "scancel", "--name="+a.name)
+			_, _ = call(context.WithoutCancel(ctx), "scancel", append(onCluster(a.cluster), "--name="+a.name)...)
 		}
 	}()
 	if err := a.wait(ctx, 0); err != nil {
@@ -97,45 +99,27 @@ func (a *Array) collect() (files []experiment.File, absent, failed []int) {
 	return files, absent, failed
 }
 
-func (a *Array) submit(ctx context.Context, shards []int) error {
-	here, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(a.logs, 0o777); err != nil {
-		return err
-	}
-	script := filepath.Join(a.logs, a.name+".sh")
-	err = atomicfile.Write(script, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "#!/bin/sh\ncd %s || exit\nexec %s=\"$SLURM_ARRAY_TASK_ID\"/%d %s\n",
-			shellescape.Quote(here), shellescape.QuoteCommand([]string{a.Program, a.Flag}), a.Shards, shellescape.QuoteCommand(a.Args))
+// remember notes the cluster that has the jobs, as squeue and scancel look only
+// at the local one unless they are told. The note outlives this process.
+func (a *Array) remember(cluster string) error {
+	a.cluster = cluster
+	return atomicfile.Write(a.clusterFile(), func(w io.Writer) error {
+		_, err := io.WriteString(w, cluster)
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	// The last of a repeated option wins, and these must hold. Slurm reads % in a path as a pattern.
-	output := filepath.Join(strings.ReplaceAll(a.logs, "%", "%%"), a.name+"-%a.log")
-	id, err := call(ctx, "sbatch", slices.Concat(a.Sbatch, []string{"--parsable", "--job-name=" + a.name, "--array=" + ranges(shards), "--output=" + output, script})...)
-	if err == nil {
-		fmt.Fprintf(a.Log, "Submitted %d of %d shards as Slurm job %s.\n", len(shards), a.Shards, id)
-	}
-	return err
 }
 
-// ranges writes ascending numbers as sbatch takes them: 0-3,7.
-func ranges(numbers []int) string {
-	var b strings.Builder
-	for i, n := range numbers {
-		switch {
-		case i == 0 || numbers[i-1] != n-1:
-			b.WriteString("," + strconv.Itoa(n))
-		case i == len(numbers)-1 || numbers[i+1] != n+1:
-			b.WriteString("-" + strconv.Itoa(n))
-		}
+func (a *Array) clusterFile() string { return filepath.Join(a.logs, a.name+".cluster") }
+
+func onCluster(name string) []string {
+	if name == "" {
+		return nil
 	}
-	return strings.TrimPrefix(b.String(), ",")
+	return []string{"--clusters=" + name}
 }
+
+// With --clusters, squeue prints headings among the jobs.
+var jobLine = regexp.MustCompile(`(?m)^\s*\d`)
 
 const (
 	// A controller is shared, so a long wait asks it seldom.
@@ -148,8 +132,8 @@ const (
 func (a *Array) wait(ctx context.Context, patience int) error {
 	failures := 0
 	for delay := firstPoll; ; delay = min(delay*5/4, slowestPoll) {
-		queue, err := call(ctx, "squeue", "--noheader", "--array", "--all", "--format=%i", "--name="+a.name)
-		left := len(strings.Fields(queue))
+		queue, err := call(ctx, "squeue", append(onCluster(a.cluster), "--noheader", "--array", "--all", "--format=%i", "--name="+a.name)...)
+		left := len(jobLine.FindAllString(queue, -1))
 		switch {
 		case err == nil && left == 0:
 			return nil
@@ -171,7 +155,7 @@ func (a *Array) wait(ctx context.Context, patience int) error {
 
 // unfinished names the shards that left no results, with the end of the first one's log.
 func (a *Array) unfinished(shards []int) error {
-	path := filepath.Join(a.logs, fmt.Sprintf("%s-%d.log", a.name, shards[0]))
+	path := a.logOf[shards[0]]
 	log, _ := os.ReadFile(path) // a job that never started has none
 	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
 	return fmt.Errorf("of %d shards, these did not finish: %s. The same command runs only them again.\nThe log %s ends:\n  %s",
@@ -179,7 +163,12 @@ func (a *Array) unfinished(shards []int) error {
 }
 
 func call(ctx context.Context, program string, args ...string) (string, error) {
-	out, err := exec.CommandContext(ctx, program, args...).Output()
+	cmd := exec.CommandContext(ctx, program, args...)
+	if program != "sbatch" {
+		// A user's filters, such as SQUEUE_PARTITION, would hide the jobs.
+		cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, strings.ToUpper(program)+"_") })
+	}
+	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", fmt.Errorf("%s failed (%w): %s", program, err, bytes.TrimSpace(exit.Stderr))
 	} else if err != nil {

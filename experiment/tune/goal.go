@@ -82,13 +82,17 @@ type Trial struct {
 	Worst []sim.Value
 	// Problem says why the trial cannot be ranked, such as out-of-memory.
 	Problem string
+	// TooShort says that the Problem is a run that ended before its steady state.
+	TooShort bool
 
 	point point
 	// miss sums the shares by which limits are passed, and tightest is the largest excess.
 	miss, tightest float64
+	// shortfall orders the trials that have a Problem, by how far they are from having none.
+	shortfall float64
 }
 
-// Meets reports whether every run finished within every limit.
+// Meets reports whether every run showed its steady state, within every limit.
 func (t *Trial) Meets() bool { return t.miss == 0 }
 
 // Mean returns the geometric mean of a metric over the trial's runs. Null, the
@@ -120,11 +124,19 @@ func (t *Trial) Mean(m sim.Metric) sim.Value {
 func (g Goal) score(t *Trial) {
 	for i := range t.Runs {
 		if r := &t.Runs[i]; r.Status != sim.OK || r.Unsound {
-			if t.Problem, t.miss = string(r.Status), math.Inf(1); r.Status == sim.OK {
+			if t.Problem, t.miss, t.shortfall = string(r.Status), math.Inf(1), math.Inf(1); r.Status == sim.OK {
 				t.Problem = "unsound: a keystone is false (try --ignore-hints keystone)"
 			}
 			return
 		}
+	}
+	for i := range t.Runs {
+		if by, why := g.shortfall(&t.Runs[i]); by > t.shortfall {
+			t.Problem, t.TooShort, t.miss, t.shortfall = "too short to show its steady state: "+why, true, math.Inf(1), by
+		}
+	}
+	if t.TooShort {
+		return
 	}
 	t.Value, t.tightest = t.Mean(g.Metric), -1
 	for _, l := range g.Limits {
@@ -149,7 +161,7 @@ func (g Goal) compare(a, b *Trial) int {
 	if g.Maximize {
 		byGoal = -byGoal
 	}
-	return cmp.Or(cmp.Compare(a.miss, b.miss), byGoal, cmp.Compare(a.tightest, b.tightest), cmp.Compare(a.Heap, b.Heap),
+	return cmp.Or(cmp.Compare(a.miss, b.miss), cmp.Compare(a.shortfall, b.shortfall), byGoal, cmp.Compare(a.tightest, b.tightest), cmp.Compare(a.Heap, b.Heap),
 		cmp.Compare(strings.Count(a.Collector, ":"), strings.Count(b.Collector, ":")))
 }
 

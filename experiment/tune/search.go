@@ -56,9 +56,14 @@ func (s *search) add(round []*Trial, p point) []*Trial {
 	return append(round, t)
 }
 
-// opening tries each collector as it comes, in the largest heap and a middling one.
+// opening tries each collector as it comes, in a large heap and a middling one.
+// Far above the heap that the program turns over, runs would only be too short.
 func (s *search) opening() (round []*Trial) {
-	for _, h := range []int{len(s.heaps) - 1, len(s.heaps) / 2} {
+	large, middling := len(s.heaps)-1, len(s.heaps)/2
+	if s.steady > 0 {
+		large, middling = min(large, s.largestWithin(2*s.steady)), min(middling, s.largestWithin(s.steady))
+	}
+	for _, h := range []int{large, middling} {
 		for i, f := range s.families {
 			round = s.add(round, point{i, h, make([]int, len(f.knobs))})
 		}
@@ -72,7 +77,7 @@ func (s *search) opening() (round []*Trial) {
 // next returns a round near the best trials. If nothing will finish within the
 // limit on the heap, it starts again beyond that, to find the nearest miss.
 func (s *search) next() []*Trial {
-	stuck := len(s.beyond) > 0 && (len(s.trials) == 0 || s.trials[0].Problem != "")
+	stuck := len(s.beyond) > 0 && (len(s.trials) == 0 || s.trials[0].Problem != "" && !s.trials[0].TooShort)
 	if !stuck || 2*len(s.trials) < s.budget {
 		if round := s.explore(); round != nil || !stuck {
 			return round
@@ -123,6 +128,9 @@ func (s *search) propose(reach int) point {
 		}
 	}
 	p := s.change(parent.point, kin, reach)
+	if parent.TooShort && s.random.IntN(2) == 0 {
+		p.heap = max(0, parent.point.heap-s.stride(parent.point.heap/2))
+	}
 	if p.heap >= ceiling || ceiling < len(s.heaps) && p.heap != parent.point.heap {
 		p.heap = max(0, ceiling-s.stride(ceiling/2))
 	}

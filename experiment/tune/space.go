@@ -21,6 +21,14 @@ type space struct {
 	heaps    []object.Bytes // ascending
 	// beyond continues heaps past the limit on them, where the nearest miss may lie.
 	beyond []object.Bytes
+	// steady estimates the largest heap that the program fills often enough to show a steady state.
+	steady object.Bytes
+}
+
+// largestWithin returns the index of the largest heap of at most this size, or else 0.
+func (s *space) largestWithin(size object.Bytes) int {
+	i, _ := slices.BinarySearch(s.heaps, size+1)
+	return max(i-1, 0)
 }
 
 // A family is one collector, with the options that the user left open.

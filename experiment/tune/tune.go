@@ -45,6 +45,9 @@ func Search(ctx context.Context, r *experiment.Runner, q Question) (*Answer, err
 		return nil, err
 	}
 	s := &search{space: &l.space, goal: q.Goal, budget: q.Runs / len(l.benches), random: rand.New(rand.NewPCG(q.Seed, 0)), admit: l.admit}
+	if r.Progress != nil {
+		r.Progress(0, q.Runs)
+	}
 	err = s.run(func(round []*Trial) error {
 		if err := l.measure(ctx, round); err != nil {
 			return err
@@ -97,7 +100,7 @@ func openLab(ctx context.Context, r *experiment.Runner, q Question) (*lab, error
 	l.results.Traces = make([]experiment.Trace, len(recipes))
 	err := r.Each(ctx, len(recipes), func(ctx context.Context, i int) (err error) {
 		if l.traces[i], err = l.benches[i].Trace(ctx); err == nil {
-			l.results.Traces[i], err = recipes[i].Record(ctx, l.traces[i])
+			l.results.Traces[i], err = l.benches[i].Record(ctx)
 		}
 		return err
 	})
@@ -105,9 +108,16 @@ func openLab(ctx context.Context, r *experiment.Runner, q Question) (*lab, error
 		return l, err
 	}
 	var live, byDefault object.Bytes
-	for _, t := range l.traces {
+	garbage := l.traces[0].AllocatedBytes
+	for i, t := range l.traces {
+		if record := l.results.Traces[i]; record.Snapshot {
+			return l, fmt.Errorf("%s is only a snapshot of a heap, with no program that allocates, so it has no steady state to tune for: "+
+				"gcsim run shows what one collection of it costs, and a scenario that starts from it can be tuned", record.Workload)
+		}
 		live, byDefault = max(live, t.LiveBytesMax), max(byDefault, sim.DefaultHeap(&t.Summary))
+		garbage = min(garbage, t.AllocatedBytes-t.LiveBytesEnd)
 	}
+	l.steady = live + garbage/(turnovers+1)
 	for _, c := range g.Collectors {
 		if err := l.check(c, byDefault); err != nil && !errors.Is(err, collectors.ErrHeapTooSmall) {
 			return l, err
@@ -170,7 +180,7 @@ func (l *lab) measure(ctx context.Context, round []*Trial) error {
 		l.results.Runs = append(l.results.Runs, t.Runs...)
 	}
 	// A trial that finished on every trace has seen every scope.
-	if i := slices.IndexFunc(round, func(t *Trial) bool { return t.Problem == "" }); i >= 0 {
+	if i := slices.IndexFunc(round, func(t *Trial) bool { return t.Problem == "" || t.TooShort }); i >= 0 {
 		for _, m := range l.Goal.metrics() {
 			if err := experiment.CheckScope(m, round[i].Runs); err != nil {
 				return err

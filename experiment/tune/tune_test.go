@@ -23,6 +23,8 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+var steady = experiment.Turnover{Made: 100, Held: 10, Freed: 95}
+
 func goal(metric string, limits ...string) Goal {
 	g := Goal{Metric: must(experiment.FindMetric(metric))}
 	g.Maximize = g.Metric.Better == sim.Higher
@@ -80,7 +82,7 @@ func TestLimitsAreReadWithTheirUnits(t *testing.T) {
 func TestTheValueIsAGeometricMeanAndEveryRunMustMeetTheLimits(t *testing.T) {
 	trial := &Trial{}
 	for _, figures := range [][2]int{{1e6, 900}, {4e6, 1500}} {
-		trial.Runs = append(trial.Runs, experiment.Run{Status: sim.OK, Metrics: sim.Metrics{"gc_total_ns": sim.Whole(figures[0]), "pause_max_ns": sim.Whole(figures[1])}})
+		trial.Runs = append(trial.Runs, experiment.Run{Status: sim.OK, Turnover: steady, Metrics: sim.Metrics{"gc_total_ns": sim.Whole(figures[0]), "pause_max_ns": sim.Whole(figures[1])}})
 	}
 	if goal("gc_total_ns", "pause_max_ns=1us").score(trial); trial.Value.Int() != 2e6 || trial.Meets() || trial.Worst[0].Int() != 1500 {
 		t.Errorf("got %+v", trial)
@@ -144,7 +146,7 @@ func TestTheSearchFindsAKnownMinimumAmongThousands(t *testing.T) {
 		}}
 		_ = s.run(func(round []*Trial) error {
 			for _, trial := range round {
-				trial.Runs = []experiment.Run{{Status: sim.OK, HeapBytes: trial.Heap, Metrics: sim.Metrics{"mark_cons": sim.Fraction(need(trial.point) / float64(trial.Heap))}}}
+				trial.Runs = []experiment.Run{{Status: sim.OK, Turnover: steady, HeapBytes: trial.Heap, Metrics: sim.Metrics{"mark_cons": sim.Fraction(need(trial.point) / float64(trial.Heap))}}}
 				g.score(trial)
 			}
 			return nil

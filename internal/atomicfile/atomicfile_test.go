@@ -31,3 +31,16 @@ func TestAFileIsReplacedWholeAndKeepsItsMode(t *testing.T) {
 		}
 	}
 }
+
+func TestClearRemovesWhatWasLeftAndSparesWhatIsBeingWritten(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{".gcsim-LEFT.tmp", "notes.tmp"} {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	err := Write(filepath.Join(dir, "new"), func(io.Writer) error { Clear(dir); return nil })
+	if files, _ := os.ReadDir(dir); err != nil || len(files) != 2 || files[0].Name() != "new" || files[1].Name() != "notes.tmp" {
+		t.Errorf("got %v, and the files %v", err, files)
+	}
+}

@@ -22,6 +22,7 @@ import (
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/report"
+	"github.com/gcsim-project/gcsim/scenarios"
 	"github.com/gcsim-project/gcsim/studies"
 )
 
@@ -52,10 +53,10 @@ type Study struct {
 	written map[entry]input.Position
 }
 
-// An entry is a workload, a collector, a heap or a label, by its text.
+// An entry is a workload, a collector, a heap, a label or a parameter, by its text.
 type entry struct{ kind, text string }
 
-// Blame gives a line of the study file to a collector, heap or label that a trace refused.
+// Blame gives a line of the study file to a setting that a workload refused.
 func (s *Study) Blame(err error) error {
 	if refused, ok := errors.AsType[*experiment.SettingError](err); ok {
 		if at := s.written[entry{refused.Kind, refused.Text}]; at.File != "" {
@@ -110,6 +111,7 @@ func (k key) blame(v value, err error) error {
 // Load reads and checks a study. It builds no trace.
 func Load(ctx context.Context, r Request) (_ *Study, err error) {
 	s := &Study{ctx: ctx, request: r, Format: Formats[0], flagParams: map[string]bool{}, written: map[entry]input.Position{}}
+	s.Registry = r.Registry
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -145,8 +147,11 @@ func Load(ctx context.Context, r Request) (_ *Study, err error) {
 	if len(s.Workloads) == 0 && root == nil {
 		return s, nil
 	}
-	err = s.Check()
-	if _, inFile := errors.AsType[*input.Error](err); err != nil && root != nil && !inFile {
+	err = s.Blame(s.Check())
+	_, inFile := errors.AsType[*input.Error](err)
+	if refused, ok := errors.AsType[*experiment.SettingError](err); ok && !inFile {
+		err = fmt.Errorf("--%s: %w", refused.Kind, err)
+	} else if err != nil && root != nil && !inFile {
 		err = root.Errorf("%w", err)
 	}
 	return s, err
@@ -272,7 +277,7 @@ func (k key) fromFile(root *yamlfile.Node) ([]value, error) {
 	for _, item := range n.Items() {
 		v := value{item.Text(), item.Position}
 		if n.Kind == yamlfile.Mapping {
-			v.text = item.Key + "=" + strings.Join(item.Texts(), ",")
+			v.text = item.Key + "=" + strings.Join(item.Texts(), ", ")
 		}
 		values = append(values, v)
 	}
@@ -281,13 +286,20 @@ func (k key) fromFile(root *yamlfile.Node) ([]value, error) {
 
 // entries splits lists at their commas, as the key has it.
 func (k key) entries(values []value) []value {
-	if !k.list || k.flag == "" { // a path may hold a comma
+	if !k.list {
 		return values
 	}
 	var entries []value
 	for _, v := range values {
-		for text := range strings.SplitSeq(v.text, ",") {
-			entries = append(entries, value{strings.TrimSpace(text), v.at})
+		texts := strings.Split(v.text, ",")
+		if k.flag == "" {
+			texts = SplitPaths(v.text, v.dir(), scenarios.Names())
+		}
+		for _, text := range texts {
+			if k.flag != "" {
+				text = strings.TrimSpace(text)
+			}
+			entries = append(entries, value{text, v.at})
 		}
 	}
 	if k.join != nil {

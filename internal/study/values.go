@@ -111,20 +111,26 @@ func (s *Study) addParams(v value) error {
 	if err := s.count(len(pieces) - 1); err != nil {
 		return err
 	}
+	var lists []string // the values of each, as typed
 	for _, piece := range pieces {
 		if name, text, ok := strings.Cut(piece, "="); ok {
 			p := experiment.Param{Name: strings.TrimSpace(name)}
 			if dot := strings.LastIndex(p.Name, "."); dot >= 0 {
 				p.Workload, p.Name = p.Name[:dot], p.Name[dot+1:]
 			}
-			params, piece = append(params, p), text
+			params, lists, piece = append(params, p), append(lists, strings.TrimSpace(text)), text
 		} else if params == nil {
 			return fmt.Errorf("%q is not key=value", v.text)
-		} else if leadingZero.MatchString(strings.TrimSpace(piece)) {
-			return fmt.Errorf("%q is ambiguous: a comma parts values, so write 1_000 or 1e3 for a thousand", v.text)
+		} else {
+			lists[len(lists)-1] += "," + piece
 		}
 		p := &params[len(params)-1]
 		p.Values = appendNew(p.Values, strings.TrimSpace(piece))
+	}
+	for _, list := range lists {
+		if err := checkCommas(list, v.at.File != ""); err != nil {
+			return err
+		}
 	}
 	for _, p := range params {
 		if err := s.addParam(p, v); err != nil {
@@ -143,24 +149,8 @@ func (s *Study) addParam(p experiment.Param, v value) error {
 		return fmt.Errorf("%s is given twice; to run several values, write %[1]s=a,b", p.Key())
 	}
 	s.Params, s.flagParams[p.Key()] = append(s.Params, p), v.at.File == ""
+	s.firstTime("set", p.Key(), v)
 	return s.CheckParam(p)
-}
-
-// splitOutsideBrackets splits at commas, but not at those of max(a, b).
-func splitOutsideBrackets(text string) []string {
-	var pieces []string
-	depth, start := 0, 0
-	for i, c := range text {
-		switch {
-		case c == '(' || c == '[':
-			depth++
-		case c == ')' || c == ']':
-			depth--
-		case c == ',' && depth == 0:
-			pieces, start = append(pieces, text[start:i]), i+1
-		}
-	}
-	return append(pieces, text[start:])
 }
 
 func (s *Study) setSeed(v value) error {
