@@ -110,7 +110,7 @@ func TestBadParametersAreRefusedBeforeTheRun(t *testing.T) {
 }
 
 func TestEndlessScenariosCanBeCancelled(t *testing.T) {
-	for _, step := range []string{"{while: true, do: {new: {class: Leaf}}}", "{while: true, do: []}", "churn: {class: Leaf, total: 1PB}"} {
+	for _, step := range []string{"{while: a, do: {new: {class: Leaf}}}", "{while: true, do: []}", "churn: {class: Leaf, total: 1PB + random(2)}"} {
 		s, err := Parse("s.yaml", []byte(preamble+step))
 		if err != nil {
 			t.Fatal(err)

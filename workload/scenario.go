@@ -85,7 +85,8 @@ func Parse(file string, source []byte) (*Scenario, error) {
 		f.Close()
 		s.Files = []string{path}
 	}
-	if err := s.Check(nil); err != nil {
+	// The length is not judged yet: other parameters may make it fit.
+	if _, err := s.declared(nil); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -93,14 +94,23 @@ func Parse(file string, source []byte) (*Scenario, error) {
 
 // Check reports the mistakes that show with these parameters before anything runs.
 func (s *Scenario) Check(params map[string]string) error {
-	c, err := compile(s.root, params)
+	c, err := s.declared(params)
 	if err != nil {
 		return err
+	}
+	return c.checkLength()
+}
+
+// declared compiles the scenario, and tries its declarations on a Builder.
+func (s *Scenario) declared(params map[string]string) (*compiler, error) {
+	c, err := compile(s.root, params)
+	if err != nil {
+		return nil, err
 	}
 	b := trace.NewBuilder(trace.Options{})
 	defer b.Close()
 	c.m.declare(b)
-	return b.Err()
+	return c, b.Err()
 }
 
 // Random reports whether the seed can make any difference to the trace.
@@ -144,6 +154,9 @@ func spell(w io.Writer, n *node) {
 // The caller closes the trace.
 func (s *Scenario) Build(ctx context.Context, seed uint64, params map[string]string, opts trace.Options) (*trace.Trace, error) {
 	c, err := compile(s.root, params)
+	if err == nil {
+		err = c.checkLength()
+	}
 	if err != nil {
 		return nil, err
 	}

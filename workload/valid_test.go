@@ -31,13 +31,13 @@ var productions = map[string][]string{
 
 var nonterminal = regexp.MustCompile(`[A-Z]{3,}`)
 
-func expand(random *rand.Rand, text string) string {
+func expand(random *rand.Rand, productions map[string][]string, text string) string {
 	return nonterminal.ReplaceAllStringFunc(text, func(name string) string {
 		choice := productions[name][random.IntN(len(productions[name]))]
 		if strings.HasPrefix(choice, "[") {
 			choice = "{repeat: 1, do: " + choice + "}"
 		}
-		return expand(random, choice)
+		return expand(random, productions, choice)
 	})
 }
 
@@ -45,7 +45,7 @@ func TestRandomProgramsNeverUseADeadObject(t *testing.T) {
 	const programs = 200
 	finished := 0
 	for seed := range uint64(programs) {
-		source := expand(rand.New(rand.NewPCG(seed, 0)), `
+		source := expand(rand.New(rand.NewPCG(seed, 0)), productions, `
 classes: {A: {slots: 3}, B: {slots: 3, members: HINT}}
 variables: {a: , b: , q: , c: , k: , spare: {hints: HINT}}
 collections: {pool: {capacity: 3}}
