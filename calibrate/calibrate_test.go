@@ -67,10 +67,26 @@ func TestLogsAsPeopleSaveThemMeanTheSame(t *testing.T) {
 	for _, log := range []string{
 		oneRow, utf16, "kind,duration_ms\rfull,1.5\r", "\ufeffkind,duration_ms\r\nfull,1.5\r\n,\r\n", "\n# by hand, once\n Kind , Duration (MS) \n\n FULL , 1.5 ",
 		"kind;duration_ms\nfull;1,5\n", "#;kind;duration_ms\n1;full;1.5\n", `"kind", "duration"` + "\n" + `"full", "1.5 ms",`, "duration_ns,kind\n1.5e6,full\n", "duration [µs],kind\n1_500,full\n",
+		"GC pauses\n" + oneRow, "Pauses; the \"fast\" build, 2 cores, March\n\n" + oneRow, "Pause durations,\n2031-03-04,\n,\n" + oneRow,
+		"sep=;\nkind;\"duration, ms\"\nfull;1,5\n", "Total duration,12\n" + oneRow + "# the end\n",
 	} {
 		if got := read(t, save(t, oneRun, log)).Runs[0].Pauses; !reflect.DeepEqual(got, []calibrate.Pause{{Kind: "full", Time: 1500 * object.Microsecond}}) {
 			t.Errorf("%q gives %v", log, got)
 		}
+	}
+}
+
+func TestAPauseMayBeTheSumOfThoseBeforeIt(t *testing.T) {
+	if got := read(t, save(t, oneRun, "duration_ms\n1\n2\n3\n4\n10\n")).Runs[0].Pauses; len(got) != 5 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestRunsMayReadDifferentColumnsBelowOneTitle(t *testing.T) {
+	run := strings.TrimPrefix(oneRun, "runs:\n")
+	plan := read(t, save(t, oneRun+"  duration: Wall ms\n"+run+"  duration: cpu_us\n", "Run 7\nwall ms,cpu_us\n2,3\n"))
+	if a, b := plan.Runs[0].Pauses[0].Time, plan.Runs[1].Pauses[0].Time; a != 2*object.Millisecond || b != 3*object.Microsecond {
+		t.Errorf("got %v and %v", a, b)
 	}
 }
 
@@ -98,7 +114,10 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 		{oneRun, "time_ms\n1\n", "plan.yaml:2: say which column"},
 		{oneRun, "duration\n1\n", `log.csv:2: "1" has no unit`},
 		{oneRun, "duration_ms\n0\n", "plan.yaml:2: every pause"},
-		{oneRun, "duration_ms\n1\n2\n3\n4\n10\n", "log.csv:6: this row is the sum of those above"},
+		{oneRun, oneRow + "Total,1.5\n", "log.csv:3: a total is no pause"},
+		{oneRun, "My VM\nkind,time_ms\nfull,1\n", `plan.yaml:2: say which column of log.csv has the pause times, with the key duration; it has "kind, time_ms"`},
+		{oneRun, "My VM\n\n" + oneRow + "Exported today\n", "log.csv:5: this row has 1 cells, and the header on line 3 has 2"},
+		{oneRun, oneRow + oneRow, `log.csv:3: duration_ms: "duration_ms" is not a time`},
 		{oneRun, "duration_ms\n1\n#N/A\n2\n", `log.csv:3: duration_ms: "#n/a" is not a time`},
 		{oneRun, "kind;duration_ns\nfull;900\nfull;145.270\n", `log.csv:3: "145.270" is ambiguous`},
 		{oneRun, oneRow + "full,-1\n", `log.csv:3: duration_ms: "-1" is not a time`},

@@ -1,114 +1,21 @@
 package calibrate
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/csv"
-	"errors"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
 	"github.com/gcsim-project/gcsim/object"
 )
 
-const (
-	maxLogBytes = 64 << 20
-	// maxPause keeps the sum of the most rows that a file can hold from overflowing.
-	maxPause = 240 * object.Second
-)
+// maxPause keeps the sum of the most rows that a file can hold from overflowing.
+const maxPause = 240 * object.Second
 
 var timeUnits = []string{"ns", "us", "µs", "ms", "s"}
-
-// A pauseLog is a CSV file of real pauses.
-type pauseLog struct {
-	path   string
-	header row
-	rows   []row
-	// decimalComma goes with semicolons, as spreadsheets in much of Europe save them.
-	decimalComma bool
-}
-
-type row struct {
-	line  int
-	cells []string
-}
-
-// fold makes words equal that differ only in case, in surrounding blanks, or in how accents are encoded.
-func fold(word string) string { return norm.NFC.String(strings.ToLower(strings.TrimSpace(word))) }
-
-// hashCell matches the start of a row that is no comment: a column called #, or a spreadsheet's #N/A or #DIV/0!.
-var hashCell = regexp.MustCompile(`(?m)^#(?:N/A|[A-Z/0]+[!?]|[,;])`)
-
-func readLog(path string) (*pauseLog, error) {
-	text, err := input.ReadText(path, maxLogBytes)
-	if err != nil {
-		return nil, err
-	}
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
-	text = hashCell.ReplaceAll(text, []byte(" $0"))
-	r := csv.NewReader(bytes.NewReader(text))
-	r.Comma, r.Comment, r.FieldsPerRecord = separator(text), '#', -1
-	r.TrimLeadingSpace = r.Comma != '\t'
-	l := &pauseLog{path: path, decimalComma: r.Comma == ';'}
-	for {
-		cells, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, l.at(bad.Line).Errorf("%w", bad.Err)
-		}
-		line, _ := r.FieldPos(0)
-		if err := l.add(row{line, cells}); err != nil {
-			return nil, err
-		}
-	}
-	if l.rows == nil {
-		return nil, l.at(max(l.header.line, 1)).Errorf("expected a header, and then a row for each pause; leave out a run that had none")
-	}
-	return l, nil
-}
-
-// separator returns the first comma, semicolon or tab of the header.
-func separator(text []byte) rune {
-	for line := range bytes.Lines(text) {
-		if len(bytes.TrimSpace(line)) == 0 || line[0] == '#' {
-			continue
-		}
-		line = bytes.TrimSpace(line)
-		if i := bytes.IndexAny(line, ",;\t"); i >= 0 {
-			return rune(line[i])
-		}
-		break
-	}
-	return ','
-}
-
-func (l *pauseLog) add(r row) error {
-	for i, cell := range r.cells {
-		r.cells[i] = fold(cell)
-	}
-	filled := func(cell string) bool { return cell != "" }
-	switch columns := len(l.header.cells); {
-	case !slices.ContainsFunc(r.cells, filled):
-	case columns == 0:
-		l.header = r
-	case len(r.cells) < columns || slices.ContainsFunc(r.cells[columns:], filled):
-		return l.at(r.line).Errorf("this row has %d cells, and the header %d", len(r.cells), columns)
-	default:
-		l.rows = append(l.rows, r)
-	}
-	return nil
-}
-
-func (l *pauseLog) at(line int) input.Position { return input.Position{File: l.path, Line: line} }
 
 // column finds the column that n names.
 func (l *pauseLog) column(n *yamlfile.Node, name string) (int, error) {
@@ -126,7 +33,7 @@ func (l *pauseLog) column(n *yamlfile.Node, name string) (int, error) {
 func (l *pauseLog) timeColumn(s settings) (column int, unit string, err error) {
 	name := s.get("duration").Text()
 	if s.get("duration") == nil {
-		likely := slices.DeleteFunc(slices.Clone(l.header.cells), func(name string) bool { return !strings.Contains(name, "duration") })
+		likely := slices.DeleteFunc(slices.Clone(l.header.cells), func(name string) bool { return !l.isTimes(name) })
 		if len(likely) != 1 {
 			return 0, "", s.run.Errorf("say which column of %s has the pause times, with the key duration; it has %.200q", l.path, strings.Join(l.header.cells, ", "))
 		}
@@ -155,7 +62,7 @@ func (l *pauseLog) time(r row, column int, unit string) (object.Nanos, error) {
 	}
 	t, err := object.ParseNanos(text)
 	if err != nil || t > maxPause {
-		return 0, l.at(r.line).Errorf("%s: %.40q is not a time from 0 to %s", l.header.cells[column], r.cells[column], maxPause)
+		return 0, l.at(r.line).Errorf("%s: %.40q is not a time from 0 to %s; each row below the header must be a pause, unless skip leaves it out", l.header.cells[column], r.cells[column], maxPause)
 	}
 	return t, nil
 }
@@ -202,6 +109,9 @@ type selection struct {
 }
 
 func (l *pauseLog) selection(s settings) (c selection, err error) {
+	if err := l.parse(s.get("duration").Text()); err != nil {
+		return c, err
+	}
 	if c.duration, c.unit, err = l.timeColumn(s); err != nil {
 		return c, err
 	}
@@ -226,6 +136,9 @@ func (l *pauseLog) pause(r row, c selection) (p Pause, err error) {
 	if c.kind >= 0 {
 		p.Kind = r.cells[c.kind]
 	}
+	if p.Kind == "total" || r.cells[0] == "total" {
+		return p, l.at(r.line).Errorf("a total is no pause: delete this row, or leave it out with skip")
+	}
 	if p.Kind == inline && c.event >= 0 {
 		if p.Event, err = object.ParseCount(r.cells[c.event]); err != nil {
 			return p, l.at(r.line).Errorf("event: %w", err)
@@ -242,7 +155,6 @@ func (l *pauseLog) fill(run *Run, s settings) error {
 		return err
 	}
 	var joined object.Nanos
-	var last row
 	for _, r := range l.rows {
 		if slices.ContainsFunc(c.where, r.fails) || slices.ContainsFunc(c.skip, r.meets) {
 			continue
@@ -260,7 +172,7 @@ func (l *pauseLog) fill(run *Run, s settings) error {
 		case slices.ContainsFunc(c.final, r.meets):
 			run.Final = new(p)
 		default:
-			run.Pauses, last = append(run.Pauses, p), r
+			run.Pauses = append(run.Pauses, p)
 		}
 	}
 	switch {
@@ -270,19 +182,6 @@ func (l *pauseLog) fill(run *Run, s settings) error {
 		return run.At.Errorf("where, skip and final leave this run no row of %s", l.path)
 	case !slices.ContainsFunc(run.Pauses, func(p Pause) bool { return p.Time > 0 }):
 		return run.At.Errorf("every pause of this run in %s takes no time", l.path)
-	case endsWithTotal(run.Pauses):
-		return l.at(last.line).Errorf("this row is the sum of those above, not a pause: delete it, or leave it out with skip")
 	}
 	return nil
-}
-
-// endsWithTotal spots the row that a spreadsheet adds. Among a few pauses, such a sum may be chance.
-func endsWithTotal(pauses []Pause) bool {
-	const few = 4
-	var sum object.Nanos
-	for _, p := range pauses[:len(pauses)-1] {
-		sum += p.Time
-	}
-	gap := pauses[len(pauses)-1].Time - sum
-	return len(pauses) > few && max(gap, -gap) <= sum/1000
 }
