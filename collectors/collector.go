@@ -8,6 +8,7 @@ package collectors
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
@@ -96,6 +97,15 @@ type Env struct {
 	PauseThreshold heap.Picos
 
 	local *locality
+	notes map[string]string
+}
+
+// Note tells the user, in the run's results, that an option cannot apply. A later
+// note on the same option replaces it, and an empty one withdraws it.
+func (e *Env) Note(option, format string, args ...any) {
+	if delete(e.notes, option); format != "" {
+		e.notes[option] = fmt.Sprintf(format, args...)
+	}
 }
 
 // MayFree reports whether the pragmas let a collector free an object on its own initiative.

@@ -34,7 +34,7 @@ func CommonOptions() []Option {
 		{Name: "priority", Type: Number, Default: "0", Max: 1, Live: true,
 			Help: "0 collects when memory is needed; higher collects earlier, by choosing sizing and growth"},
 		{Name: "threads", Type: Whole, Default: "1", Min: 1, Max: 1024, Live: true,
-			Help: "threads that share a pause's work, as far as the traced graph allows"},
+			Help: "threads that share a pause's work, as far as the cores and the traced graph allow"},
 		{Name: "header", Type: Size, Default: "0", Max: 1 << 20, Help: "extra heap per object"},
 		{Name: "timely", Type: Choice, Default: "exact", Choices: []string{"exact", "scope"},
 			Help: "finalize timely objects at their death, or by a trace at each scope's exit"},

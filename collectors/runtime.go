@@ -2,6 +2,8 @@ package collectors
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
@@ -55,9 +57,9 @@ func NewRuntime(h *heap.Heap, spec Spec, p Program) (*Runtime, error) {
 	if spec.Definition.Baseline {
 		p.Pragmas &= object.Pragma(object.AllHints)
 	}
-	r := &Runtime{Env: Env{Heap: h, Options: spec.Options, Now: p.Now, PauseThreshold: p.PauseThreshold}, spec: spec, program: p}
+	r := &Runtime{Env: Env{Heap: h, Options: spec.Options, Now: p.Now, PauseThreshold: p.PauseThreshold, notes: map[string]string{}}, spec: spec, program: p}
 	r.Sizing = &Sizing{env: &r.Env}
-	h.Threads = r.Options.Whole("threads")
+	r.setThreads()
 	if p.Pragmas&object.Local != 0 {
 		r.local = newLocality(h)
 	}
@@ -70,6 +72,16 @@ func NewRuntime(h *heap.Heap, spec Spec, p Program) (*Runtime, error) {
 	r.laner, _ = r.collector.(Laner)
 	return r, nil
 }
+
+func (r *Runtime) setThreads() {
+	h, threads := r.Heap, r.Options.Whole("threads")
+	if h.Threads = min(threads, h.Cores); threads > h.Cores {
+		r.Note("threads", "Only %d of the %d threads can work at once; --cores gives them more cores.", h.Cores, threads)
+	}
+}
+
+// Notes lists what was asked of the collector and could not apply.
+func (r *Runtime) Notes() []string { return slices.Sorted(maps.Values(r.notes)) }
 
 // Collector returns the collector itself.
 func (r *Runtime) Collector() Collector { return r.collector }
@@ -84,7 +96,7 @@ func (r *Runtime) Request(collector string, settings []string) (err error) {
 	}
 	r.spec, err = r.spec.Request(settings)
 	r.Options, r.checkAt = r.spec.Options, 0
-	r.Heap.Threads = r.Options.Whole("threads")
+	r.setThreads()
 	if c, ok := r.collector.(Retuner); ok && err == nil {
 		c.Retune()
 	}

@@ -12,6 +12,8 @@ type watchList struct {
 	refs    []heap.Ref
 	watched heap.Table[bool]
 	listed  heap.Table[bool] // stays set when a Ref is reused, so that none is listed twice
+	// outerDue says that a timely scope has ended inside local.
+	outerDue bool
 }
 
 func newWatchList(h *heap.Heap) *watchList {
@@ -44,8 +46,16 @@ func (r *Runtime) traceForTimely(everything bool) {
 		o := h.Object(ref)
 		return o.Flags&(heap.Due|heap.Finalized) == 0 && o.Hints&object.Immortal == 0
 	})
-	if everything {
-		r.Cause = "timely"
+	local := r.Pragmas&object.Local != 0
+	if everything && local {
+		// A trace cannot tell which outer objects died inside, so they wait for the end of local.
+		r.Cause, w.outerDue = "timely", true
+		for _, ref := range r.local.findDead() {
+			h.Object(ref).Flags &^= heap.Probed
+			r.queue(ref)
+		}
+	} else if everything || w.outerDue && !local {
+		r.Cause, w.outerDue = "timely", false
 		for _, ref := range r.findDead() {
 			r.queue(ref)
 		}

@@ -1,6 +1,8 @@
 package collectors
 
 import (
+	"slices"
+
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -14,6 +16,9 @@ import (
 // the forest costs only the barrier. One that does starts a search backwards
 // from the object that it cut off, which ends at the first root or other
 // witness that it meets. If it meets none, all that it visited is dead.
+//
+// A cursor that moves along a ring lands below the object that it cut off, and
+// the way back to it is the whole ring. So a long search also looks forwards.
 type witness struct {
 	heap  *heap.Heap
 	nodes heap.Table[node]
@@ -29,7 +34,13 @@ type witness struct {
 	search   uint64     // numbers the searches
 	lastRank int64
 	linked   object.Bytes
+	// The search forwards: whether it may run, what it has found, and where it is.
+	lookAhead   bool
+	descendants []heap.Ref
+	ahead       cursor
 }
+
+type cursor struct{ object, slot int }
 
 type node struct {
 	first      uint32 // link of a slot that refers to it
@@ -101,7 +112,9 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 	if s.Holder != 0 {
 		l = w.heap.SlotNumber(s) + 1
 	}
-	cut := old != 0 && w.drop(old, l)
+	if old != 0 {
+		w.drop(old, l)
+	}
 	if value == 0 {
 		return
 	}
@@ -114,19 +127,12 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 		w.links.At(n.first).previous, n.first = l, l
 		w.linked++
 	}
-	// A cursor that steps along a path hands the witness on. Otherwise each step round a ring would search all of it.
-	if cut && n.state == held && w.parentOf(n) == old {
-		if w.become(value, rooted); l != 0 {
-			n.state, n.parent = held, l
-			w.node(s.Holder).dependents++
-		}
-	}
 }
 
-// drop takes away the reference that a link or a root had, and reports whether that was the object's witness.
-func (w *witness) drop(r heap.Ref, l uint32) (cut bool) {
+// drop takes away the reference that a link or a root had.
+func (w *witness) drop(r heap.Ref, l uint32) {
 	w.heap.Count(heap.WitnessUpdates, 1)
-	n := w.node(r)
+	n, cut := w.node(r), false
 	if l == 0 {
 		n.roots--
 		cut = n.roots == 0 && n.state == rooted
@@ -140,7 +146,6 @@ func (w *witness) drop(r heap.Ref, l uint32) (cut bool) {
 	case w.everything && n.state == unreached:
 		w.lost = append(w.lost, r)
 	}
-	return cut
 }
 
 func (w *witness) unlink(l uint32) {
@@ -194,6 +199,7 @@ func (w *witness) lose(r heap.Ref) {
 // death. It returns whether there were any.
 func (w *witness) mend() bool {
 	some := len(w.lost) > 0
+	w.lookAhead = true
 	for len(w.lost) > 0 {
 		r := w.lost[len(w.lost)-1]
 		w.lost = w.lost[:len(w.lost)-1]
@@ -204,9 +210,12 @@ func (w *witness) mend() bool {
 		case !n.wanted && n.dependents == 0 && !w.everything:
 			n.state = unwatched
 		default:
-			if anchor := w.findAnchor(r); anchor != 0 {
+			switch anchor, below := w.findAnchor(r); {
+			case anchor != 0:
 				w.attach(anchor, r)
-			} else {
+			case below:
+				w.regrow()
+			default:
 				w.condemn()
 			}
 		}
@@ -227,19 +236,25 @@ func (w *witness) amongGarbage(work func()) {
 
 // findAnchor searches backwards from x for an object that is rooted, or witnessed
 // apart from x. It takes one referrer of each object in turn, so that neither
-// a long path nor an object with many referrers holds it up.
-func (w *witness) findAnchor(x heap.Ref) heap.Ref {
+// a long path nor an object with many referrers holds it up. It gives up
+// if it first finds a descendant of x that has another referrer.
+func (w *witness) findAnchor(x heap.Ref) (anchor heap.Ref, below bool) {
+	const headStart = 8
 	w.search++
 	w.heap.Count(heap.WitnessSteps, 1)
 	w.visited, w.node(x).seen = append(w.visited[:0], x), w.search
 	if w.node(x).roots > 0 {
-		return x
+		return x, false
 	}
+	w.descendants, w.ahead = append(w.descendants[:0], x), cursor{}
 	w.frontier = append(w.frontier[:0], w.node(x).first)
 	for i := 0; i < len(w.frontier); i++ {
 		l := w.frontier[i]
 		if l == 0 {
 			continue
+		}
+		if w.lookAhead && i >= headStart && w.stepForwards() {
+			return 0, true
 		}
 		w.heap.Count(heap.WitnessSteps, 1)
 		k := w.links.At(l)
@@ -250,11 +265,41 @@ func (w *witness) findAnchor(x heap.Ref) heap.Ref {
 		}
 		n.seen, n.toward = w.search, l
 		if n.roots > 0 || n.state != unwatched && n.state != dead && !w.descends(k.holder, x) {
-			return k.holder
+			return k.holder, false
 		}
 		w.visited, w.frontier = append(w.visited, k.holder), append(w.frontier, n.first)
 	}
-	return 0
+	return 0, false
+}
+
+// stepForwards looks at one more slot below the lost object, and reports whether it leads to a descendant with another referrer.
+func (w *witness) stepForwards() bool {
+	for ; w.ahead.object < len(w.descendants); w.ahead = (cursor{object: w.ahead.object + 1}) {
+		holder := w.descendants[w.ahead.object]
+		if slots := w.heap.Slots(holder); w.ahead.slot < len(slots) {
+			w.heap.Count(heap.WitnessSteps, 1)
+			target, l := slots[w.ahead.slot], w.heap.SlotNumber(heap.Slot{Holder: holder, Index: uint32(w.ahead.slot)})+1
+			w.ahead.slot++
+			n := w.node(target)
+			if n.state != held || n.parent != l {
+				return false
+			}
+			w.descendants = append(w.descendants, target)
+			return n.roots > 0 || w.links.At(n.first).next != 0
+		}
+	}
+	return false
+}
+
+// regrow takes apart the top of a lost tree, so that the descendant that has another
+// referrer finds its witness first, and the rest follow in order. Once in an event is enough.
+func (w *witness) regrow() {
+	last := len(w.descendants) - 1
+	for _, r := range slices.Backward(w.descendants[:last]) {
+		w.lose(r)
+	}
+	w.lose(w.descendants[last])
+	w.lookAhead = false
 }
 
 // descends reports whether y's witness runs through x.

@@ -57,11 +57,10 @@ func utilization(r *sim.Result) []Utilization {
 		}
 	}
 	slices.Sort(windows)
-	timeline := sim.NewTimeline(r)
 	points := []Utilization{}
 	for _, w := range slices.Compact(windows) {
 		if w > 0 {
-			points = append(points, Utilization{w, timeline.MMU(w), timeline.BMU(w)})
+			points = append(points, Utilization{w, r.Timeline.MMU(w), r.Timeline.BMU(w)})
 		}
 	}
 	return points

@@ -83,11 +83,22 @@ func (a *Annex) tardyDue() bool {
 
 // Begin starts a collection with t, and condemns the annex's part of it.
 func (a *Annex) Begin(t *Tracer, complete bool) {
-	kind := "partial"
-	if a.full = complete || a.tardyDue(); a.full {
-		kind = "full"
+	a.Condemn(t, complete)
+	a.Stop()
+}
+
+// Stop stops the program, and counts the collection that Condemn chose.
+func (a *Annex) Stop() {
+	if a.full {
+		a.heap.Begin("full", true)
+	} else {
+		a.heap.Begin("partial", false)
 	}
-	a.heap.Begin(kind, a.full)
+}
+
+// Condemn chooses whether t is to examine the tardy objects, and condemns the annex's part of its trace.
+func (a *Annex) Condemn(t *Tracer, complete bool) {
+	a.full = complete || a.tardyDue()
 	t.Reset()
 	t.Condemn(a.large, Mark)
 	if a.full && a.tardy != nil {

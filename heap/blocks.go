@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/gcsim-project/gcsim/internal/hostmem"
@@ -19,13 +20,16 @@ type Blocks struct {
 	empty         []int32 // blocks that belong to no class, and commit nothing
 	unswept       int     // blocks that await sweeping
 	turn          int     // the class that SweepSome tries first
-	room          object.Bytes
+	// allocatedAt is where the heap's Allocated would have begun, for the classes' demand to be shares of it.
+	allocatedAt object.Bytes
 }
 
 type sizeClass struct {
 	cell    uint32
 	open    []int32 // blocks that have a free cell, or had one
 	unswept []int32
+	// free is in its blocks' free cells. demand is what it has given out, halved at each sweep.
+	free, demand object.Bytes
 }
 
 // A free cell holds freeCell plus the number of the next free one.
@@ -70,7 +74,35 @@ func (b *Blocks) Cell(o *Object) object.Bytes {
 func (b *Blocks) classFor(footprint object.Bytes) uint8 { return b.classOf[uint64(footprint)/align] }
 
 // Room implements Space.
-func (b *Blocks) Room() object.Bytes { return b.room }
+func (b *Blocks) Room() (n object.Bytes) {
+	for i := range b.classes {
+		n += b.classes[i].free
+	}
+	return n
+}
+
+// Headroom estimates how much more the program can allocate, here and elsewhere, if it
+// goes on asking for the same sizes. Free cells are of use only to their own class.
+func (b *Blocks) Headroom() object.Bytes {
+	total, spare := float64(max(b.heap.Allocated()-b.allocatedAt, 1)), float64(b.heap.Uncommitted())
+	// Each pass finds the classes whose free cells would not last, and shares out the spare memory among them.
+	for bytes := math.Inf(1); ; {
+		short, supply := 1.0, spare
+		for i := range b.classes {
+			c := &b.classes[i]
+			if share := float64(c.demand) / total; share*bytes > float64(c.free) {
+				supply += float64(c.free)
+			} else {
+				short -= share
+			}
+		}
+		if next := supply / short; short > 0 && next < bytes {
+			bytes = next
+		} else {
+			return min(object.Bytes(bytes), b.heap.Uncommitted()+b.Room())
+		}
+	}
+}
 
 // Place implements Space, for objects up to Largest.
 func (b *Blocks) Place(r Ref) bool {
@@ -92,7 +124,7 @@ func (b *Blocks) Place(r Ref) bool {
 // took accounts for cells taken from the block that a class is filling.
 func (b *Blocks) took(c *sizeClass, k *block, cells int) {
 	k.live += int32(cells)
-	b.room -= k.bytes(cells)
+	c.free, c.demand = c.free-k.bytes(cells), c.demand+k.bytes(cells)
 	if k.free == noCell {
 		c.open, k.listed = c.open[:len(c.open)-1], 0
 	}
@@ -158,7 +190,7 @@ func (b *Blocks) refill(class uint8) bool {
 	}
 	cells[len(cells)-1] = freeCell | noCell
 	*k = block{cells: cells, cell: c.cell, class: class}
-	b.room += k.bytes(len(cells))
+	c.free += k.bytes(len(cells))
 	b.list(n)
 	return true
 }
@@ -180,7 +212,7 @@ func (b *Blocks) retire(n int32) {
 		c.open[k.listed-1], b.blocks[last].listed = last, k.listed
 		c.open = c.open[:len(c.open)-1]
 	}
-	b.room -= k.bytes(len(k.cells))
+	b.classes[k.class].free -= k.bytes(len(k.cells))
 	*k = block{cells: k.cells[:0]}
 	b.empty = append(b.empty, n)
 	b.Uncommit(b.size)
@@ -194,7 +226,7 @@ func (b *Blocks) Remove(r Ref) {
 	i := uint32(offset&(b.size-1)) / k.cell
 	k.cells[i], k.free = freeCell|Ref(k.free), int32(i)
 	k.live--
-	b.room += k.bytes(1)
+	b.classes[k.class].free += k.bytes(1)
 	b.Drop(k.bytes(1))
 	switch {
 	case k.unswept:
@@ -209,8 +241,10 @@ func (b *Blocks) Remove(r Ref) {
 // Sweep starts to sweep what marking left unmarked. Allocation, SweepSome or FinishSweeping does the work.
 func (b *Blocks) Sweep() {
 	for i := range b.classes {
-		b.classes[i].open = b.classes[i].open[:0]
+		c := &b.classes[i]
+		c.open, c.demand = c.open[:0], c.demand/2
 	}
+	b.allocatedAt += (b.heap.Allocated() - b.allocatedAt) / 2
 	// The lists are stacks, so that low addresses are swept, and filled, first.
 	for n := len(b.blocks) - 1; n >= 0; n-- {
 		if k := &b.blocks[n]; len(k.cells) > 0 {
@@ -253,7 +287,7 @@ func (b *Blocks) sweepNext(c *sizeClass) {
 	swept := h.freeAll(h.dead[:dead])
 	h.SweptBytes += swept
 	k.live, k.unswept = k.live-int32(dead), false
-	b.room += k.bytes(dead)
+	c.free += k.bytes(dead)
 	b.Drop(k.bytes(dead))
 	b.garbage = max(b.garbage-k.bytes(dead), 0)
 	if b.unswept--; b.unswept == 0 {

@@ -33,12 +33,14 @@ func (b *Bump) takeMarked() []Ref {
 	rest := h.sweep(b.members[first:], b.ID, Marked, count)
 	slots += h.adjust(rest)
 	live = append(live, rest...) // which may move rest
+	start := h.spent
 	if h.markBits {
 		// Large objects leave most words empty, and a summary of the table leaps over those.
 		h.Count(SweptCells, min(int64(b.top+bytesPerMarkWord-1)/bytesPerMarkWord, int64(len(b.members))))
 	} else {
 		h.Count(SkippedObjects, int64(dead))
 	}
+	h.divide(start, len(b.members))
 	h.Count(ScannedSlots, slots)
 	b.Drop(b.Used)
 	b.truncate(0)

@@ -94,6 +94,7 @@ func (f *FreeList) Remove(r Ref) {
 // Sweep frees what marking left unmarked, and rebuilds the holes from the gaps between the rest.
 func (f *FreeList) Sweep() {
 	h := f.heap
+	defer h.divide(h.spent, len(f.members))
 	h.Count(SweptCells, int64(len(f.members)))
 	f.members = slices.DeleteFunc(f.members, func(r Ref) bool {
 		o := &h.objects[r]

@@ -86,6 +86,7 @@ type Config struct {
 	Limit  object.Bytes
 	Header object.Bytes // extra bytes per object
 	Prices Prices
+	Cores  int
 	Roots  int
 	// FreeRoots makes scanning roots cost nothing, for roots that an import made up.
 	FreeRoots bool
@@ -131,7 +132,7 @@ type Heap struct {
 // New makes an empty heap.
 func New(c Config) *Heap {
 	h := &Heap{
-		Meter:   Meter{prices: c.Prices, Threads: 1},
+		Meter:   Meter{prices: c.Prices, Cores: max(c.Cores, 1), Threads: 1},
 		objects: hostmem.Make[Object](1, c.Objects+1), slots: hostmem.Make[Ref](0, c.Slots), roots: make([]Ref, c.Roots),
 		limit: c.Limit, header: c.Header, hints: c.Hints, freeRoots: c.FreeRoots, frees: frees{freeing: c.Freeing, freed: c.Freed},
 		barriers: barriers{heeded: noGeneration},

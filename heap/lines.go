@@ -248,6 +248,7 @@ func (s *Lines) Unmark() { s.Each(func(r Ref) { s.heap.objects[r].Flags &^= Mark
 
 // Sweep frees the unmarked objects, and finds the free lines: in all blocks, or only in those touched since the last sweep.
 func (s *Lines) Sweep(all bool) {
+	defer s.heap.divide(s.heap.spent, len(s.blocks))
 	for n := range s.blocks {
 		if k := &s.blocks[n]; all && k.inUse {
 			k.settled = 0

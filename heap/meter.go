@@ -9,18 +9,20 @@ type Meter struct {
 	// spent is on the program's thread, and leaves out zeroing, which is never a pause.
 	spent      Picos
 	background Picos
+	// preempted is what background threads took from the program, for want of cores of their own.
+	preempted Picos
 
 	// Alert asks for the collector's Step, and for accounting, at the end of the current event.
 	Alert bool
-	// Threads is how many threads share a pause.
-	Threads int
-	// items and rounds measure how parallel the current pause's tracing is.
-	items, rounds int64
-	round         []Ref
-	stop          string
+	// Cores is how many the program and the collector share, and Threads how many threads share a pause.
+	Cores, Threads int
+	// shared is the current pause's work whose parallelism is known, and span how long that takes.
+	shared, span Picos
+	round        []Ref
+	stop         string
 
-	Collections, FullCollections int64
-	TracedBytes, PromotedBytes   object.Bytes
+	Collections, YoungCollections, FullCollections, ConcurrentCycles int64
+	TracedBytes, PromotedBytes                                       object.Bytes
 	// SweptBytes counts what lazy and concurrent sweeps have freed.
 	SweptBytes object.Bytes
 	// UsedBefore and TablesBefore are the bytes in use, and in side tables, when the latest pause's first collection began.
@@ -46,78 +48,106 @@ func (m *Meter) Price(w Work) Picos { return m.prices[w] }
 func (m *Meter) Spent() Picos { return m.spent }
 
 // Delay returns all the time that GC work has taken from the program's thread.
-func (m *Meter) Delay() Picos { return m.spent + Picos(m.counts[ZeroedBytes])*m.prices[ZeroedBytes] }
+func (m *Meter) Delay() Picos {
+	return m.spent + m.preempted + Picos(m.counts[ZeroedBytes])*m.prices[ZeroedBytes]
+}
 
 // Total returns the time of all GC work, on any thread.
 func (m *Meter) Total() Picos { return m.Delay() + m.background }
 
-// Background does work on a thread of the collector's own, and returns how long it took there.
-func (m *Meter) Background(work func()) Picos {
-	before, items, rounds := m.spent, m.items, m.rounds
+// Background does work on threads of the collector's own, and returns its CPU time, and what that took from the program.
+// With too few cores, all threads slow down alike.
+func (m *Meter) Background(threads int, work func()) (took, preempted Picos) {
+	before, shared, span := m.spent, m.shared, m.span
 	work()
-	took := m.spent - before
-	m.spent, m.background = before, m.background+took
-	m.items, m.rounds = items, rounds
-	return took
+	took = m.spent - before
+	preempted = took * Picos(max(threads+1-m.Cores, 0)) / Picos(threads*m.Cores)
+	m.spent, m.background, m.preempted = before, m.background+took-preempted, m.preempted+preempted
+	m.shared, m.span = shared, span
+	return took, preempted
 }
 
 // Stop stops the program until the end of the current event. The kind names the pause.
 func (m *Meter) Stop(kind string) { m.stop, m.Alert = kind, true }
 
-// ready records that n objects could all be scanned at once.
-func (m *Meter) ready(n int) {
-	m.items += int64(n)
-	m.rounds += int64((n + m.Threads - 1) / m.Threads)
-}
-
-// Share empties a stack of work, which visit may add to, in rounds of one object per thread.
-func (m *Meter) Share(stack *[]Ref, visit func(Ref)) {
-	for n := len(*stack); n > 0; n = len(*stack) {
-		n -= min(n, m.Threads)
-		m.round, *stack = append(m.round[:0], (*stack)[n:]...), (*stack)[:n]
-		for _, r := range m.round {
-			visit(r)
-		}
-		m.ready(len(m.round))
+// divide records that the work since Spent was start came in so many independent pieces.
+func (m *Meter) divide(start Picos, pieces int) {
+	if m.stop != "" {
+		m.shared += m.spent - start
+		m.span += (m.spent - start) / Picos(min(max(pieces, 1), m.Threads))
 	}
 }
 
-// Elapsed returns how long work of the current pause takes on its threads. The
-// whole pause gains what its tracing does, so one long list gains nothing.
+// slotsPerPiece is how finely threads split the scan of a large array.
+const slotsPerPiece = 512
+
+// Share empties a stack of objects, which visit may add to, as the pause's threads would.
+// In each round they take the top objects, and each follows its own depth first for a while.
+func (h *Heap) Share(stack *[]Ref, visit func(Ref)) {
+	const perThread, steps = 8, 64
+	for len(*stack) > 0 {
+		rest := max(len(*stack)-perThread*h.Threads, 0)
+		h.round, *stack = append(h.round[:0], (*stack)[rest:]...), (*stack)[:rest]
+		start, longest := h.spent, Picos(0)
+		for _, r := range h.round {
+			base, path := len(*stack), Picos(0)
+			*stack = append(*stack, r)
+			// What it finds beside its path is for other threads, so it stops at a fork.
+			for n := 0; n < steps && len(*stack) == base+1; n++ {
+				r, *stack = (*stack)[base], (*stack)[:base]
+				before := h.spent
+				visit(r)
+				path += (h.spent - before) / Picos(1+h.objects[r].slots/slotsPerPiece)
+			}
+			longest = max(longest, path)
+		}
+		h.shared += h.spent - start
+		h.span += max((h.spent-start)/Picos(h.Threads), longest)
+	}
+}
+
+// Elapsed returns how long work of the current pause takes on its threads. Work
+// that follows the trace, such as compaction, gains what the trace does.
 func (m *Meter) Elapsed(work Picos) Picos {
-	if m.stop == "" || m.items == m.rounds {
+	if m.stop == "" || m.shared == m.span {
 		return work
 	}
-	return Picos(float64(work) * (float64(m.rounds) / float64(m.items)))
+	return Picos(float64(work) * (float64(m.span) / float64(m.shared)))
 }
 
 // EndEvent closes the books of an event that began when Spent was start. It
 // returns the kind of pause that the event was, or "" for none.
 func (m *Meter) EndEvent(start, threshold Picos) string {
 	kind, work := m.stop, m.spent-start
-	if kind == "" && work > threshold {
-		kind = "inline"
-	}
 	if kind != "" {
 		shared := work - m.Elapsed(work)
 		m.spent, m.background = m.spent-shared, m.background+shared
 		m.Count(Pauses, 1)
+	} else if work > threshold {
+		kind = "inline"
 	}
-	m.stop, m.items, m.rounds = "", 0, 0
+	m.stop, m.shared, m.span = "", 0, 0
 	return kind
 }
 
 // Begin starts a collection that stops the program. A full one examines the whole heap.
 func (h *Heap) Begin(kind string, full bool) {
-	if h.stop == "" {
-		h.UsedBefore, h.TablesBefore = h.used, h.TableBytes()
-	}
-	h.FinishSweeping()
-	h.Stop(kind)
+	h.Prepare(kind)
 	h.Collections++
 	if full {
 		h.FullCollections++
+	} else if kind != "local" && kind != "counts" {
+		h.YoungCollections++
 	}
+}
+
+// Prepare stops the program, and readies the heap for a trace.
+func (h *Heap) Prepare(kind string) {
+	if h.stop == "" {
+		h.UsedBefore, h.TablesBefore = h.used, h.TableBytes()
+	}
+	h.Stop(kind)
+	h.FinishSweeping()
 	h.cache.empty()
 }
 

@@ -13,7 +13,12 @@ import (
 type Regions struct {
 	heap *Heap
 	Size object.Bytes
-	free []*Region
+	// all holds the regions by address; one that has never had a role is nil. taken says which are not free.
+	all   []*Region
+	taken []bool
+	// No region below lowest, or from highest up, is free.
+	lowest, highest int
+	base            Address
 	// bySpace finds a region from an object's space. It is nil for other spaces.
 	bySpace   Table[*Region]
 	intoYoung *SlotSet
@@ -28,6 +33,9 @@ type Region struct {
 	// refineAt is the length at which incoming is next rid of stale entries.
 	refineAt int
 	leaving  bool
+	index    int
+	// humongous says that it holds one object, which may run on through the regions above.
+	humongous bool
 }
 
 // Incoming returns the size of an old region's remembered set.
@@ -81,7 +89,9 @@ func (r *Role) Remove(regions []*Region) {
 
 // NewRegions installs the barrier.
 func NewRegions(h *Heap, size object.Bytes) *Regions {
-	p := &Regions{heap: h, Size: size, intoYoung: NewSlotSet(h)}
+	n := int(h.limit / size)
+	p := &Regions{heap: h, Size: size, all: make([]*Region, n), taken: make([]bool, n), highest: n, base: h.nextBase, intoYoung: NewSlotSet(h)}
+	h.nextBase += Address(Unbounded)
 	h.onWriteFrom(1, func(s Slot, _, value Ref) { p.Keep(s, value) })
 	h.AddTable(func() (n object.Bytes) {
 		for _, g := range p.bySpace.entries {
@@ -102,23 +112,70 @@ func (p *Regions) Place(ref Ref, to *Role) bool {
 	if p.heap.Uncommitted() < p.Size {
 		return false
 	}
-	if len(p.free) == 0 {
-		g := &Region{Bump: NewZone(p.heap, "regions", p.Size)}
-		*p.bySpace.At(uint32(g.ID)), p.free = g, append(p.free, g)
+	// As in G1, young regions come from the top, which leaves long free runs between them and the old.
+	i := p.lowest
+	if to.Generation == 0 {
+		i = p.highest - 1
 	}
-	g := p.free[len(p.free)-1]
-	p.free = p.free[:len(p.free)-1]
-	g.Claim()
-	to.Adopt(g)
+	to.Adopt(p.take(i, 1))
 	to.Closed = false
-	return g.Place(ref)
+	return to.Fill(ref)
+}
+
+// PlaceHumongous gives an object the lowest run of free regions that holds it.
+func (p *Regions) PlaceHumongous(ref Ref, to *Role) bool {
+	n := (p.heap.Footprint(&p.heap.objects[ref]) + p.Size - 1) / p.Size
+	if p.heap.Uncommitted() < n*p.Size {
+		return false
+	}
+	for first, i := p.lowest, p.lowest; i < p.highest; i++ {
+		if p.taken[i] {
+			first = i + 1
+		} else if i+1-first == int(n) {
+			g := p.take(first, int(n))
+			g.humongous = true
+			to.Adopt(g)
+			return g.Place(ref)
+		}
+	}
+	return false
+}
+
+// take commits n free regions as one.
+func (p *Regions) take(first, n int) *Region {
+	g := p.all[first]
+	if g == nil {
+		g = &Region{Bump: NewZone(p.heap, "regions", 0), index: first}
+		g.Base = p.base + Address(first)*Address(p.Size)
+		p.all[first], *p.bySpace.At(uint32(g.ID)) = g, g
+	}
+	g.capacity, g.humongous = object.Bytes(n)*p.Size, false
+	g.Claim()
+	p.setTaken(g, true)
+	return g
+}
+
+func (p *Regions) setTaken(g *Region, taken bool) {
+	end := g.index + int(g.capacity/p.Size)
+	for i := g.index; i < end; i++ {
+		p.taken[i] = taken
+	}
+	if !taken {
+		p.lowest, p.highest = min(p.lowest, g.index), max(p.highest, end)
+	}
+	for p.lowest < len(p.taken) && p.taken[p.lowest] {
+		p.lowest++
+	}
+	for p.highest > 0 && p.taken[p.highest-1] {
+		p.highest--
+	}
 }
 
 // Release frees an empty region that has no role.
 func (p *Regions) Release(g *Region) {
 	g.Uncommit(g.Committed)
 	g.Name, g.incoming, g.refineAt = "free", g.incoming[:0], 0
-	p.free = append(p.free, g)
+	p.setTaken(g, false)
 }
 
 // ReleaseEmpty frees the role's regions that hold nothing.
@@ -131,8 +188,13 @@ func (p *Regions) ReleaseEmpty(r *Role) {
 	})
 }
 
-// Compact slides the marked objects of a role that has every region into as few as it can.
+// Compact slides the marked objects of a role that has all but the humongous regions into the lowest that it can.
 func (p *Regions) Compact(all *Role) {
+	// Free regions take part, so that all the free memory ends up together.
+	for n := len(all.Regions); n > 0 && p.heap.Uncommitted() >= p.Size; n-- {
+		all.Adopt(p.take(p.lowest, 1))
+	}
+	slices.SortFunc(all.Regions, func(a, b *Region) int { return cmp.Compare(a.index, b.index) })
 	h, zones := p.heap, make([]*Bump, len(all.Regions))
 	for i, g := range all.Regions {
 		zones[i], g.incoming = g.Bump, g.incoming[:0]
@@ -162,13 +224,13 @@ func (p *Regions) Keep(s Slot, target Ref) {
 		return
 	}
 	switch g := *p.bySpace.At(uint32(h.objects[target].Space)); {
-	case g == nil || g.ID == h.objects[s.Holder].Space:
+	case g == nil || g.humongous || g.ID == h.objects[s.Holder].Space:
 	case g.Generation() == 0:
 		p.intoYoung.Remember(s)
 	default:
 		h.Count(RememberedStores, 1)
 		if g.incoming = append(g.incoming, s); len(g.incoming) > g.refineAt {
-			h.Background(g.Refine)
+			h.Background(1, g.Refine)
 		}
 	}
 }
@@ -198,7 +260,5 @@ func (p *Regions) Scan(t *Tracer, old []*Region) {
 	}
 	// A condemned holder is scanned if it is reached. All are sorted out first, as tracing moves them.
 	p.scratch = slices.DeleteFunc(p.scratch, func(s Slot) bool { return p.heap.Load(s) == 0 || t.Condemned(s.Holder) })
-	for _, s := range p.scratch {
-		p.Keep(s, t.Remembered(s))
-	}
+	t.Slots(p.scratch, p.Keep)
 }

@@ -113,11 +113,7 @@ func (b *Boundary) Scan(t *Tracer, g Generation) {
 				kept = append(kept, s)
 			}
 		}
-		for _, s := range kept {
-			if target := t.Remembered(s); target != 0 {
-				b.Keep(s, target)
-			}
-		}
+		t.Slots(kept, b.Keep)
 	}
 }
 
@@ -180,3 +176,11 @@ func (m *immortals) write(s Slot, _, value Ref) {
 
 // Immortal returns the space of immortal objects. It exists if the program uses that hint.
 func (h *Heap) Immortal() *Bump { return h.immortal.space }
+
+// ImmortalBytes returns the memory that immortal objects take.
+func (h *Heap) ImmortalBytes() object.Bytes {
+	if h.immortal == nil {
+		return 0
+	}
+	return h.immortal.space.Committed
+}

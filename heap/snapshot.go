@@ -69,7 +69,7 @@ func (s *Snapshot) Blacken(r Ref) {
 // Abandon gives marking up, and clears the marks that it set.
 func (s *Snapshot) Abandon() {
 	if h := s.heap; s.active {
-		h.Background(s.charge)
+		h.Background(1, s.charge)
 		h.Each(func(r Ref) { h.objects[r].Flags &^= Marked })
 		s.Atomic = false
 		s.stop()
@@ -84,14 +84,25 @@ func (s *Snapshot) Idle(now object.Nanos) { s.credit, s.at = min(s.credit, 0), n
 func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget Picos) (more bool)) (more bool) {
 	const longest = 1000 * object.Second // no work takes as long, and the product cannot overflow
 	s.Atomic = threads > 0
-	s.credit += Picos(min(now-s.at, longest)) * 1000 * Picos(threads)
+	s.credit += Picos(min(max(now-s.at, 0), longest)) * 1000 * Picos(threads)
 	for s.at, more = now, true; more && s.credit > 0; {
-		s.credit -= s.heap.Background(func() { more = work(s.credit) })
+		took, preempted := s.heap.Background(max(threads, 1), func() { more = work(s.credit) })
+		s.credit, s.at = s.credit-took, s.at+object.Nanos(preempted/1000)
 	}
 	if !more {
-		s.Idle(now)
+		s.Idle(s.at)
 	}
 	return more
+}
+
+// Remark stops the program, and ends a cycle whose marking was concurrent.
+func (s *Snapshot) Remark() {
+	if s.heap.stop == "" {
+		s.heap.Stop("remark")
+	}
+	s.heap.Collections++
+	s.heap.ConcurrentCycles++
+	s.Finish()
 }
 
 // Finish marks all that is left, within a pause.
@@ -104,7 +115,7 @@ func (s *Snapshot) Finish() {
 // Step marks for about the given time. What the barrier shaded is a background thread's to pay for, if there is one.
 func (s *Snapshot) Step(budget Picos) (more bool) {
 	if s.Atomic {
-		s.heap.Background(s.charge)
+		s.heap.Background(1, s.charge)
 	}
 	return s.Tracer.Step(budget)
 }

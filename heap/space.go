@@ -192,7 +192,11 @@ func (h *Heap) SweepSome() bool {
 }
 
 // FinishSweeping does all the lazy sweeping that is left.
-func (h *Heap) FinishSweeping() { h.sweepFor(math.MaxInt64) }
+func (h *Heap) FinishSweeping() {
+	start := h.spent
+	h.sweepFor(math.MaxInt64)
+	h.divide(start, h.Threads)
+}
 
 func (h *Heap) sweepFor(n object.Bytes) bool {
 	for n > h.Uncommitted() {

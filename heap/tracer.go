@@ -20,7 +20,8 @@ const (
 // A Tracer finds what is reachable. It serves marking, copying, and marking a
 // little at a time: condemn some spaces, give it roots, and drain it.
 //
-// The slots of a keystone need no visited test: no other object refers to its members.
+// No other object refers to a keystone's members, so marking skips their visited
+// test, and scans twice the few that a root reached first. Evacuation cannot skip it.
 type Tracer struct {
 	heap *Heap
 	// Move evacuates an object that holder refers to (0 for a root), by placing
@@ -95,6 +96,7 @@ func (t *Tracer) Condemned(r Ref) bool { return t.fates[t.heap.objects[r].Space]
 // Roots traces the roots.
 func (t *Tracer) Roots() {
 	h := t.heap
+	defer h.divide(h.spent, len(h.roots))
 	for i, r := range h.roots {
 		if h.warmAhead(h.roots, i); r != 0 {
 			t.root(r, 0)
@@ -109,13 +111,24 @@ func (t *Tracer) Roots() {
 func (t *Tracer) AllRoots() {
 	h := t.heap
 	if m := h.immortal; m != nil {
-		for _, s := range m.slots.Take() {
-			if h.GenerationOf(t.Remembered(s)) != Eternal {
+		t.Slots(m.slots.Take(), func(s Slot, target Ref) {
+			if h.GenerationOf(target) != Eternal {
 				m.slots.Add(s)
 			}
-		}
+		})
 	}
 	t.Roots()
+}
+
+// Slots traces slots from outside the condemned spaces. If keep is set, it then hears of each that is not null.
+func (t *Tracer) Slots(slots []Slot, keep func(s Slot, target Ref)) {
+	defer t.heap.divide(t.heap.spent, len(slots))
+	for _, s := range slots {
+		if target := t.Remembered(s); target != 0 && keep != nil {
+			keep(s, target)
+		}
+	}
+	t.charge()
 }
 
 // Remembered traces one slot from outside the condemned spaces, and returns its target.
@@ -132,7 +145,7 @@ func (t *Tracer) root(r, holder Ref) {
 	if t.postpones {
 		t.postponed = append(t.postponed, r)
 	} else {
-		t.reach(r, holder)
+		t.reach(r, holder, false)
 	}
 }
 
@@ -141,15 +154,15 @@ func (t *Tracer) reachPostponed(n int) {
 	rest := max(len(t.postponed)-n, 0)
 	t.heap.warm(t.postponed[rest:])
 	for _, r := range t.postponed[rest:] {
-		t.reach(r, 0)
+		t.reach(r, 0, false)
 	}
 	t.postponed = t.postponed[:rest]
 }
 
 // Shade traces one reference, and reports whether its target was new to the trace.
-func (t *Tracer) Shade(r Ref) bool { return t.reach(r, 0) }
+func (t *Tracer) Shade(r Ref) bool { return t.reach(r, 0, false) }
 
-func (t *Tracer) reach(r, holder Ref) bool {
+func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 	h := t.heap
 	o := &h.objects[r]
 	space := o.Space
@@ -160,7 +173,9 @@ func (t *Tracer) reach(r, holder Ref) bool {
 	if !h.cache.holds(o.Address) && h.cache.fetch(o.Address) {
 		t.misses++
 	}
-	if o.Flags&t.bit != t.unseen {
+	if untested {
+		o.Flags &^= t.bit
+	} else if o.Flags&t.bit != t.unseen {
 		return false
 	}
 	t.objects++
@@ -182,7 +197,7 @@ func (t *Tracer) reach(r, holder Ref) bool {
 			h.traits[space].marked += h.Footprint(o)
 		}
 	}
-	if o.slots != 0 || h.Threads > 1 { // a leaf is work that a thread can take, though it has nothing to scan
+	if o.slots != 0 {
 		if lane == 0 {
 			t.grey[0] = append(t.grey[0], r)
 		} else {
@@ -207,8 +222,8 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 		if r == 0 {
 			continue
 		}
-		// A member that a variable reached first is the one case that a keystone must test for.
-		if fresh := t.reach(r, holder); !fresh || o.Hints&object.Keystone == 0 {
+		untested := o.Hints&object.Keystone != 0 && t.skipsTest(r)
+		if t.reach(r, holder, untested); !untested {
 			t.tests++
 		}
 		if t.Scanned != nil {
@@ -219,6 +234,13 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 		return 0
 	}
 	return to
+}
+
+// skipsTest reports whether a keystone's member can be marked without a visited
+// test. One that is a keystone itself cannot, or a ring of them would never end.
+func (t *Tracer) skipsTest(member Ref) bool {
+	o := &t.heap.objects[member]
+	return t.bit == Marked && t.fates[o.Space] == Mark && o.Hints&object.Keystone == 0
 }
 
 const allSlots = math.MaxUint32
@@ -234,7 +256,11 @@ func (t *Tracer) Drain() {
 			t.drainQueue(1)
 		}
 	case t.heap.Threads > 1:
-		t.heap.Share(&t.grey[0], func(r Ref) { t.scan(r, 0, allSlots) })
+		t.charge()
+		t.heap.Share(&t.grey[0], func(r Ref) {
+			t.scan(r, 0, allSlots)
+			t.charge()
+		})
 	default:
 		for len(t.grey[0]) > 0 {
 			t.scan(t.pop(), 0, allSlots)
@@ -246,13 +272,17 @@ func (t *Tracer) Drain() {
 func (t *Tracer) drainQueue(lane int) {
 	for len(t.grey[lane]) > 0 {
 		t.batch, t.grey[lane] = t.grey[lane], t.batch[:0]
+		start := t.heap.spent
 		for part := range slices.Chunk(t.batch, stretch/4) {
 			t.heap.warmTargets(part)
 			for _, r := range part {
 				t.scan(r, 0, allSlots)
 			}
 		}
-		t.heap.ready(len(t.batch))
+		if pieces := len(t.batch) + int(t.slots/slotsPerPiece); t.heap.Threads > 1 {
+			t.charge()
+			t.heap.divide(start, pieces)
+		}
 	}
 }
 

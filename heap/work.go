@@ -67,7 +67,7 @@ var Works = [NumWorks]WorkInfo{
 	CycleSteps:       {"cycle_steps", "counting", "objects that a cycle search visited after its first pass"},
 	WitnessUpdates:   {"witness_updates", "timely", "references entered in, or taken from, the index of referrers"},
 	WitnessSteps:     {"witness_steps", "timely", "objects visited to mend a timely object's path from a root"},
-	Pauses:           {"pauses", "fixed", "pauses, each of which has a fixed cost"},
+	Pauses:           {"pauses", "fixed", "times that the program was stopped for a collection, each at a fixed cost"},
 }
 
 // Counts holds an amount of each kind of work.

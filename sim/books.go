@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
@@ -32,11 +33,19 @@ type books struct {
 	last struct {
 		delay                   heap.Picos
 		swept, copied, promoted object.Bytes
-		collections, visits     int64
+		collections             int64
+		time, lost              object.Nanos
 	}
 	latencies heap.Table[[]object.Nanos]
-	// allowance is how many more visits the collector may make before it is thrashing.
-	allowance int64
+	overhead  overheadLimit
+	timeline  timelineRecorder
+	// observeAt is the work at which the timeline next needs a point, and observeEvent the event.
+	observeAt    object.Nanos
+	observeEvent int64
+	// from is the label at which measuring starts, until it is passed. origin holds the totals there.
+	from, measuredFrom string
+	origin             totals
+	freedAtOrigin      int64
 
 	delayViolations, finalizationViolations, localViolations, falseKeystones int64
 
@@ -52,9 +61,8 @@ func (s *Replay) openBooks() {
 	t, c := s.trace, &s.config
 	s.threshold = heap.Picos(c.Costs.PauseThreshold) * 1000
 	s.detailed = c.Objects != nil || usesTimely(&t.Summary)
-	// The floor lets a small trace collect as often as it likes.
-	size := float64(t.Events + t.AllocatedSlots + 400_000)
-	s.allowance = int64(min(float64(cmp.Or(c.Thrashing, DefaultThrashing))*size, maxTime))
+	s.overhead.ratio = float64(cmp.Or(c.Thrashing, DefaultThrashing))
+	s.observe()
 	s.openSites()
 	s.openSamples()
 	if s.noteworthy = s.mapLarge; s.detailed {
@@ -98,7 +106,9 @@ func (s *Replay) account(pragmas object.Pragma) {
 		s.checkThrashing()
 	}
 	if len(s.due) > 0 {
+		s.observe()
 		s.runFinalizers()
+		s.observe()
 	}
 	rt.Cause, s.start = "", s.heap.Spent()
 }
@@ -132,6 +142,10 @@ func (s *Replay) recordPause() bool {
 		Freed: s.freedBytes - s.freedBefore, Copied: copied - s.last.copied, Promoted: h.PromotedBytes - s.last.promoted,
 	}
 	s.pauses = append(s.pauses, p)
+	s.timeline.observe(p.Start, object.Nanos(start/1000))
+	s.timeline.keep()
+	s.observe()
+	s.timeline.keep()
 	if h.Collections > s.last.collections {
 		s.tablesMax = max(s.tablesMax, h.TablesBefore)
 		s.addSample(Sample{p.Start, h.UsedBefore, s.liveBytes(), s.freedBefore})
@@ -162,32 +176,56 @@ func (s *Replay) cause() string {
 	return "store"
 }
 
-// checkThrashing stops a run whose collector has done out of all proportion to the trace.
+// The timeline gets a point at least this often, so that inline work counts where it happens.
+const (
+	observedEvents = 1024
+	observedWork   = 2 * object.Microsecond
+)
+
+func (s *Replay) observe() {
+	s.timeline.observe(s.Now(), object.Nanos(s.heap.Delay()/1000))
+	s.observeAt = s.work + observedWork
+}
+
+// worked follows a work event that has reached observeAt.
+func (s *Replay) worked(amount object.Nanos) {
+	s.timeline.observe(s.Now()-amount, object.Nanos(s.heap.Delay()/1000))
+	s.observe()
+}
+
+// startMeasuring forgets the times, pauses and latencies so far.
+func (s *Replay) startMeasuring() {
+	s.origin, s.freedAtOrigin, s.measuredFrom, s.from = s.totals(), s.freedObjects, s.from, ""
+	s.pauses, s.latencies, s.delays, s.timeline = nil, heap.Table[[]object.Nanos]{}, histogram{}, timelineRecorder{}
+	s.last.delay = s.heap.Delay()
+	s.observe()
+}
+
+// checkThrashing follows a pause. Allocating, and collections that the program asks for, are no lost time.
 func (s *Replay) checkThrashing() {
-	const perPause = 100 // so that countless tiny collections count too
-	counts := s.heap.Counts()
-	visits := perPause * counts[heap.Pauses]
-	for _, w := range []heap.Work{
-		heap.ScannedRoots, heap.RememberedSlots, heap.MarkedObjects, heap.ScannedSlots,
-		heap.SkippedObjects, heap.SweptCells, heap.CycleSteps, heap.WitnessSteps,
-	} {
-		visits += counts[w]
-	}
-	used := visits - s.last.visits
-	if s.runtime.Cause == "collect" {
-		used /= 16 // the program asked for it
-	}
-	s.allowance, s.last.visits = s.allowance-used, visits
-	if total := s.heap.Total(); total < 0 || total > maxTime {
+	h, allocating := s.heap, heap.Picos(0)
+	if total := h.Total(); total < 0 || total > maxTime {
 		panic(ending{err: errTooLong})
 	}
-	if s.allowance < 0 && !s.config.Stress {
-		s.end(Thrashing, "after %d collections, the collector has visited more than %d times the trace's events and slots",
-			s.heap.Collections, cmp.Or(s.config.Thrashing, DefaultThrashing))
+	for _, w := range []heap.Work{heap.BumpAllocations, heap.ListAllocations, heap.ZeroedBytes} {
+		allocating += heap.Picos(h.Counts()[w]) * h.Price(w)
+	}
+	now, lostNow := s.Now(), object.Nanos((h.Delay()-allocating)/1000)
+	lost, elapsed := lostNow-s.last.lost, now-s.last.time
+	s.last.time, s.last.lost = now, lostNow
+	program := elapsed - lost
+	if s.runtime.Cause == "collect" {
+		lost -= s.pauses[len(s.pauses)-1].Duration
+	}
+	if l := &s.overhead; l.add(lost, program) && !s.config.Stress {
+		s.end(Thrashing, "over its last %d pauses, the collector took %s and left the program %s", l.pauses, l.lost, l.program)
 	}
 }
 
 func (s *Replay) finish() {
+	if s.from != "" {
+		panic(ending{err: fmt.Errorf("%q is a scope, and measuring can start only at a label", s.from)})
+	}
 	s.verify()
 	if s.sampleOnSchedule(); s.mapper != nil {
 		s.mapper.finish()

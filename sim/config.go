@@ -7,7 +7,7 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// DefaultThrashing is the default of Config.Thrashing.
+// DefaultThrashing is the default of Config.Thrashing. It is 98% of the time, as in HotSpot's overhead limit.
 const DefaultThrashing = 50
 
 // DefaultCores is the default of Config.Cores.
@@ -24,8 +24,8 @@ type Config struct {
 	Ignore object.Hints
 	// Costs prices the work. Nil is the default profile.
 	Costs *Profile
-	// Thrashing stops a run once the collector has visited this many times the
-	// trace's events and slots. 0 is DefaultThrashing.
+	// Thrashing stops a run once, over a stretch, the collector has taken this
+	// many times the program's own time. 0 is DefaultThrashing.
 	Thrashing int64
 	// From names the label after which times, pauses and latencies are measured.
 	// Empty is the trace's own default, and FromStart is the whole run.

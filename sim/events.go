@@ -16,7 +16,10 @@ func (s *Replay) other(e *trace.Event) int {
 		s.begin(e.Op)
 	case e.Op == trace.OpWork:
 		s.begin(e.Op)
-		if s.work += object.Nanos(e.Amount); s.paced {
+		if s.work += object.Nanos(e.Amount); s.work >= s.observeAt {
+			s.worked(object.Nanos(e.Amount))
+		}
+		if s.paced {
 			s.heap.Alert, s.breakAt = true, 0
 		}
 	case e.Op.IsEvent():
@@ -109,6 +112,9 @@ func (s *Replay) call(e *trace.Event) {
 			panic(ending{err: request.Origin.Errorf("%w", err)})
 		}
 	case trace.OpLabel:
+		if s.from != "" && s.trace.Names[e.Index] == s.from {
+			s.startMeasuring()
+		}
 		if s.stop.Label != nil && s.stop.Label(s.trace.Names[e.Index]) {
 			s.stopHere()
 		}
@@ -139,7 +145,7 @@ func (s *Replay) enter(e *trace.Event) {
 	rt.Prepare(e.Index, e.Pragmas())
 	rt.Enter(e.Index, e.Pragmas())
 	s.account(outer)
-	s.scopes = append(s.scopes, scope{e.Index, s.pragmas, s.Now()})
+	s.scopes = append(s.scopes, scope{e.Index, s.pragmas, s.Now(), s.event})
 	s.setPragmas(e.Pragmas().Within(s.pragmas))
 	// Whatever the collector has still to do waits for the first event inside.
 	s.ended = s.event
@@ -148,7 +154,7 @@ func (s *Replay) enter(e *trace.Event) {
 func (s *Replay) leave() {
 	top := s.scopes[len(s.scopes)-1]
 	s.scopes = s.scopes[:len(s.scopes)-1]
-	if s.trace.Names[top.name] != trace.Unnamed {
+	if s.trace.Names[top.name] != trace.Unnamed && top.event > s.origin.event {
 		visits := s.latencies.At(top.name)
 		*visits = append(*visits, s.Now()-object.Nanos(s.config.Costs.Event.Time/1000)-top.entered)
 	}

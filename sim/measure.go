@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gcsim-project/gcsim/collectors"
@@ -38,7 +39,7 @@ func (s *Replay) Returned() (object.Bytes, bool) {
 func (s *Replay) Result() *Result {
 	s.creditSweep(s.heap.SweptBytes)
 	r := &Result{
-		Status: s.status, Detail: s.detail, Metrics: Metrics{}, Pauses: slices.Clone(s.pauses),
+		Status: s.status, Detail: s.detail, From: s.measuredFrom, Notes: s.runtime.Notes(), Metrics: Metrics{}, Pauses: slices.Clone(s.pauses),
 		Samples: slices.Compact(slices.Concat(s.kept, s.closing())), Scopes: map[string][]object.Nanos{},
 	}
 	for _, m := range AllMetrics() {
@@ -62,21 +63,43 @@ func (s *Replay) measureHeap(m Metrics) {
 	m["freed_objects"], m["freed_bytes"] = Whole(s.freedObjects), Whole(s.freedBytes)
 	m["floating_bytes_end"], m["floating_bytes_max"] = Whole(s.floatingBytes()), Whole(max(s.floatingMax, s.floatingBytes()))
 	m["heap_used_max"], m["metadata_bytes"] = Whole(s.usedMax), Whole(max(s.tablesMax, s.heap.TableBytes()))
-	if n := s.freedObjects; n > 0 {
+	if n := s.freedObjects - s.freedAtOrigin; n > 0 {
 		m["reclaim_delay_p50_ns"], m["reclaim_delay_p99_ns"] = Whole(s.delays.percentile(n, 50)), Whole(s.delays.percentile(n, 99))
 		m["reclaim_delay_max_ns"] = Whole(s.delays.most)
 	}
 }
 
-func (s *Replay) measureWork(m Metrics) {
-	h, counts := s.heap, *s.heap.Counts()
-	if s.ideal {
-		counts = heap.Counts{}
+// totals are the running sums of which a run reports the part after its origin.
+type totals struct {
+	event                                int64
+	now, mutator, finalizer              object.Nanos
+	background                           heap.Picos
+	counts                               heap.Counts
+	collections, young, full, concurrent int64
+	allocated, traced, promoted          object.Bytes
+}
+
+func (s *Replay) totals() totals {
+	h := s.heap
+	return totals{
+		s.event, s.Now(), s.mutatorTime(), s.finalizerTime, h.Total() - h.Delay(), *h.Counts(),
+		h.Collections, h.YoungCollections, h.FullCollections, h.ConcurrentCycles, s.allocatedBytes, h.TracedBytes, h.PromotedBytes,
 	}
-	m["collections"], m["full_collections"] = Whole(h.Collections), Whole(h.FullCollections)
-	m["marked_objects"], m["traced_bytes"] = Whole(counts[heap.MarkedObjects]), Whole(h.TracedBytes)
-	m["copied_bytes"], m["promoted_bytes"] = Whole(counts[heap.CopiedBytes]), Whole(h.PromotedBytes)
-	m["mark_cons"] = Fraction(float64(h.TracedBytes) / float64(max(s.allocatedBytes, 1)))
+}
+
+func (s *Replay) measureWork(m Metrics) {
+	h, now, then := s.heap, s.totals(), &s.origin
+	var counts heap.Counts
+	for w := range counts {
+		if !s.ideal {
+			counts[w] = now.counts[w] - then.counts[w]
+		}
+	}
+	m["collections"], m["young_collections"] = Whole(now.collections-then.collections), Whole(now.young-then.young)
+	m["full_collections"], m["concurrent_cycles"] = Whole(now.full-then.full), Whole(now.concurrent-then.concurrent)
+	m["marked_objects"], m["traced_bytes"] = Whole(counts[heap.MarkedObjects]), Whole(now.traced-then.traced)
+	m["copied_bytes"], m["promoted_bytes"] = Whole(counts[heap.CopiedBytes]), Whole(now.promoted-then.promoted)
+	m["mark_cons"] = Fraction(float64(now.traced-then.traced) / float64(max(now.allocated-then.allocated, 1)))
 	// Rounding the running sum makes the phases add up to the total exactly.
 	var sum heap.Picos
 	for w, info := range heap.Works {
@@ -102,10 +125,12 @@ func (s *Replay) measureHints(m Metrics) {
 }
 
 func (s *Replay) measureTime(r *Result) {
-	m, total := r.Metrics, s.Now()
-	m["mutator_ns"], m["finalizer_ns"], m["total_ns"] = Whole(s.mutatorTime()), Whole(s.finalizerTime), Whole(total)
+	m, now, then := r.Metrics, s.totals(), &s.origin
+	total, mutator, finalizer := now.now-then.now, now.mutator-then.mutator, now.finalizer-then.finalizer
+	m["mutator_ns"], m["finalizer_ns"], m["total_ns"] = Whole(mutator), Whole(finalizer), Whole(total)
+	m["cpu_ns"] = Whole(total + object.Nanos((now.background-then.background)/1000))
 	if m["throughput"] = Fraction(1); total > 0 {
-		m["throughput"] = Fraction(float64(s.mutatorTime()+s.finalizerTime) / float64(total))
+		m["throughput"] = Fraction(float64(mutator+finalizer) / float64(total))
 	}
 	durations := make([]object.Nanos, len(r.Pauses))
 	var paused object.Nanos
@@ -114,15 +139,25 @@ func (s *Replay) measureTime(r *Result) {
 	}
 	m["pauses"], m["pause_total_ns"] = Whole(len(durations)), Whole(paused)
 	m.setPercentiles("pause_", durations)
-	timeline := NewTimeline(r)
-	m["mmu_1ms"] = Fraction(timeline.MMU(object.Millisecond))
-	m["mmu_10ms"] = Fraction(timeline.MMU(10 * object.Millisecond))
-	m["mmu_100ms"] = Fraction(timeline.MMU(100 * object.Millisecond))
-	for i, name := range s.trace.Names[:min(len(s.trace.Names), s.latencies.Len())] {
-		if visits := *s.latencies.At(uint32(i)); len(visits) > 0 {
-			r.Scopes[name] = visits
-			m.setPercentiles("scope."+name+".", visits)
+	r.Timeline = s.timeline.timeline(now.now, object.Nanos(s.heap.Delay()/1000))
+	m["mmu_1ms"] = Fraction(r.Timeline.MMU(object.Millisecond))
+	m["mmu_10ms"] = Fraction(r.Timeline.MMU(10 * object.Millisecond))
+	m["mmu_100ms"] = Fraction(r.Timeline.MMU(100 * object.Millisecond))
+	var visited []uint32
+	for i := range uint32(s.latencies.Len()) {
+		if len(*s.latencies.At(i)) > 0 {
+			visited = append(visited, i)
 		}
+	}
+	if len(visited) > MaxScopes {
+		r.Notes = append(r.Notes, fmt.Sprintf("Of %d named scopes, only the %d with the most visits have latency figures.", len(visited), MaxScopes))
+		slices.SortStableFunc(visited, func(a, b uint32) int { return len(*s.latencies.At(b)) - len(*s.latencies.At(a)) })
+		visited = visited[:MaxScopes]
+	}
+	for _, i := range visited {
+		name := s.trace.Names[i]
+		r.Scopes[name] = *s.latencies.At(i)
+		m.setPercentiles("scope."+name+".", r.Scopes[name])
 	}
 }
 

@@ -57,6 +57,7 @@ type scope struct {
 	name    uint32
 	outer   object.Pragma
 	entered object.Nanos
+	event   int64
 }
 
 func (s *Replay) replay(ctx context.Context) error {
@@ -76,6 +77,9 @@ func (s *Replay) replay(ctx context.Context) error {
 		}
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if s.config.Progress != nil {
+			s.config.Progress(s.event)
 		}
 		s.next = 0
 		s.plan()
@@ -154,7 +158,11 @@ func (s *Replay) lookUp() bool {
 	if s.event >= s.nextSample {
 		s.sampleOnSchedule()
 	}
-	s.start, s.breakAt = s.heap.Spent(), min(s.stop.Event, s.nextSample)
+	if s.event >= s.observeEvent {
+		s.observe()
+		s.observeEvent = s.event + observedEvents
+	}
+	s.start, s.breakAt = s.heap.Spent(), min(s.stop.Event, s.nextSample, s.observeEvent)
 	if last := s.trace.Events - 1; s.event < last {
 		s.breakAt = min(s.breakAt, last)
 	} else {

@@ -26,9 +26,10 @@ type Result struct {
 	Metrics Metrics
 	Pauses  []Pause  // all of them, in order
 	Samples []Sample // in order; at most about a thousand, however long the run
-	// Scopes holds the latency of every finished visit to each named scope, ascending.
-	Scopes  map[string][]object.Nanos
-	HeapMap *HeapMap // if Config.HeapMap asked for it
+	// Scopes holds the latency of every finished visit to each named scope, ascending. It has at most MaxScopes.
+	Scopes   map[string][]object.Nanos
+	Timeline *Timeline
+	HeapMap  *HeapMap // if Config.HeapMap asked for it
 }
 
 // A Pause is one stop of the program.
@@ -78,3 +79,6 @@ type Frame struct {
 	Live     []uint8      `json:"live"`
 	Floating []uint8      `json:"floating"`
 }
+
+// MaxScopes is the most named scopes that a run reports on: those with the most visits.
+const MaxScopes = 100

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
@@ -114,6 +115,11 @@ func prepare(t *trace.Trace, c Config, objects int64) (*Replay, error) {
 	// Beyond this, a wrong guess would cost more than growing does.
 	objects = min(objects, 1<<26)
 	s := &Replay{trace: t, config: c, ideal: c.Collector.Definition == ideal, truths: hostmem.Make[truth](1, int(objects)+1)}
+	if s.from = cmp.Or(c.From, t.From); c.From == FromStart {
+		s.from = ""
+	} else if s.from != "" && !slices.Contains(t.Names, s.from) {
+		return nil, fmt.Errorf("from: %w", input.Unknown("label", s.from, append([]string{FromStart}, t.Names...)))
+	}
 	var prices heap.Prices
 	if s.ideal {
 		s.config.Ignore = object.AllHints
@@ -123,7 +129,7 @@ func prepare(t *trace.Trace, c Config, objects int64) (*Replay, error) {
 		}
 	}
 	s.heap = heap.New(heap.Config{
-		Limit: c.Heap, Header: c.Collector.Options.Size("header"), Prices: prices,
+		Limit: c.Heap, Header: c.Collector.Options.Size("header"), Prices: prices, Cores: cmp.Or(c.Cores, DefaultCores),
 		Roots: int(t.Summary.Roots), FreeRoots: t.MadeUpRoots, Hints: t.Hints &^ s.config.Ignore,
 		Objects: int(objects), Slots: int(min(slotsGuess(&t.Summary, objects), 1<<28)), Freeing: s.beforeFree, Freed: s.freed,
 	})

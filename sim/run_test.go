@@ -203,7 +203,7 @@ func checkSums(t *testing.T, name string, r *sim.Result) {
 		end = p.Start + p.Duration
 	}
 	lost := m("total_ns") - m("mutator_ns") - m("finalizer_ns")
-	if phases != m("gc_total_ns") || lost > phases || lost < m("pause_total_ns") || m("pauses") != m("work.pauses") ||
+	if phases != m("gc_total_ns") || lost > phases || lost < m("pause_total_ns") || m("pauses") < m("work.pauses") ||
 		m("allocated_bytes") != m("freed_bytes")+m("floating_bytes_end")+m("live_bytes_end") || m("heap_used_max") < m("live_bytes_max") {
 		t.Errorf("%s: the metrics do not add up: %v", name, r.Metrics)
 	}
@@ -275,5 +275,16 @@ func TestCallsReturnTheirBytes(t *testing.T) {
 		if got, ok := s.Returned(); err != nil || !ok || got != want.bytes {
 			t.Errorf("event %d returned %d (%v), want %d", want.event, got, err, want.bytes)
 		}
+	}
+}
+
+func TestOnlyTheBusiestScopesAreReported(t *testing.T) {
+	text := header
+	for i := range 3 * sim.MaxScopes {
+		text += fmt.Sprintf("enter s%d\nleave\n", i)
+	}
+	r := run(t, read(t, text+"enter s250\nleave\n"), config(t, "copying", object.MiB))
+	if len(r.Scopes) != sim.MaxScopes || len(r.Scopes["s250"]) != 2 || len(r.Notes) != 1 {
+		t.Errorf("%d scopes are reported, with the notes %q", len(r.Scopes), r.Notes)
 	}
 }

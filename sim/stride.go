@@ -122,6 +122,9 @@ func (s *Replay) safeEnd(from, end int, lane heap.Lane) int {
 		return end
 	}
 	for i, batch := from, s.batch[:min(end+1, len(s.batch))]; i < len(batch); i++ {
+		if batch[i].Op == trace.OpWork {
+			return min(i, end)
+		}
 		if !batch[i].Op.IsEvent() {
 			return i - 1
 		}
@@ -140,6 +143,8 @@ func (s *Replay) follow(records []trace.Event) {
 		case len(records) == 0:
 		case records[0].Op == trace.OpDeath:
 			records = records[s.die(records):]
+		case records[0].Op == trace.OpWork:
+			records = records[s.other(&records[0]):]
 		default: // glide has done all but the store
 			s.begin(records[0].Op)
 			s.store(records[0].Place, s.byID[records[0].Object])
@@ -169,6 +174,9 @@ func (s *Replay) glide(records []trace.Event) int {
 		case trace.OpDeath:
 			return i
 		case trace.OpWork:
+			if s.work+object.Nanos(e.Amount) >= s.observeAt {
+				return i
+			}
 			s.work += object.Nanos(e.Amount)
 			continue
 		default:

@@ -1,27 +1,65 @@
 package sim
 
-import "github.com/gcsim-project/gcsim/object"
+import (
+	"math"
+	"slices"
 
-// A Timeline says how much of any stretch of a run GC work took from the
-// program. Inline work is spread evenly between one pause and the next.
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// A Timeline says how much of any stretch of a run GC work took from the program.
 type Timeline struct {
-	// points gives the time lost so far, at each start and end of a pause. It is linear in between.
+	// points gives the time lost so far. It is linear in between.
 	points []point
 }
 
 type point struct{ time, lost float64 }
 
-// NewTimeline makes the timeline of a run.
-func NewTimeline(r *Result) *Timeline {
-	points := make([]point, 1, 2*len(r.Pauses)+2)
-	var lost object.Nanos
-	for _, p := range r.Pauses {
-		lost += p.Inline + p.Duration
-		points = append(points, point{float64(p.Start), float64(lost - p.Duration)}, point{float64(p.Start + p.Duration), float64(lost)})
+// A timelineRecorder keeps only the points at which the timeline bends, so its memory follows the pauses and bursts.
+type timelineRecorder struct {
+	kept   []point
+	latest point
+	// A line from the last point kept, with a slope from low to high, passes within the tolerance of all seen since.
+	low, high float64
+}
+
+// timelineTolerance is half a percent of the shortest window that a metric has.
+const timelineTolerance = float64(5 * object.Microsecond)
+
+// observe adds a point. Times do not fall.
+func (r *timelineRecorder) observe(time, lost object.Nanos) {
+	p := point{float64(time), float64(lost)}
+	if len(r.kept) == 0 {
+		r.latest = p
+		r.keep()
 	}
-	total := r.Metrics["total_ns"].Int()
-	lostInAll := total - r.Metrics["mutator_ns"].Int() - r.Metrics["finalizer_ns"].Int()
-	return &Timeline{append(points, point{float64(total), float64(max(lostInAll, int64(lost)))})}
+	from := r.kept[len(r.kept)-1]
+	if p.time <= r.latest.time {
+		return
+	}
+	if slope := (p.lost - from.lost) / (p.time - from.time); slope < r.low || slope > r.high {
+		from = r.latest
+		r.keep()
+	}
+	r.latest = p
+	r.low = max(r.low, (p.lost-from.lost-timelineTolerance)/(p.time-from.time))
+	r.high = min(r.high, (p.lost-from.lost+timelineTolerance)/(p.time-from.time))
+}
+
+// keep makes the timeline exact at the latest point.
+func (r *timelineRecorder) keep() {
+	if n := len(r.kept); n == 0 || r.kept[n-1] != r.latest {
+		r.kept = append(r.kept, r.latest)
+	}
+	r.low, r.high = math.Inf(-1), math.Inf(1)
+}
+
+// timeline returns what has been recorded, up to one more point.
+func (r timelineRecorder) timeline(time, lost object.Nanos) *Timeline {
+	r.kept = slices.Clip(r.kept)
+	r.observe(time, lost)
+	r.keep()
+	return &Timeline{r.kept}
 }
 
 // A cursor reads a timeline at times that do not fall.
@@ -42,8 +80,8 @@ func (c *cursor) lostBy(time float64) float64 {
 // MMU returns the program's least share of any window of length w. A window
 // longer than the run is the whole run.
 func (t *Timeline) MMU(w object.Nanos) float64 {
-	end := t.points[len(t.points)-1].time
-	width := min(float64(w), end)
+	start, end := t.points[0].time, t.points[len(t.points)-1].time
+	width := min(float64(w), end-start)
 	if width <= 0 {
 		return 1
 	}
@@ -54,7 +92,7 @@ func (t *Timeline) MMU(w object.Nanos) float64 {
 		if p.time+width <= end {
 			worst = max(worst, ahead.lostBy(p.time+width)-p.lost)
 		}
-		if p.time >= width {
+		if p.time-width >= start {
 			worst = max(worst, p.lost-behind.lostBy(p.time-width))
 		}
 	}

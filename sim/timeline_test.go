@@ -9,16 +9,8 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-func resultOf(total, inlineAtEnd object.Nanos, pauses ...Pause) *Result {
-	program := total - inlineAtEnd
-	for _, p := range pauses {
-		program -= p.Duration + p.Inline
-	}
-	return &Result{Pauses: pauses, Metrics: Metrics{"total_ns": Whole(total), "mutator_ns": Whole(program)}}
-}
-
 func TestUtilizationOfTwoPauses(t *testing.T) {
-	line := NewTimeline(resultOf(100, 0, Pause{Start: 40, Duration: 10}, Pause{Start: 55, Duration: 10}))
+	line := Timeline{[]point{{0, 0}, {40, 0}, {50, 10}, {55, 10}, {65, 20}, {100, 20}}}
 	for w, want := range map[object.Nanos][2]float64{10: {0, 0}, 15: {1.0 / 3, .2}, 20: {.25, .2}, 25: {.2, .2}, 50: {.6, .6}, 100: {.8, .8}, 500: {.8, .8}} {
 		if mmu, bmu := line.MMU(w), line.BMU(w); math.Abs(mmu-want[0]) > 1e-12 || math.Abs(bmu-want[1]) > 1e-12 {
 			t.Errorf("at %d, MMU and BMU are %v and %v, want %v", w, mmu, bmu, want)
@@ -31,20 +23,13 @@ func TestUtilizationEqualsTryingEveryWindow(t *testing.T) {
 	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var lost []float64
-		gap := func() object.Nanos {
-			n := random.IntN(20)
-			inline := random.IntN(n/2 + 1)
-			lost = append(lost, slices.Repeat([]float64{float64(inline) / float64(n)}, n)...)
-			return object.Nanos(inline)
+		line, bmu, sum := Timeline{[]point{{0, 0}}}, 1.0, 0
+		for range 1 + random.IntN(16) {
+			n := 1 + random.IntN(15)
+			gone := min(random.IntN(2*n), n)
+			lost, sum = append(lost, slices.Repeat([]float64{float64(gone) / float64(n)}, n)...), sum+gone
+			line.points = append(line.points, point{float64(len(lost)), float64(sum)})
 		}
-		var pauses []Pause
-		for range random.IntN(8) {
-			p := Pause{Inline: gap(), Duration: object.Nanos(1 + random.IntN(9))}
-			p.Start, lost = object.Nanos(len(lost)), append(lost, slices.Repeat([]float64{1}, int(p.Duration))...)
-			pauses = append(pauses, p)
-		}
-		tail := gap()
-		line, bmu := NewTimeline(resultOf(object.Nanos(len(lost)), tail, pauses...)), 1.0
 		for w := len(lost); w > 0; w-- {
 			mmu := 1.0
 			for start := 0; start+w <= len(lost); start++ {
@@ -58,6 +43,25 @@ func TestUtilizationEqualsTryingEveryWindow(t *testing.T) {
 			if gotMMU, gotBMU := line.MMU(object.Nanos(w)), line.BMU(object.Nanos(w)); math.Abs(gotMMU-mmu) > 1e-9 || math.Abs(gotBMU-bmu) > 1e-9 {
 				t.Fatalf("seed %d, window %d: got %v and %v, want %v and %v", seed, w, gotMMU, gotBMU, mmu, bmu)
 			}
+		}
+	}
+}
+
+func TestARecordedTimelineIsWithinOnePercentOfAllItsPoints(t *testing.T) {
+	random, all := rand.New(rand.NewPCG(1, 0)), Timeline{[]point{{0, 0}}}
+	var r timelineRecorder
+	var time, lost object.Nanos
+	for r.observe(0, 0); len(all.points) < 100_000; {
+		burst := len(all.points) / 700 % 5
+		gone := object.Nanos(random.IntN(1 + 1000*burst))
+		time, lost = time+gone+object.Nanos(1+random.IntN(2000)), lost+gone
+		r.observe(time, lost)
+		all.points = append(all.points, point{float64(time), float64(lost)})
+	}
+	line := r.timeline(time, lost)
+	for _, w := range []object.Nanos{object.Millisecond, 10 * object.Millisecond} {
+		if got, want := line.MMU(w), all.MMU(w); math.Abs(got-want) > 0.01 || len(line.points) > len(all.points)/20 {
+			t.Errorf("MMU(%s) is %v from %d points, and %v from all", w, got, len(line.points), want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package all_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -41,7 +42,7 @@ func try(t testing.TB, tr *trace.Trace, collector string, c sim.Config) *sim.Res
 	if c.Collector, err = append(all.Collectors(), sim.Ideal()).Parse(collector); err != nil {
 		t.Fatal(err)
 	}
-	if c.Heap == 0 {
+	if c.From = cmp.Or(c.From, sim.FromStart); c.Heap == 0 {
 		c.Heap = sim.DefaultHeap(&tr.Summary)
 	}
 	r, err := sim.Run(t.Context(), tr, c)

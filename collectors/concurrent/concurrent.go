@@ -40,7 +40,9 @@ type collector struct {
 	pacer  pacer
 	// stepAt is the Allocated at which the collector next looks at its progress, and quantum how far apart those are.
 	stepAt, quantum object.Bytes
-	sweeping        bool
+	// checkAt is the Allocated at which the next cycle could first be due.
+	checkAt  object.Bytes
+	sweeping bool
 
 	// The cycle under way.
 	began           object.Nanos
@@ -62,6 +64,9 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 
 // Paces implements collectors.Pacer.
 func (c *collector) Paces() {}
+
+// Retune implements collectors.Retuner: the goal may have moved.
+func (c *collector) Retune() { c.checkAt = 0 }
 
 func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	if !c.place(r, overflow) {
@@ -95,15 +100,15 @@ func (c *collector) Lane() heap.Lane {
 
 func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.blocks, overflow) }
 
-// goal is Sizing's, less what size classes waste. Free cells may be of classes that
-// the program does not ask for, so they count only when little else is left.
+// goal is Sizing's, or less if the heap would run out first. A few blocks are for classes that seldom need one.
 func (c *collector) goal() object.Bytes {
-	return min(c.env.Sizing.Goal(), c.heap.Used()+max(c.heap.Uncommitted(), c.blocks.Room()/2))
+	headroom := c.blocks.Headroom()
+	return min(c.env.Sizing.Goal(), c.heap.Used()+max(headroom-4*c.heap.BlockSize(), headroom/2))
 }
 
 func (c *collector) Step() {
 	h, now, threads := c.heap, c.env.Now(), c.env.Options.Whole("background")
-	c.stepAt = h.Allocated() + c.quantum
+	c.stepAt = max(c.stepAt, h.Allocated()+c.quantum)
 	switch {
 	case c.env.Pragmas&(object.NoFinalization|object.Local) != 0:
 		c.marker.Idle(now)
@@ -112,16 +117,19 @@ func (c *collector) Step() {
 			c.assist()
 		}
 		if !c.marker.Pending() && !c.env.Restrained {
-			h.Stop("remark")
-			c.finish()
+			c.finish(c.marker.Remark)
 		}
 	case c.sweeping && threads > 0:
 		c.sweeping = c.marker.Run(now, threads, func(heap.Picos) bool { return h.SweepSome() })
 	case c.sweeping:
 		c.sweeping = h.SweepSome()
-	case !c.env.Restrained && h.Used() >= c.pacer.trigger(c.goal()):
-		c.start(false)
-		h.Stop("roots")
+	case !c.env.Restrained && h.Allocated() >= c.checkAt:
+		if left := c.pacer.trigger(c.goal()) - h.Used(); left > 0 {
+			c.checkAt = h.Allocated() + left/4
+			c.stepAt = max(c.stepAt, c.checkAt)
+		} else {
+			c.start(false)
+		}
 	}
 }
 
@@ -134,7 +142,8 @@ func (c *collector) mark(budget heap.Picos) bool {
 
 // assist makes the program do the marking that is overdue.
 func (c *collector) assist() {
-	share := float64(c.heap.Allocated()-c.allocated) / float64(c.room)
+	// The room goes sooner than planned if the program turns to other sizes.
+	share := float64(max(c.heap.Allocated()-c.allocated, c.room-(c.goal()-c.heap.Used()))) / float64(c.room)
 	// Work falls due evenly, so a change of plan is not one long pause.
 	limit := heap.Picos(4 * float64(c.worst) * float64(c.quantum) / float64(c.room))
 	c.mark(min(c.pacer.owed(share, c.done, c.worst)-c.done, max(limit, c.env.PauseThreshold/2)))
@@ -142,19 +151,20 @@ func (c *collector) assist() {
 
 func (c *collector) start(complete bool) {
 	h, t := c.heap, c.marker.Tracer
-	c.Begin(t, complete)
+	h.Prepare("roots")
+	c.Condemn(t, complete)
 	c.began, c.allocated, c.traced = c.env.Now(), h.Allocated(), h.TracedBytes
 	c.room, c.done, c.worst = max(c.goal()-h.Used(), 1), 0, heap.Picos(c.rate*float64(h.Used()))
 	t.Condemn(c.blocks, heap.Mark)
 	c.Roots(t)
-	c.sweeping = false
+	c.sweeping, c.checkAt, c.stepAt = false, 0, h.Allocated()+c.quantum
 	c.marker.Start(c.env.Now())
 }
 
 // finish ends marking within a pause, and starts the sweep.
-func (c *collector) finish() {
+func (c *collector) finish(endMarking func()) {
 	h, before := c.heap, c.heap.Spent()
-	c.marker.Finish()
+	endMarking()
 	c.done += h.Spent() - before
 	c.sweeping = true
 	c.Sweep()
@@ -180,6 +190,6 @@ func (c *collector) Collect(depth collectors.Depth) {
 	if !c.marker.Active() {
 		c.start(depth >= collectors.Complete)
 	}
-	c.heap.Stop("full")
-	c.finish()
+	c.Stop()
+	c.finish(c.marker.Finish)
 }

@@ -303,8 +303,12 @@ func (c *collector) followRequests() {
 	if tenure := choose(o, "tenure", o.Whole, c.tenure); tenure != c.tenure {
 		c.tenure, c.threshold = tenure, tenure
 	}
-	if size := choose(o, "nursery", o.Size, c.nursery); size != c.nursery && c.generations > 1 && c.eden.Resize(size) {
+	size := choose(o, "nursery", o.Size, c.nursery)
+	if size != c.nursery && c.generations > 1 && c.eden.Resize(size) {
 		c.nursery = size
+	}
+	if c.env.Note("nursery", ""); size > c.nursery {
+		c.env.Note("nursery", "The request for a nursery of %s did not apply: it needs an empty nursery, and that much of the heap free.", size)
 	}
 	c.fitNursery()
 }

@@ -22,7 +22,7 @@ func check(t *testing.T, err error) {
 func start(t *testing.T, tr *trace.Trace, limit object.Bytes, options string) *sim.Replay {
 	spec, err := collectors.Registry{generational.Definition()}.Parse("generational:" + options)
 	check(t, err)
-	r, err := sim.Start(tr, sim.Config{Collector: spec, Heap: limit, Verify: tr.Events < 1000})
+	r, err := sim.Start(tr, sim.Config{Collector: spec, Heap: limit, From: sim.FromStart, Verify: tr.Events < 1000})
 	check(t, err)
 	t.Cleanup(func() { r.Close() })
 	return r

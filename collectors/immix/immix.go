@@ -148,9 +148,7 @@ func (c *collector) CollectThrough(heap.Generation) {
 			old = append(old, s)
 		}
 	}
-	for _, s := range old {
-		t.Remembered(s)
-	}
+	t.Slots(old, nil)
 	t.Roots()
 	t.Drain()
 	c.lines.Sweep(false)

@@ -21,7 +21,7 @@ type marking struct {
 const worthEvacuating = 0.85
 
 func (c *collector) oldBytes() object.Bytes {
-	return object.Bytes(len(c.old.Regions))*c.size + c.humongous.Used
+	return c.heap.Limit() - c.heap.Uncommitted() - object.Bytes(len(c.eden.Regions)+len(c.survivors.Regions))*c.size - c.heap.ImmortalBytes()
 }
 
 // markingIsDue reports whether old objects fill enough of the heap, and have grown enough to hold garbage.
@@ -35,11 +35,10 @@ func (c *collector) markingIsDue() bool {
 func (c *collector) startMarking() {
 	t := c.marker.Tracer
 	t.Reset()
-	c.snapshot, c.old.Closed = slices.Clone(c.old.Regions), true
+	c.snapshot, c.old.Closed = slices.Concat(c.old.Regions, c.humongous.Regions), true
 	for _, g := range c.snapshot {
 		t.Condemn(g, heap.Mark)
 	}
-	t.Condemn(c.humongous, heap.Mark)
 	t.AllRoots()
 	c.marker.Start(c.env.Now())
 }
@@ -68,7 +67,6 @@ func (c *collector) resume(left heap.Picos) {
 
 func (c *collector) Step() {
 	if c.catchUp(); c.marker.Active() && !c.marker.Pending() && !c.env.Restrained {
-		c.heap.Stop("remark")
 		c.remark()
 	}
 }
@@ -77,13 +75,10 @@ func (c *collector) Step() {
 // next evacuation, so the background's scrubbing takes effect at once.
 func (c *collector) remark() {
 	h := c.heap
-	c.marker.Finish()
-	h.Collections++
-	h.FullCollections++
-	c.humongous.Sweep()
-	h.Background(func() {
+	c.marker.Remark()
+	h.Background(1, func() {
 		for _, g := range c.snapshot {
-			if g.Scrub(); g.Top() > 0 && float64(g.Used) < worthEvacuating*float64(c.size) {
+			if g.Scrub(); g.Top() > 0 && g.Name == c.old.Name && float64(g.Used) < worthEvacuating*float64(c.size) {
 				g.Refine()
 				c.candidates = append(c.candidates, g)
 			}
@@ -91,6 +86,7 @@ func (c *collector) remark() {
 	})
 	c.snapshot = nil
 	c.pool.ReleaseEmpty(&c.old)
+	c.pool.ReleaseEmpty(&c.humongous)
 	// The best gives the most memory for its time.
 	slices.SortStableFunc(c.candidates, func(a, b *heap.Region) int {
 		return cmp.Compare(float64(c.size-a.Used)/float64(c.oldTime(a)+1), float64(c.size-b.Used)/float64(c.oldTime(b)+1))

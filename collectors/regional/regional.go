@@ -10,7 +10,7 @@
 //  4. Mixed: each young collection also evacuates the emptiest old regions, as many as the target allows.
 //  5. If memory runs out, or an evacuation fails, compact the whole heap.
 //
-// A humongous object has pages of its own, and never moves. Tardy objects are
+// A humongous object has a run of regions to itself, and never moves. Tardy objects are
 // born old. Immortals are never traced. A keystone's members need no forwarding
 // test, and are promoted with it.
 package regional
@@ -50,7 +50,7 @@ type collector struct {
 	size                 object.Bytes
 	env                  *collectors.Env
 	eden, survivors, old heap.Role
-	humongous            *heap.FreeList
+	humongous            heap.Role
 	evacuator            *heap.Tracer
 	predictor            predictor
 
@@ -83,12 +83,20 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	c := &collector{
 		heap: h, pool: heap.NewRegions(h, size), size: size, env: env, edenLimit: 1, predictor: predictor{survival: 1},
 		eden: heap.Role{Name: "eden"}, survivors: heap.Role{Name: "survivor"}, old: heap.Role{Name: "old", Generation: 1},
-		humongous: heap.NewLarge(h, "humongous"), evacuator: heap.NewTracer(h, heap.Stayed),
+		humongous: heap.Role{Name: "humongous", Generation: 1}, evacuator: heap.NewTracer(h, heap.Stayed),
 	}
-	c.humongous.SetGeneration(1)
+	c.Retune()
 	c.evacuator.Breadth, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.pool.Keep
 	c.marker, c.slotLimit = heap.NewSnapshot(h), int(c.budget()/2/c.slotPrice())
 	return c, nil
+}
+
+// Retune implements collectors.Retuner.
+func (c *collector) Retune() {
+	if c.budget() <= 0 {
+		c.env.Note("pause", "The pause target of %s cannot be met: stopping the program takes %s.",
+			c.env.Options.Time("pause"), object.Nanos(c.heap.Price(heap.Pauses)/1000))
+	}
 }
 
 // Paces implements collectors.Pacer.
@@ -99,10 +107,9 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	h := c.heap
 	switch o := h.Object(r); {
 	case h.Footprint(o) > c.size/2:
-		if !overflow && c.markingIsDue() || !c.humongous.Place(r) {
+		if !overflow && c.markingIsDue() || !c.pool.PlaceHumongous(r, &c.humongous) {
 			return false
 		}
-		c.marker.Blacken(r)
 		h.Alert = true
 		return true
 	case o.Hints&object.Tardy != 0:
@@ -129,6 +136,7 @@ func (c *collector) Reclaim() {
 	if !c.marker.Active() { // or a region of the snapshot might be given another role
 		c.candidates = slices.DeleteFunc(c.candidates, func(g *heap.Region) bool { return g.Top() == 0 })
 		c.pool.ReleaseEmpty(&c.old)
+		c.pool.ReleaseEmpty(&c.humongous)
 	}
 	c.thinned = slices.DeleteFunc(slices.Clone(c.eden.Regions), func(g *heap.Region) bool { return g.Room() < c.size/8 })
 }
@@ -298,7 +306,10 @@ func (c *collector) collectFull() {
 	t.CondemnAll()
 	t.AllRoots()
 	t.Drain()
-	c.humongous.Sweep()
+	for _, g := range c.humongous.Regions {
+		g.Evacuated(t)
+	}
+	c.pool.ReleaseEmpty(&c.humongous)
 	c.old.Adopt(slices.Concat(c.survivors.Regions, c.eden.Regions)...)
 	c.eden.Regions, c.survivors.Regions, c.thinned, c.candidates = nil, nil, nil, nil
 	c.pool.Compact(&c.old)
