@@ -27,7 +27,7 @@ func (s *study) commonHeap() []*setting {
 	var tallies []*tally
 	byHeap := map[string]*tally{}
 	for _, v := range s.variants {
-		if first := s.variants[0]; v.ignored != first.ignored || v.flipped != first.flipped {
+		if first := s.variants[0]; v.snapshot || v.ignored != first.ignored || v.flipped != first.flipped {
 			continue
 		}
 		typical := mostTypical(v.settings)
@@ -101,7 +101,7 @@ func acrossWorkloads(s *study) *chart.Figure {
 		each, mean := normalised(settings, by, m)
 		return append(each[:len(rows)-1], mean)
 	})
-	f.Subtitle = count(len(settings), "workload") + " at heap " + settings[0].heap + "; " + basis(settings...) + floorNote(settings...)
+	f.Subtitle = count(len(settings), "workload") + " at heap " + settings[0].heap + sharedConditions(settings) + "; " + basis(settings...) + floorNote(settings...)
 	return f
 }
 
@@ -112,15 +112,19 @@ func (s *study) normalisedTable() table {
 		return table{}
 	}
 	t := table{
-		title:   "Geometric mean over " + count(len(settings), "workload") + " at heap " + settings[0].heap + ", each relative to its best collector",
+		title:   "Geometric mean over " + count(len(settings), "workload") + " at heap " + settings[0].heap + sharedConditions(settings) + ", each relative to its best collector",
 		columns: []column{{title: "collector"}},
 	}
-	for _, m := range normalisedMeasures {
+	measures := normalisedMeasures
+	if !slices.ContainsFunc(settings, (*setting).lacksKinds) { // which have no CPU time either
+		measures = slices.Insert(slices.Clone(measures), 1, cpuTime)
+	}
+	for _, m := range measures {
 		t.columns = append(t.columns, column{title: m.title, numeric: true})
 	}
 	for _, by := range rivals(settings) {
 		row := []entry{by.entry()}
-		for _, m := range normalisedMeasures {
+		for _, m := range measures {
 			_, mean := normalised(settings, by, m)
 			e := entry{text: fmt.Sprintf("%.2f×", mean.mean), order: mean.mean, ordered: mean.seeds > 0}
 			if !e.ordered {

@@ -7,10 +7,12 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/internal/texttable"
+	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -31,11 +33,13 @@ func Benchstat(w io.Writer, results *experiment.Results) error {
 	for _, name := range metricNames(results) {
 		if metric, ok := sim.LookupMetric(name); ok && metric.Group != "counters" {
 			names = append(names, name)
-			fmt.Fprintf(out, "Unit %s%s%s\n", benchmarkWord(name), better[metric.Better], assume)
+			fmt.Fprintf(out, "Unit %s%s%s\n", benchmarkUnit(name), better[metric.Better], assume)
 		}
 	}
+	// Runs that were measured in different ways are no samples of one benchmark.
+	mixed := slices.ContainsFunc(s.variants, func(v *variant) bool { return v.mixed })
 	for _, run := range results.Runs {
-		name := benchmarkName(&run, len(results.Costs) > 1)
+		name := benchmarkName(&run, len(results.Costs) > 1, mixed)
 		if stopped(&run) || run.Unsound {
 			status := string(run.Status)
 			if !stopped(&run) {
@@ -46,8 +50,12 @@ func Benchstat(w io.Writer, results *experiment.Results) error {
 		}
 		fmt.Fprintf(out, "Benchmark%s 1 %d ns/op", name, run.Metrics[elapsed.Name].Int())
 		for _, metric := range names {
-			if value := run.Metrics[metric]; !value.IsNull() {
-				fmt.Fprintf(out, " %s %s", value, benchmarkWord(metric))
+			value, has := run.Metrics[metric]
+			if has && value.IsNull() && strings.HasPrefix(metric, "pause_") {
+				value = sim.Whole(0) // or benchstat would drop the collector that has no pause
+			}
+			if !value.IsNull() {
+				fmt.Fprintf(out, " %s %s", benchmarkValue(metric, value), benchmarkUnit(metric))
 			}
 		}
 		fmt.Fprintln(out)
@@ -56,7 +64,7 @@ func Benchstat(w io.Writer, results *experiment.Results) error {
 }
 
 // benchmarkName ends with the heap, as a name that ends in -8 would be read as a count of processors.
-func benchmarkName(run *experiment.Run, withCosts bool) string {
+func benchmarkName(run *experiment.Run, withCosts, withConditions bool) string {
 	name := "Run"
 	add := func(key, value string) {
 		if value != "" {
@@ -75,9 +83,29 @@ func benchmarkName(run *experiment.Run, withCosts bool) string {
 	if withCosts {
 		add("costs", run.Costs)
 	}
+	if withConditions {
+		add("from", run.From)
+		add("cores", fmt.Sprint(run.Cores))
+	}
 	add("collector", run.Collector)
 	add("heap", run.Heap)
 	return name
+}
+
+// benchmarkUnit writes pause_max_ns as pause_max-sec, the form in which benchstat shows a time.
+// It would convert -ns itself, but for a value of 0, which would then get a table of its own.
+func benchmarkUnit(metric string) string {
+	if name, isTime := strings.CutSuffix(metric, "_ns"); isTime {
+		metric = name + "-sec"
+	}
+	return benchmarkWord(metric)
+}
+
+func benchmarkValue(metric string, value sim.Value) string {
+	if strings.HasSuffix(metric, "_ns") {
+		return strconv.FormatFloat(value.Float()/float64(object.Second), 'f', -1, 64)
+	}
+	return value.String()
 }
 
 // benchmarkWord escapes blanks and slashes, which part the fields and the name.

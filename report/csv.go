@@ -25,7 +25,7 @@ func CSV(w io.Writer, results *experiment.Results) error {
 		row = append(row, "param."+name)
 	}
 	out := safecsv.NewWriter(w)
-	out.Row(append(append(row, metrics...), "detail")...)
+	out.Row(append(append(row, metrics...), "from", "cores", "notes", "detail")...)
 	for _, run := range results.Runs {
 		row = append(row[:0], run.Workload, run.Collector, run.Heap, sim.Whole(run.HeapBytes).String(), sim.Whole(run.Seed).String(),
 			string(run.Status), strconv.FormatBool(run.Unsound), run.Hints, sim.Fraction(run.Flipped).String(), strings.Join(run.Ignored, ","), run.Costs)
@@ -39,7 +39,11 @@ func CSV(w io.Writer, results *experiment.Results) error {
 			}
 			row = append(row, text)
 		}
-		out.Row(append(row, run.Detail)...)
+		cores := ""
+		if run.Cores > 0 {
+			cores = strconv.Itoa(run.Cores)
+		}
+		out.Row(append(row, run.From, cores, strings.Join(run.Notes, "; "), run.Detail)...)
 	}
 	return out.Flush()
 }

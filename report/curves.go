@@ -43,6 +43,15 @@ func oneSeed(recordings []recording) *chart.Figure {
 	return &chart.Figure{Subtitle: fmt.Sprint("seed ", recordings[0].run.Seed)}
 }
 
+// endOf is when a run ended, counted from its start as samples and pauses are. Its elapsed time may count from a label.
+func endOf(run *experiment.Run) float64 {
+	end := elapsed.read(run)
+	if samples := run.Series.Samples; len(samples) > 0 {
+		end = max(end, float64(samples[len(samples)-1].Time))
+	}
+	return end
+}
+
 // panelEach draws a panel for each collector, on shared axes. A run that stopped early is drawn up to there.
 func panelEach(recordings []recording, panel func(recording) chart.Panel) *chart.Figure {
 	if len(recordings) == 0 {
@@ -53,14 +62,21 @@ func panelEach(recordings []recording, panel func(recording) chart.Panel) *chart
 		f.Columns = 2
 	}
 	f.Height = 80
+	labelled := false
 	for _, r := range recordings {
 		p := panel(r)
 		p.Title, p.X = r.label(), timeAxis
+		if r.run.From != "" {
+			p.Layers, labelled = append(p.Layers, chart.Rule(endOf(r.run)-elapsed.read(r.run))), true
+		}
 		f.Panels = append(f.Panels, p)
+	}
+	if labelled {
+		f.Subtitle += "; time counts from the start, and the upright line marks the label"
 	}
 	for i := range f.Panels {
 		for _, r := range recordings {
-			f.Panels[i].X.Include = append(f.Panels[i].X.Include, elapsed.read(r.run))
+			f.Panels[i].X.Include = append(f.Panels[i].X.Include, 0, endOf(r.run))
 		}
 	}
 	return f
@@ -143,7 +159,7 @@ func heapUse(at *setting) *chart.Figure {
 			chart.Line{Style: chart.Style{Color: r.collector.style.Color}, Points: points(samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Used })},
 		}}
 		if limit := float64(r.run.HeapBytes); withLimit && len(samples) > 0 {
-			p.Layers = append(p.Layers, chart.Line{Style: guide, Points: []chart.Point{{Y: limit}, {X: elapsed.read(r.run), Y: limit}}})
+			p.Layers = append(p.Layers, chart.Line{Style: guide, Points: []chart.Point{{Y: limit}, {X: endOf(r.run), Y: limit}}})
 		}
 		return p
 	})
@@ -157,12 +173,16 @@ func heapUse(at *setting) *chart.Figure {
 }
 
 func freedSoFar(at *setting) *chart.Figure {
-	return overlays(at, "no samples", overlay{
+	f := overlays(at, "no samples", overlay{
 		chart.Panel{X: timeAxis, Y: axisOf(sim.Bytes, "freed", chart.FromZero)},
 		func(run *experiment.Run) []chart.Point {
 			return points(run.Series.Samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Freed })
 		},
 	})
+	if f != nil && at.variant.from != "" {
+		f.Subtitle += "; this figure covers the whole run"
+	}
+	return f
 }
 
 func pauseDistribution(at *setting) *chart.Figure {

@@ -21,12 +21,11 @@ func ExampleTable() {
 	}
 	// Output:
 	// server, heap 1.5x (12.0 MiB), seed 1
-	// collector  pauses  p99  longest  GC time  throughput  freed  peak heap
+	// collector  young  full  cycles  pauses  p99  longest  GC time  throughput  freed  peak heap
 	// copying    out-of-memory
 	// - copying, not ranked (out-of-memory): event 5012: no room for 64 B
 	//
 	// Findings
-	// - No winner is named: that takes two collectors that finish, and are sound, in
-	//   one setting.
+	// - No winner is named: that takes two ranked collectors in one setting.
 	// - Not ranked, out-of-memory: copying.
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/csv"
 	"encoding/json"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -59,14 +60,14 @@ func TestBenchfmtReadsEachSoundRun(t *testing.T) {
 		case *benchfmt.SyntaxError:
 			t.Error(record)
 		case *benchfmt.Result:
-			value, _ := record.Value(gcTime.Name)
-			times = append(times, value)
+			value, _ := record.Value("gc_total-sec")
+			times = append(times, math.Round(1e9*value))
 			if _, parts := record.Name.Parts(); len(parts) != 3 || string(parts[1]) != "/collector=generational:tenure=2" {
 				t.Errorf("the name is %s", record.Name)
 			}
 		}
 	}
-	if !slices.Equal(times, []float64{100, 200}) || reader.Units().GetBetter("throughput") != 1 || reader.Units().GetBetter(gcTime.Name) != -1 {
+	if !slices.Equal(times, []float64{100, 200}) || reader.Units().GetBetter("throughput") != 1 || reader.Units().GetBetter("gc_total-sec") != -1 {
 		t.Errorf("read %v, with units %v", times, reader.Units())
 	}
 }

@@ -20,32 +20,42 @@ func (s *study) findings(flips []flip) []string {
 	case len(s.settings) == 0:
 		return append(findings, "There are no runs.")
 	case len(contested) == 0:
-		findings = append(findings, "No winner is named: that takes two collectors that finish, and are sound, in one setting.")
+		findings = append(findings, "No winner is named: that takes two ranked collectors in one setting.")
 		for _, at := range keep(s.settings, func(at *setting) bool { return len(s.settings) == 1 && len(at.ranked()) == 1 }) {
 			c := at.ranked()[0]
-			findings = append(findings, fmt.Sprintf("%s has throughput %s, GC time %s and longest pause %s.", c.collector.name, c.quote(throughput), c.quote(gcTime), c.quote(longestPause)))
+			var figures []string
+			for _, m := range keep([]measure{throughput, gcTime, longestPause}, at.variant.shows) {
+				figures = append(figures, m.title+" "+c.quote(m))
+			}
+			findings = append(findings, c.collector.name+" has "+list(figures, "and")+".")
 		}
 	case len(s.settings) == 1:
-		for _, m := range contests {
+		for _, m := range keep(contests, contested[0].variant.shows) {
 			findings = append(findings, capital(m.title)+": "+contested[0].verdict(m)+".")
 		}
-		if at := contested[0]; len(at.scopes()) > 0 {
+		if at := contested[0]; len(at.scopes()) > 0 && !at.variant.snapshot {
 			scope := at.mostDisturbedScope()
 			findings = append(findings, "Longest visit to "+scope+": "+at.verdict(scopeMeasure(scope, "max"))+".")
 		}
-	case s.small():
-		for _, m := range contests {
-			findings = append(findings, capital(m.title)+": "+roll(contested, m)+".")
-		}
 	default:
+		summary := tally
+		if s.small() {
+			summary = roll
+		}
 		for _, m := range contests {
-			findings = append(findings, capital(m.title)+": "+tally(contested, m)+".")
+			if settings := contestedOn(m, contested); settings != nil {
+				findings = append(findings, capital(m.title)+": "+summary(settings, m)+".")
+			}
 		}
 	}
 	if len(contested) > 0 && !seeded(contested) {
 		findings = append(findings, "Each of these holds for one trace, and has no interval. For a scenario, --seeds gives more.")
 	}
-	return slices.Concat(findings, s.troubleFindings(), s.auditFindings(), s.violationFindings(), s.hintFindings(), s.flipFindings(flips))
+	findings = slices.Concat(findings, s.snapshotFindings(), s.troubleFindings(), s.auditFindings(), s.violationFindings(), s.hintFindings())
+	if contestedOn(gcTime, contested) == nil {
+		return findings
+	}
+	return append(findings, s.flipFindings(flips)...)
 }
 
 // mostDisturbedScope is the one whose longest visit, under some collector, is furthest from its median.
@@ -72,9 +82,9 @@ func (at *setting) verdict(m measure) string {
 	if best := r.winner(); best != nil {
 		next := r.cells[1]
 		if best.estimate(m).seeds == 0 {
-			return fmt.Sprintf("%s wins, as it has none; next is %s with %s", best.collector.name, next.collector.name, next.quote(m))
+			return fmt.Sprintf("%s wins, as it has none%s; next is %s with %s", best.collector.name, best.cpuCost(), next.collector.name, next.quote(m))
 		}
-		return fmt.Sprintf("%s wins with %s; next is %s with %s, %s", best.collector.name, best.quote(m),
+		return fmt.Sprintf("%s wins with %s%s; next is %s with %s, %s", best.collector.name, best.quote(m), best.cpuCost(),
 			next.collector.name, next.quote(m), relative(next.estimate(m).mean, best.estimate(m).mean))
 	}
 	var leaders []string
@@ -99,7 +109,7 @@ func roll(settings []*setting, m measure) string {
 	var wins remarks
 	for _, at := range settings {
 		if r := at.rank(m); r.winner() != nil {
-			wins.add(fmt.Sprintf("%s (%s against %s)", at.name(), r.cells[0].quote(m), r.cells[1].quote(m)), r.winner().collector.name+" wins on ")
+			wins.add(fmt.Sprintf("%s (%s against %s%s)", at.name(), r.cells[0].quote(m), r.cells[1].quote(m), r.winner().cpuCost()), r.winner().collector.name+" wins on ")
 		} else {
 			wins.add(at.name(), "no clear winner on ")
 		}
@@ -152,8 +162,12 @@ func margins(wins []ranking, m measure, over string) string {
 	for _, r := range keep(wins, func(r ranking) bool { return r.winner().estimate(m).seeds > 0 }) {
 		leads = append(leads, r.lead(m))
 	}
+	cost := ""
+	if dearer := keep(wins, func(r ranking) bool { return r.winner().cheaperRival() != nil }); dearer != nil {
+		cost = fmt.Sprintf(", but in %d with more CPU time than a rival", len(dearer))
+	}
 	if leads == nil {
-		return "where it has none"
+		return "where it has none" + cost
 	}
 	text := "by " + percent(slices.Min(leads))
 	if most := percent(slices.Max(leads)); most != percent(slices.Min(leads)) {
@@ -162,7 +176,7 @@ func margins(wins []ranking, m measure, over string) string {
 	if text += over; len(leads) < len(wins) {
 		text += fmt.Sprintf(", and in %d it has none", len(wins)-len(leads))
 	}
-	return text
+	return text + cost
 }
 
 // winnersTable names the winner of each contest in each setting.
@@ -175,10 +189,15 @@ func winnersTable(settings []*setting) table {
 		row := []entry{{text: at.variant.brief}, at.heapEntry()}
 		for _, m := range contests {
 			e := entry{text: "no clear winner"}
-			if r := at.rank(m); r.winner() != nil {
+			if r := at.rank(m); !at.variant.shows(m) {
+				e.text = "not ranked"
+			} else if r.winner() != nil {
 				e = r.winner().collector.entry()
 				if e.spread = percent(r.lead(m)); r.winner().estimate(m).seeds == 0 {
 					e.spread = "has none"
+				}
+				if r.winner().cheaperRival() != nil {
+					e.spread += ", more CPU"
 				}
 			}
 			row = append(row, e)

@@ -11,19 +11,25 @@ import (
 )
 
 // A layout names the metrics of a table with a row for each cell.
-type layout []struct {
+type layout []layoutColumn
+
+type layoutColumn struct {
 	measure
 	extra bool
 }
 
 var (
+	youngCollections = measureOf("young_collections", "young")
+	kinds            = layout{{youngCollections, false}, {measureOf("full_collections", "full"), false}, {measureOf("concurrent_cycles", "cycles"), false}}
+	// allKinds serves results that do not tell the kinds apart, whose full_collections counts marking cycles too.
+	allKinds = layout{{measureOf("collections", "collections"), true}}
+
 	overview = layout{
-		{measureOf("collections", "collections"), true},
 		{measureOf("pauses", "pauses"), false},
 		{measureOf("pause_p50_ns", "median"), true},
 		{measureOf("pause_p99_ns", "p99"), false},
 		{measure{longestPause.Metric, "longest"}, false},
-		{gcTime, false}, {throughput, false}, {freed, false}, {peakHeap, false},
+		{gcTime, false}, {cpuTime, true}, {throughput, false}, {freed, false}, {peakHeap, false},
 	}
 	promptness = layout{
 		{measureOf("mmu_1ms", "MMU 1 ms"), true},
@@ -44,9 +50,6 @@ var (
 		{measureOf("local_violations", "local"), false},
 		{measureOf("false_keystones", "false keystones"), true},
 	}
-	// contests are the measures on which winners are named. Peak heap is not one:
-	// it leaves out copy reserve, and most collectors fill what they are given.
-	contests = []measure{throughput, longestPause, gcTime}
 )
 
 // leading starts a table of cells, with a column for the heap if there are several.
@@ -99,22 +102,32 @@ func (l layout) table(title string, settings []*setting, test func(*cell) bool) 
 
 var statusColumn = column{title: "status", extra: true}
 
-// overviewTable shows every cell, and why some are not ranked.
+func (at *setting) lacksKinds() bool {
+	return slices.ContainsFunc(at.cells, func(c *cell) bool { return c.finished() && c.estimate(youngCollections).seeds < len(c.runs) })
+}
+
+// overviewTable shows every cell, why some are not ranked, and the notes of their runs.
 func overviewTable(title string, settings []*setting) table {
-	t := overview.table(title, settings, func(*cell) bool { return true })
+	columns := slices.Concat(kinds, overview)
+	if slices.ContainsFunc(settings, (*setting).lacksKinds) {
+		columns = slices.DeleteFunc(slices.Concat(allKinds, overview), func(c layoutColumn) bool { return c.Name == cpuTime.Name })
+	}
+	t := columns.table(title, settings, func(*cell) bool { return true })
 	place := len(leading(title, settings).columns)
 	t.columns = slices.Insert(t.columns, place, statusColumn)
 	row := 0
 	var reasons remarks
 	for _, at := range settings {
 		for _, c := range at.cells {
-			status := entry{text: string(sim.OK)}
+			status, where := entry{text: string(sim.OK)}, ""
+			if len(settings) > 1 {
+				where = " at " + at.heapLabel()
+			}
+			for _, note := range c.notes() {
+				reasons.add(c.collector.name, where+": "+note)
+			}
 			if word, reason := c.trouble(); word != "" {
 				status = entry{text: word, bad: true}
-				where := ""
-				if len(settings) > 1 {
-					where = " at " + at.heapLabel()
-				}
 				reasons.add(c.collector.name, strings.TrimSuffix(where+", not ranked ("+word+"): "+reason, ": "))
 			} else if c.collector.baseline {
 				status.text = "baseline"
@@ -125,6 +138,15 @@ func overviewTable(title string, settings []*setting) table {
 	}
 	t.notes = reasons.phrases()
 	return t
+}
+
+// notes lists, once each, the notes of the cell's runs.
+func (c *cell) notes() []string {
+	var notes []string
+	for _, run := range c.runs {
+		notes = append(notes, keep(run.Notes, func(note string) bool { return !slices.Contains(notes, note) })...)
+	}
+	return notes
 }
 
 // detailTables gives the tables that follow the overview, for those settings that have something to show.

@@ -151,12 +151,12 @@ func (s *study) summary() string {
 }
 
 func (s *study) section(v *variant) section {
-	out := section{Title: v.label, Notes: v.notes(), Open: len(s.variants) <= smallStudy || v == s.variants[0]}
+	out := section{Title: v.title(), Notes: v.notes(), Open: len(s.variants) <= smallStudy || v == s.variants[0]}
 	if len(v.traces) > 0 {
 		out.About = v.traces[0].About
 	}
 	if at := mostTypical(v.settings); len(s.settings) > 1 && len(at.ranked()) > 1 {
-		for _, m := range contests {
+		for _, m := range keep(contests, v.shows) {
 			out.Findings = append(out.Findings, fmt.Sprintf("%s at %s: %s.", capital(m.title), at.heapLabel(), at.verdict(m)))
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/gcsim-project/gcsim/experiment"
@@ -65,6 +67,9 @@ var settingPlots = []plot[*setting]{
 	{"heap-map", "Heap map", twoColumns, heapMap, "What each stretch of addresses holds over time, space by space."},
 }
 
+// ofProgramTime names the plots that mean nothing where no program runs.
+var ofProgramTime = []string{"throughput-by-heap", "gc-cost-by-heap", "throughput", "pareto", "utilization"}
+
 // A drawing is one figure of the report.
 type drawing struct {
 	name, caption string
@@ -101,7 +106,7 @@ func (s *study) drawings() []*drawing {
 			later = len(variantPlots) + len(settingPlots)
 		}
 		name := prefix(v.brief, len(s.variants) > 1)
-		all = append(all, drawEach(variantPlots, v, v, name, v.label, 1+later)...)
+		all = append(all, drawEach(variantPlots, v, v, name, v.title(), 1+later)...)
 		for _, at := range v.settings {
 			if at.detailed || slices.ContainsFunc(at.cells, hasHeapMap) {
 				name := name
@@ -119,6 +124,9 @@ func (s *study) drawings() []*drawing {
 func drawEach[Of any](plots []plot[Of], of Of, v *variant, prefix, subtitle string, precedence int) []*drawing {
 	var drawings []*drawing
 	for i, p := range plots {
+		if v != nil && v.snapshot && slices.Contains(ofProgramTime, p.name) {
+			continue
+		}
 		if f := p.draw(of); f != nil {
 			f.Title, f.Subtitle = p.title, strings.Trim(subtitle+"; "+f.Subtitle, "; ")
 			drawings = append(drawings, &drawing{name: prefix + p.name, caption: p.caption, width: p.width, figure: f, variant: v, precedence: precedence + i})
@@ -127,13 +135,14 @@ func drawEach[Of any](plots []plot[Of], of Of, v *variant, prefix, subtitle stri
 	return drawings
 }
 
-var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
+var unsafeInName = regexp.MustCompile(`[^\pL\pM\pN]+`)
 
 // slug keeps the end of a long label, where paths and parameters differ.
 func slug(label string) string {
-	const longest = 80
-	name := unsafeInName.ReplaceAllString(strings.ToLower(label), "-")
-	if name = strings.Trim(name[max(0, len(name)-longest):], "-"); name == "" {
+	const longest = 80 // bytes
+	// Some file systems take letters for the same that differ only in case or in how they are composed.
+	name := unsafeInName.ReplaceAllString(norm.NFC.String(cases.Fold().String(label)), "-")
+	if name = strings.Trim(strings.ToValidUTF8(name[max(0, len(name)-longest):], ""), "-"); name == "" {
 		return "workload"
 	}
 	return name

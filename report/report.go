@@ -3,8 +3,9 @@
 // same results always give the same bytes.
 //
 // Collectors are compared only within one setting: the same workload,
-// parameters, hints, costs, heap size and seeds. A collector that stopped early
-// or was unsound on any seed is shown with its reason, and never ranked.
+// parameters, hints, costs, cores, starting label, heap size and seeds. A collector
+// that stopped early, was unsound or never had to collect on any seed is shown
+// with its reason, and never ranked.
 package report
 
 import (

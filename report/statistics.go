@@ -33,6 +33,7 @@ var (
 	longestPause = measureOf("pause_max_ns", "longest pause")
 	gcTime       = measureOf("gc_total_ns", "GC time")
 	elapsed      = measureOf("total_ns", "elapsed time")
+	cpuTime      = measureOf("cpu_ns", "CPU time")
 	peakHeap     = measureOf("heap_used_max", "peak heap")
 	freed        = measureOf("freed_bytes", "freed")
 )
@@ -116,6 +117,9 @@ type ranking struct {
 }
 
 func (at *setting) rank(m measure) ranking {
+	if !at.variant.shows(m) {
+		return ranking{}
+	}
 	r := ranking{cells: at.ranked()}
 	slices.SortStableFunc(r.cells, func(a, b *cell) int {
 		return int(m.Better) * cmp.Compare(b.estimate(m).mean, a.estimate(m).mean)

@@ -41,14 +41,20 @@ type program struct {
 type variantKey struct {
 	program
 	ignored, costs string
+	from           string // the label that figures are measured from
+	cores          int    // 0 if not recorded
 }
 
-// A variant is a program under one choice of ignored hints and costs.
+// A variant is a program under one choice of ignored hints, costs, starting label and cores.
 type variant struct {
 	variantKey
 	label string
 	// brief leaves out parameters that tell no two variants apart.
-	brief    string
+	brief string
+	// snapshot marks an imported heap on which no program runs.
+	snapshot bool
+	// mixed marks a program that merged results hold under several labels or numbers of cores.
+	mixed    bool
 	profile  experiment.Costs
 	settings []*setting // smallest heap first
 	// traces is set in a program's first variant only, so that each is shown once.
@@ -83,13 +89,22 @@ func newStudy(results *experiment.Results) *study {
 	s := &study{results: results, byKey: map[variantKey]*variant{}}
 	collectors := map[string]*collector{}
 	variants := s.byKey
+	// A run that stopped before its label names none, yet belongs with those that got there.
+	labels := map[program]string{}
+	for _, run := range results.Runs {
+		p := programOf(run.Subject)
+		labels[p] = cmp.Or(labels[p], run.From)
+	}
 	for i := range results.Runs {
 		run := &results.Runs[i]
 		if collectors[run.Collector] == nil {
 			collectors[run.Collector] = &collector{name: run.Collector, baseline: run.Baseline, index: len(s.collectors)}
 			s.collectors = append(s.collectors, collectors[run.Collector])
 		}
-		key := variantKey{programOf(run.Subject), strings.Join(run.Ignored, ","), run.Costs}
+		key := variantKey{programOf(run.Subject), strings.Join(run.Ignored, ","), run.Costs, run.From, run.Cores}
+		if stopped(run) && run.From == "" {
+			key.from = labels[key.program]
+		}
 		if variants[key] == nil {
 			variants[key] = &variant{variantKey: key}
 			s.variants = append(s.variants, variants[key])
@@ -97,13 +112,18 @@ func newStudy(results *experiment.Results) *study {
 		variants[key].settingFor(run).add(collectors[run.Collector], run)
 	}
 	assignStyles(s.collectors)
-	traces := map[program][]*experiment.Trace{}
+	traces, snapshots := map[program][]*experiment.Trace{}, map[program]bool{}
 	for i := range results.Traces {
 		p := programOf(results.Traces[i].Subject)
-		traces[p] = append(traces[p], &results.Traces[i])
+		traces[p], snapshots[p] = append(traces[p], &results.Traces[i]), results.Traces[i].Snapshot
 	}
 	params, varied := map[string]string{}, map[string]bool{}
+	conditions, mixed := map[program]string{}, map[program]bool{}
 	for _, v := range s.variants {
+		if before, seen := conditions[v.program]; seen && before != v.conditions() {
+			mixed[v.program] = true
+		}
+		conditions[v.program] = v.conditions()
 		if before, seen := params[v.workload]; seen && before != v.params {
 			varied[v.workload] = true
 		}
@@ -115,6 +135,9 @@ func newStudy(results *experiment.Results) *study {
 			brief.params = ""
 		}
 		v.label, v.brief = v.describe(len(results.Costs) > 1), brief.describe(len(results.Costs) > 1)
+		if v.snapshot, v.mixed = snapshots[v.program], mixed[v.program]; v.mixed {
+			v.brief += v.conditions()
+		}
 		if i := slices.IndexFunc(results.Costs, func(c experiment.Costs) bool { return c.Name == v.costs }); i >= 0 {
 			v.profile = results.Costs[i]
 		}
@@ -157,6 +180,41 @@ func (k variantKey) describe(withCosts bool) string {
 		label += ", costs " + k.costs
 	}
 	return label
+}
+
+// conditions says, as the end of a title, how the figures were measured.
+func (k variantKey) conditions() string {
+	text := ""
+	if k.from != "" {
+		text = ", from label " + k.from
+	}
+	if k.cores > 0 {
+		text += ", on " + count(k.cores, "core")
+	}
+	return text
+}
+
+func (v *variant) title() string { return v.label + v.conditions() }
+
+// sharedConditions is conditions for a table or figure of several workloads, each of which has its own label.
+func sharedConditions(settings []*setting) string {
+	first, labelled := settings[0].variant.variantKey, 0
+	shared := first
+	for _, at := range settings {
+		if at.variant.from != "" {
+			labelled++
+		}
+		if at.variant.from != first.from {
+			shared.from = ""
+		}
+		if at.variant.cores != first.cores {
+			shared.cores = 0
+		}
+	}
+	if shared.from == "" && labelled > 0 {
+		return fmt.Sprintf(", %d of them from a label%s", labelled, shared.conditions())
+	}
+	return shared.conditions()
 }
 
 func hintWords(ignored string) string {
@@ -235,7 +293,7 @@ func (at *setting) title() string {
 	if _, ok := at.multiple(); ok {
 		title += " (" + at.heapBytes().String() + ")"
 	}
-	return title
+	return title + at.variant.conditions()
 }
 
 func (at *setting) seeds() string {
@@ -283,6 +341,11 @@ func (c *cell) comparable() bool {
 	return word == ""
 }
 
+// sound is whether the cell's figures are true of its whole setting, even if too idle to be ranked.
+func (c *cell) sound() bool {
+	return len(c.runs) == len(c.setting.bytes) && !slices.ContainsFunc(c.runs, func(r *experiment.Run) bool { return stopped(r) || r.Unsound })
+}
+
 // trouble gives a word for what keeps the cell out of comparisons, if anything does, and the reason in full.
 func (c *cell) trouble() (word, reason string) {
 	bad := keep(c.runs, stopped)
@@ -290,6 +353,8 @@ func (c *cell) trouble() (word, reason string) {
 		word, reason = string(bad[0].Status), bad[0].Detail
 	} else if bad = keep(c.runs, func(r *experiment.Run) bool { return r.Unsound }); len(bad) > 0 {
 		word, reason = "unsound", cmp.Or(bad[0].Detail, "a keystone's claim was false")
+	} else if bad = keep(c.runs, c.idle); len(bad) > 0 {
+		word, reason = c.setting.variant.idleness(bad[0])
 	}
 	switch seeds := len(c.setting.bytes); {
 	case len(bad) > 0 && seeds > 1:

@@ -9,7 +9,13 @@ import (
 	"github.com/gcsim-project/gcsim/internal/texttable"
 )
 
-const terminalAuditRows = 20
+const (
+	terminalAuditRows = 20
+	// A table of manyColumns is wider than texttable can fit. To keep it to about 100
+	// characters, a name past longestName gets a line of its own.
+	manyColumns = 10
+	longestName = len("generational")
+)
 
 // Table writes the results for a terminal: for each workload and heap size an
 // aligned table in human units, then the hint audit, and last the findings.
@@ -68,6 +74,10 @@ func (t table) text() string {
 		var texts, spreads []string
 		for _, e := range row {
 			texts, spreads = append(texts, e.text), append(spreads, e.spread)
+		}
+		if len(texts) >= manyColumns && len(texts[0]) > longestName {
+			out.Add(texts[0])
+			texts[0] = ""
 		}
 		var status entry
 		if i := slices.Index(t.columns, statusColumn); i >= 0 {

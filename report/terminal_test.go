@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -8,20 +9,23 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/gcsim-project/gcsim/experiment"
-	"github.com/gcsim-project/gcsim/internal/texttable"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
 func TestTableFitsAnOrdinaryTerminal(t *testing.T) {
 	g := largeGrid(3, []string{"tardy"})
 	g.workloads, g.heaps = g.workloads[:1], []float64{2, 3}
+	results := g.results()
+	for _, run := range results.Runs {
+		maps.Copy(run.Metrics, counted(120, 11, 3))
+	}
 	var b strings.Builder
-	if err := Table(&b, g.results()); err != nil {
+	if err := Table(&b, results); err != nil {
 		t.Fatal(err)
 	}
 	wantAll(t, b.String(), "generational:nursery=4MiB", "±", "mean of 3 seeds")
 	for line := range strings.Lines(b.String()) {
-		if uniseg.StringWidth(line) > texttable.Width {
+		if uniseg.StringWidth(line) > 102 {
 			t.Fatalf("too wide: %q", line)
 		}
 	}

@@ -54,10 +54,11 @@ func (t trial) where() string {
 // alike is false where the hint changed the size of the heap, as it can change the live bytes.
 func (t trial) alike() bool { return maps.Equal(t.with.bytes, t.without.bytes) }
 
-// pair returns a collector's two cells, and whether they can be compared.
+// pair returns a collector's two cells, and whether they can be compared. One that
+// never collected can: a hint may be what spared it that.
 func (t trial) pair(by *collector) (with, without *cell, ok bool) {
 	with, without = t.with.cell(by), t.without.cell(by)
-	return with, without, with != nil && without != nil && with.ranked() && without.ranked() && t.alike()
+	return with, without, with != nil && without != nil && !by.baseline && with.sound() && without.sound() && t.alike()
 }
 
 var trialMeasures = []measure{gcTime, longestPause, peakHeap}
@@ -76,7 +77,7 @@ func (t trial) table() table {
 		if without == nil || c.collector.baseline {
 			continue
 		}
-		if !with.comparable() || !without.comparable() {
+		if !with.sound() || !without.sound() {
 			statuses.add(c.collector.name, fmt.Sprintf(": %s with, %s without.", with.status(), without.status()))
 		}
 		if ok {
@@ -128,7 +129,7 @@ func (s *study) hintFindings() []string {
 				where := c.collector.name + " on " + t.where()
 				if with, without, ok := t.pair(c.collector); ok {
 					changes = append(changes, change{changeEntry(with, without, gcTime), where})
-				} else if without != nil && with.ranked() && !without.finished() {
+				} else if without != nil && !c.collector.baseline && with.sound() && !without.finished() {
 					rescued.add(c.collector.name, fmt.Sprintf(" on %s (%s without)", t.where(), without.status()))
 				}
 			}

@@ -27,6 +27,12 @@ func Formats() []string { return []string{"svg", "png", "pdf"} }
 // Render draws the figure at a width. The same figure always gives the same
 // bytes. An SVG has no XML declaration, so it can stand inside a page too.
 func (f *Figure) Render(format string, width vg.Length) (_ []byte, err error) {
+	switch format { // whatever shows an SVG has fonts of its own
+	case "png":
+		f = f.spelled(inFont)
+	case "pdf":
+		f = f.spelled(inPDF)
+	}
 	l := f.layout(width)
 	var canvas vg.CanvasWriterTo
 	switch format {
