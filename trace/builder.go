@@ -60,7 +60,7 @@ func NewBuilder(opts Options) *Builder {
 		b.ctx = context.Background()
 	}
 	b.nameOf = func(ID) string { return "an object" }
-	b.room = shortestWindow
+	b.room, b.short = shortestWindow, shortSearch
 	b.hinter, b.err = newHinter(opts)
 	return b
 }

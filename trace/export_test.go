@@ -2,8 +2,8 @@ package trace
 
 import "strings"
 
-// SpendSearchBudget leaves a Builder as a long trace of deep graphs would.
-func SpendSearchBudget(b *Builder) { b.spent = 1 << 60 }
+// RememberEverySearch makes a small program work the forest as hard as a large one.
+func RememberEverySearch(b *Builder) { b.short = 0 }
 
 // OnDisk reports whether a trace has outgrown memory.
 func OnDisk(t *Trace) bool { return t.spool.file != nil }

@@ -41,7 +41,7 @@ func (b *Builder) sever(id ID) {
 		if !b.holds(p, id) {
 			continue
 		}
-		if *b.cell(p) = 0; b.nodes[p.Holder].flags&visited == 0 {
+		if b.empty(p.Holder, b.cell(p)); b.nodes[p.Holder].flags&visited == 0 {
 			b.record(OpSever).Place, b.severed = p, true
 		}
 	}

@@ -26,6 +26,7 @@ const (
 	visited // by the walk that is under way
 	written // one of its slots has been stored into
 	found   // dead, at the event that its stamp gives
+	lost    // dead, as a search has shown, at an event that is not yet known
 )
 
 // graph is the program's heap as the Builder knows it.
@@ -44,6 +45,7 @@ type graph struct {
 	// referrers lists, for each object, the places that have held it, some of
 	// them no longer. It is nil until something needs it.
 	referrers [][]Place
+	forest    *forest // nil until a search has been long
 }
 
 type idWord struct {
@@ -112,6 +114,17 @@ func (g *graph) grow() {
 	if g.referrers != nil {
 		g.referrers = extend(g.referrers, len(g.nodes))
 	}
+	if g.forest != nil {
+		g.forest.twigs = extend(g.forest.twigs, len(g.nodes))
+	}
+}
+
+// empty sets a place to null, and leaves the counts to the caller.
+func (g *graph) empty(holder ID, cell *ID) {
+	if g.forest != nil {
+		g.forest.stored(holder, *cell, 0)
+	}
+	*cell = 0
 }
 
 // free recycles an object whose slots are all null.
@@ -126,6 +139,9 @@ func (g *graph) free(id ID) {
 	}
 	if g.referrers != nil {
 		g.forgetReferrers(id)
+	}
+	if g.forest != nil {
+		g.forest.remove(id)
 	}
 }
 

@@ -119,22 +119,6 @@ func TestALongRingDiesAtOneEvent(t *testing.T) {
 	}
 }
 
-func TestAUseBeyondTheSearchBudgetIsCaughtWhenTheWindowCloses(t *testing.T) {
-	b := trace.NewBuilder(trace.Options{})
-	root := b.Root("ring")
-	ids := ring(b, root, 1000)
-	b.Set(root, 0)
-	trace.SpendSearchBudget(b)
-	b.Pos.File, b.Pos.Line = "p", 7
-	b.Get(ids[500].Slot(0))
-	if b.Pos.Line++; b.Err() != nil {
-		t.Fatalf("the search was not cut short: %v", b.Err())
-	}
-	if _, err := b.Finish(); !errors.Is(err, trace.ErrUnreachable) || !strings.HasPrefix(err.Error(), "p:7:") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestIDsStayFewThoughCyclesKeepDying(t *testing.T) {
 	b := trace.NewBuilder(trace.Options{})
 	site, root := b.Site(b.Class(object.Class{Name: "Loop", Size: 8, Slots: 1}), ""), b.Root("r")

@@ -115,7 +115,9 @@ func (b *Builder) admit(own, hints object.Hints) object.Hints {
 func (b *Builder) addHints(id ID, hints object.Hints) {
 	n := &b.nodes[id]
 	if hints&^n.hints&object.Immortal != 0 {
-		n.pins++
+		if n.pins++; b.forest != nil {
+			b.forest.repin(id)
+		}
 	}
 	n.hints = (n.hints | hints).Resolve()
 }

@@ -1,55 +1,30 @@
 package trace
 
-import (
-	"fmt"
-
-	"github.com/gcsim-project/gcsim/input"
-)
+import "slices"
 
 // proofs keeps a program from using an object in a dead cycle that the
 // Builder has not found yet.
 //
 // An object is surely live if a root holds it, if there is no suspect, or if
 // it was seen to be reachable after the last suspicious store. For any other,
-// a search goes backwards to one that is. No known method does that in linear
-// time for all programs, so long searches draw on a budget; a use that the
-// budget does not cover is checked when the window closes.
+// a search goes backwards to one that is. No search is cut short. Instead, long
+// ones are not repeated: the path that one finds goes into the forest, and all
+// that one visits in vain is marked as lost.
 type proofs struct {
 	epoch  uint32 // counts the stores that may have left a dead cycle
-	spent  int64  // steps beyond the free ones
-	claims []claim
 	search []searchStep
+	// short is the most steps of a search that is not remembered.
+	short int
 }
 
-// The budget lets a search run to its end in all but long traces of deep graphs.
-const (
-	freeSteps           = 64
-	budgetSteps         = 1 << 25
-	budgetStepsPerEvent = 4
-)
-
-// A claim is what a program has implied about an object, to be checked when the window closes.
-type claim struct {
-	id    ID
-	live  bool
-	at    uint32 // index in the window of the event that relies on it
-	event int64
-	pos   input.Position
-	name  string
-}
+// A search of up to this many steps is cheaper to repeat than to remember.
+const shortSearch = 32
 
 type searchStep struct {
-	id   ID
-	from int32 // the step that led here
+	id     ID
+	from   int32 // the step that led here
+	direct bool  // it refers to that step's object, and is not just the top of its tree
 }
-
-type verdict int
-
-const (
-	unproven verdict = iota
-	alive
-	unreachable
-)
 
 func (b *Builder) surelyLive(id ID) bool {
 	n := &b.nodes[id]
@@ -57,35 +32,25 @@ func (b *Builder) surelyLive(id ID) bool {
 }
 
 // Reachable reports whether an object is still live. It cannot tell a dead
-// object from a later one that has its ID. In a large dead cycle, it may say
-// true for a while; a use of the object is then an error later.
-func (b *Builder) Reachable(id ID) bool {
-	return b.exists(id) && (b.surelyLive(id) || b.prove(id) != unreachable)
-}
+// object from a later one that has its ID.
+func (b *Builder) Reachable(id ID) bool { return b.exists(id) && (b.surelyLive(id) || b.prove(id)) }
 
-// rooted is the commonest reason that use has to pass, small enough to inline.
+// rooted reports whether a root holds an object. It settles most uses, and is small enough to inline.
 func (g *graph) rooted(id ID) bool { return int(id) < len(g.nodes) && g.nodes[id].pins > 0 }
 
 func (g *graph) isRoot(p Place) bool { return p.Holder == 0 && int(p.Slot) < len(g.roots) }
 
 // use checks that the program may use an object.
 func (b *Builder) use(id ID) bool {
-	if b.exists(id) && b.surelyLive(id) {
-		return true
-	}
-	v := unreachable
-	if b.exists(id) {
-		v = b.prove(id)
-	}
 	switch {
+	case b.Reachable(id):
+		return true
 	case id == 0:
 		b.fail("null is used as an object")
-	case v == unreachable:
+	default:
 		b.fail("%s %w", b.nameOf(id), ErrUnreachable)
-	case v == unproven:
-		b.claim(id, true)
 	}
-	return b.err == nil
+	return false
 }
 
 // useSlot checks a place that is not a declared root.
@@ -106,71 +71,77 @@ func (b *Builder) useSlot(p Place) bool {
 	return b.err == nil
 }
 
-// prove searches backwards, breadth first, for an object that is surely live.
-func (b *Builder) prove(id ID) verdict {
-	b.indexReferrers()
-	allowed := freeSteps + max(0, budgetSteps+budgetStepsPerEvent*b.events-b.spent)
-	v, steps := unreachable, int64(0)
-	search := b.search[:0]
-	search = append(search, searchStep{id, -1})
-	b.nodes[id].flags |= visited
-search:
-	for i := 0; i < len(search); i++ {
-		to := search[i].id
-		for _, p := range b.referrers[to] {
-			if steps++; steps > allowed {
-				v = unproven
-				break search
-			}
-			if !b.holds(p, to) || b.nodes[p.Holder].flags&visited != 0 {
-				continue
-			}
-			if b.surelyLive(p.Holder) {
-				for ; i >= 0; i = int(search[i].from) {
-					b.nodes[search[i].id].known = b.epoch
-				}
-				v = alive
-				break search
-			}
-			b.nodes[p.Holder].flags |= visited
-			search = append(search, searchStep{p.Holder, int32(i)})
-		}
-	}
-	for _, s := range search {
-		b.nodes[s.id].flags &^= visited
-	}
-	b.search = search
-	b.spent += max(0, steps-freeSteps)
-	return v
-}
-
-func (b *Builder) claim(id ID, live bool) {
-	b.claims = append(b.claims, claim{id, live, uint32(len(b.records)), b.events + 1, b.Pos, b.nameOf(id)})
-}
-
 // expectDead checks that an object is dead, as the next event takes its name.
 func (b *Builder) expectDead(id ID) {
-	if !b.exists(id) || b.promoted {
-		return
+	if !b.promoted && b.Reachable(id) {
+		b.fail("%s is still reachable, so its ID cannot be used again", b.nameOf(id))
 	}
-	if b.surelyLive(id) {
-		b.fail("%w", stillAlive(b.nameOf(id)))
-		return
-	}
-	b.claim(id, false)
 }
 
-func stillAlive(name string) error {
-	return fmt.Errorf("%s is still reachable, so its ID cannot be used again", name)
-}
-
-func (b *Builder) settleClaims() {
-	for _, c := range b.claims {
-		if dead := b.diedBefore(c.id, c.at); dead && c.live {
-			b.failAt(c.pos, c.event, fmt.Errorf("%s %w", c.name, ErrUnreachable))
-		} else if !dead && !c.live {
-			b.failAt(c.pos, c.event, stillAlive(c.name))
+// prove reports whether an object that is not surely live is reachable.
+func (b *Builder) prove(id ID) bool {
+	if b.indexReferrers(); b.forest != nil {
+		b.forest.updatePins(&b.graph)
+	}
+	if b.forest.supported(id) {
+		b.nodes[id].known = b.epoch
+		return true
+	}
+	last, holder, steps := b.searchBackwards(id)
+	for _, s := range b.search {
+		n := &b.nodes[s.id]
+		if n.flags &^= visited; last < 0 {
+			n.flags |= lost
 		}
 	}
-	b.claims = b.claims[:0]
+	if last < 0 {
+		return false
+	}
+	if steps > b.short && b.forest == nil {
+		b.forest = newForest(len(b.nodes))
+	}
+	for direct := true; last >= 0; last = b.search[last].from {
+		s := b.search[last]
+		if b.nodes[s.id].known = b.epoch; steps > b.short && direct && holder != 0 && !b.forest.supported(s.id) {
+			b.forest.graft(&b.graph, s.id, holder)
+		}
+		holder, direct = s.id, s.direct
+	}
+	return true
+}
+
+// searchBackwards goes breadth first to a holder that is plainly reachable. It
+// returns that, and the step whose object it holds, or -1 if there is none.
+func (b *Builder) searchBackwards(id ID) (last int32, holder ID, steps int) {
+	b.search = b.search[:0]
+	b.visit(id, -1, true)
+	for i := int32(0); int(i) < len(b.search); i++ {
+		to := b.search[i].id
+		if b.surelyLive(to) { // the top of a tree
+			return i, 0, steps
+		}
+		b.visit(b.forest.top(to), i, false)
+		// The newest come first, as old ones are more often dead.
+		for at, p := range slices.Backward(b.referrers[to]) {
+			if !b.holds(p, to) {
+				b.dropReferrer(to, at)
+				continue
+			}
+			if steps++; b.nodes[p.Holder].flags&(visited|lost) != 0 {
+				continue
+			}
+			if b.surelyLive(p.Holder) || b.forest.supported(p.Holder) {
+				return i, p.Holder, steps
+			}
+			b.visit(p.Holder, i, true)
+		}
+	}
+	return -1, 0, steps
+}
+
+func (b *Builder) visit(id ID, from int32, direct bool) {
+	if n := &b.nodes[id]; n.flags&(visited|lost) == 0 {
+		n.flags |= visited
+		b.search = append(b.search, searchStep{id, from, direct})
+	}
 }

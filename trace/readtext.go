@@ -73,10 +73,6 @@ func ReadText(ctx context.Context, r io.Reader, name string, opts Options) (*Tra
 	b.Pos.File = name
 	t := &textReader{b: b, objects: NewDirectory(b), times: map[string]object.Nanos{}}
 	if err := lines.Each(ctx, r, &b.Pos, t.line); err != nil {
-		// An earlier line may have made a claim that is still open.
-		if b.closeWindow(); b.err != nil {
-			return nil, b.err
-		}
 		return nil, err
 	}
 	if !t.started {

@@ -44,6 +44,12 @@ func (g *graph) addReferrer(p Place, id ID) {
 	g.referrers[id] = append(list, p)
 }
 
+// dropReferrer puts the last entry of an object's list in the place of another.
+func (g *graph) dropReferrer(id ID, at int) {
+	list := g.referrers[id]
+	list[at], g.referrers[id] = list[len(list)-1], list[:len(list)-1]
+}
+
 func (g *graph) forgetReferrers(id ID) {
 	const worthKeeping = 16
 	if g.referrers[id] = g.referrers[id][:0]; cap(g.referrers[id]) > worthKeeping {

@@ -54,7 +54,7 @@ func (b *Builder) begin() bool {
 	return b.err == nil
 }
 
-// event adds an event, whose other fields are left over from an earlier one.
+// event adds an event. Its fields are not cleared, so the caller sets all that the op uses.
 func (b *Builder) event(op Op) *Event {
 	b.now = uint32(len(b.records))
 	b.events++
@@ -74,7 +74,7 @@ func (w *window) record(op Op) *Event {
 }
 
 // store writes a place, and buries what that leaves without a reference.
-// Null has counts too, which mean nothing.
+// Null's counts change too, to save a branch; nothing reads them.
 func (b *Builder) store(p Place, id ID) {
 	var old ID
 	nodes := b.nodes
@@ -97,6 +97,9 @@ func (b *Builder) store(p Place, id ID) {
 	}
 	if b.referrers != nil && id != 0 {
 		b.addReferrer(p, id)
+	}
+	if b.forest != nil {
+		b.forest.stored(p.Holder, old, id)
 	}
 	if old != 0 && nodes[old].pins == 0 && b.orphaned(old) {
 		b.bury(old)
@@ -130,7 +133,7 @@ func (b *Builder) bury(id ID) {
 			if to == 0 {
 				continue
 			}
-			slots[i] = 0
+			b.empty(id, &slots[i])
 			n := &b.nodes[to]
 			if n.count--; n.pins == 0 && b.orphaned(to) {
 				stack = append(stack, to)
@@ -138,7 +141,7 @@ func (b *Builder) bury(id ID) {
 		}
 		b.record(OpDeath).Object = id
 		b.free(id)
-		// Where nothing can have to be put among them later, the deaths of a huge structure need not all be held.
+		// With no cycle and no keystone, no record will be inserted among these, so a huge structure's deaths can go out now.
 		if len(b.records) > 8*shortestWindow && !b.mayHaveCycles && b.keystones == nil {
 			b.write(b.records)
 			b.records, b.now = b.records[:0], 0
@@ -156,12 +159,12 @@ func (b *Builder) closeWindow() {
 	}
 	dead, steps := b.findDead()
 	dead = b.dateDeaths(dead)
-	if b.settleClaims(); b.err != nil {
-		return
-	}
 	b.release(dead)
 	for _, id := range dead {
-		clear(b.slotsOf(id))
+		slots := b.slotsOf(id)
+		for i := range slots {
+			b.empty(id, &slots[i])
+		}
 		b.free(id)
 	}
 	for _, id := range b.suspects {
