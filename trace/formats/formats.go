@@ -4,7 +4,6 @@
 package formats
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +29,8 @@ const Stdin = "-"
 // A Loader loads traces. The zero value is ready for use.
 type Loader struct {
 	// JVMHeader and JVMReference are the bytes of an object's header and of a
-	// reference, which a heap dump does not record. Zero means 12 and 4: 64-bit
-	// HotSpot with compressed pointers.
+	// reference, which a heap dump does not record. Zero leaves each to be
+	// inferred from the dump's addresses.
 	JVMHeader, JVMReference object.Bytes
 }
 
@@ -102,7 +101,7 @@ func (l Loader) build(ctx context.Context, b *trace.Builder, s *source, into *tr
 			_, err = io.Copy(io.Discard, s) // a packed file's checksum comes last
 		}
 	case HPROF:
-		g, err = hprof.Read(s, hprof.Layout{Header: cmp.Or(l.JVMHeader, 12), Reference: cmp.Or(l.JVMReference, 4)})
+		g, err = hprof.Read(s, hprof.Layout{Header: l.JVMHeader, Reference: l.JVMReference})
 	default:
 		err = fmt.Errorf("this is neither a %s nor a %s", V8, HPROF)
 	}

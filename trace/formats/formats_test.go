@@ -2,7 +2,6 @@ package formats_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -46,15 +45,6 @@ func v8Sample() string { return string(must(os.ReadFile("testdata/tiny.heapsnaps
 
 // hprofSample has 4-byte identifiers, and an instance that comes before its class.
 func hprofSample() string {
-	pack := func(values ...any) (b []byte) {
-		for _, v := range values {
-			b = must(binary.Append(b, binary.BigEndian, v))
-		}
-		return b
-	}
-	record := func(tag byte, body ...any) []byte {
-		return pack(tag, uint32(0), uint32(len(pack(body...))), pack(body...))
-	}
 	type ids = []uint32
 	const instance, class, chars, array, root = byte(0x21), byte(0x20), byte(0x23), byte(0x22), byte(0xff)
 	return string(pack([]byte("JAVA PROFILE 1.0.2\x00"), uint32(4), uint64(0),
@@ -85,8 +75,8 @@ func samples() []sample {
 		{formats.Text, textSample, []int64{1, 8, 1, 8}},
 		{formats.GarCoSim, garcosimSample, []int64{2, 24, 1, 8}},
 		{formats.Heaptrack, heaptrackSample, []int64{3, 56, 1, 8}},
-		{formats.V8, v8Sample(), []int64{6, 144, 6, 144}},
-		{formats.HPROF, hprofSample(), []int64{5, 80, 5, 80}},
+		{formats.V8, v8Sample(), []int64{6, 144, 5, 136}},
+		{formats.HPROF, hprofSample(), []int64{5, 80, 4, 56}},
 		{formats.Binary, string(must(os.ReadFile("../testdata/v1.gct"))), []int64{5, 4200, 1, 24}},
 	}
 }
@@ -155,6 +145,8 @@ func TestMistakesInForeignFilesNameTheirCause(t *testing.T) {
 		garcosimSample + "a O9 S-1 N0\n":                         `:8: "S-1" is not a field`,
 		garcosimSample + "a O9 S1 N99999999999\n":                ":8: the object is larger than the limit",
 		garcosimSample + "r T1 O3\x002 F16 S8 V0\n":              `:8: "O3\x002" is not a field`,
+		garcosimSample + "r T1 O3 F8 V0 - T1 O3\n":               `:8: "-" looks like a second operation`,
+		garcosimSample + "r T1 O3 V0a T1 O7 S8 N0\n":             `:8: "V0a" is not a field`,
 		garcosimSample + "+ O3 O3\n":                             ":8: the field O is given twice",
 		garcosimSample + "q O3\n":                                `:8: "q O3" is no operation`,
 		heaptrackSample + "+ 3\n":                                ":8: this is not a raw recording",
@@ -210,7 +202,7 @@ func TestASnapshotHangsFromOnePlace(t *testing.T) {
 		root := b.Root("heap")
 		must(0, formats.BuildSnapshot(t.Context(), b, file(t, content), root))
 		b.Set(root, 0)
-		if tr := must(b.Finish()); tr.LiveObjectsMax < 6 || tr.LiveObjectsEnd != 0 || tr.Summary.Roots != 1 {
+		if tr := must(b.Finish()); tr.LiveObjectsMax < 4 || tr.LiveObjectsEnd != 0 || tr.Summary.Roots != 1 {
 			t.Errorf("got %+v", tr.Summary)
 		}
 	}
@@ -248,3 +240,33 @@ func FuzzGarCoSim(f *testing.F) {
 func FuzzHeaptrack(f *testing.F) { fuzz(f, heaptrackSample) }
 func FuzzV8(f *testing.F)        { fuzz(f, v8Sample()) }
 func FuzzHPROF(f *testing.F)     { fuzz(f, hprofSample()) }
+
+func TestMemoryOutsideV8sHeapIsLeftOut(t *testing.T) {
+	tr := load(t, file(t, `{"snapshot":{"meta":{"node_fields":["type","name","id","self_size","edge_count"],
+"node_types":[["synthetic","object","native","string","object shape"]],
+"edge_fields":["type","name_or_index","to_node"],"edge_types":[["internal"]]},"node_count":7,"edge_count":6},
+"nodes":[0,0,1,2048,2, 1,1,3,88,1, 2,2,5,3143680,1, 3,0,7,1048608,1, 3,0,9,4000,1, 4,3,11,72,0, 4,4,13,72,0],
+"edges":[0,0,5, 0,0,15, 0,0,10, 0,0,20, 0,0,25, 0,0,30],
+"strings":["","ArrayBuffer","system / JSArrayBufferData","system / Map (ExternalTwoByteString)","system / Map (SeqOneByteString)"]}`))
+	const inHeap = 88 + 32 + 4000 + 2*72
+	expect(t, "totals", totals(tr), []int64{7, inHeap, 7, inHeap})
+	if !strings.Contains(strings.Join(tr.Notes, ""), "4.00 MiB outside the collected heap") {
+		t.Errorf("notes: %q", tr.Notes)
+	}
+}
+
+func TestACommandLineMayRunOverManyLinesOfARecording(t *testing.T) {
+	const command = "X sh -c true\nvim\n\n- a0\n+ x\nv 1 9\n+ 1\n"
+	for _, start := range []string{command, command + "I 1000 3e8\n", "x 5 a\n-b/c\n" + command} {
+		tr := load(t, file(t, strings.Replace(heaptrackSample, "t 1 0\n", start, 1)))
+		expect(t, start, totals(tr), []int64{3, 56, 1, 8})
+	}
+}
+
+func TestASnapshotSaysWhereItEnds(t *testing.T) {
+	for _, content := range []string{v8Sample(), hprofSample()} {
+		if tr := load(t, file(t, content)); tr.SnapshotEvents != tr.Events-1 {
+			t.Errorf("%d of %d events are the snapshot's", tr.SnapshotEvents, tr.Events)
+		}
+	}
+}

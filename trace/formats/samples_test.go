@@ -98,13 +98,15 @@ func byClass(t *testing.T, tr *trace.Trace) map[string][]int64 {
 func TestV8SamplesGiveTheirTrueFigures(t *testing.T) {
 	for _, name := range []string{"node20-app-t0.heapsnapshot", "node20-shapes.heapsnapshot"} {
 		tr, truth := program(t, name)
-		expect(t, name, totals(tr), truth("nodes", "total_self_size", "reach_nonweak_nodes", "reach_nonweak_bytes"))
+		want := truth("nodes", "total_self_size", "native_bytes")
+		expect(t, name, []int64{tr.AllocatedObjects, tr.LiveObjectsEnd}, truth("nodes", "reach_nonweak_nodes"))
+		// Node's own synthetic node is outside the heap too.
+		if missing := want[1] - want[2] - int64(tr.LiveBytesEnd); missing < 0 || missing > 4096 {
+			t.Errorf("%s: %d bytes, of %d with %d native ones", name, tr.LiveBytesEnd, want[1], want[2])
+		}
 		e := truth("edges", "edges_weak", "edges_shortcut", "edges_ephemeron")
 		if dropped := e[0] - e[1] - e[2] - tr.AllocatedSlots; dropped != e[3]/2 {
 			t.Errorf("%s: %d WeakMap edges are dropped, want half of %d", name, dropped, e[3])
-		}
-		if strings.Contains(strings.Join(tr.Notes, ""), "extra root") {
-			t.Errorf("%s: something is out of the roots' reach: %q", name, tr.Notes)
 		}
 		if strings.Contains(name, "shapes") {
 			classes := byClass(t, tr)
@@ -117,25 +119,23 @@ func TestV8SamplesGiveTheirTrueFigures(t *testing.T) {
 
 func TestHPROFSampleAgreesWithTheJVMsHistogram(t *testing.T) {
 	tr, truth := program(t, "jdk17-javac.hprof")
-	expect(t, "totals", totals(tr), truth("nodes", "total_model_bytes", "nodes", "total_model_bytes"))
-	reach := truth("nodes", "reach_strong_nodes")
-	if want := strconv.FormatInt(reach[0]-reach[1], 10) + " objects"; !strings.Contains(strings.Join(tr.Notes, ""), want) {
-		t.Errorf("the notes do not tell of %s under the extra root: %q", want, tr.Notes)
+	// The dump is of live objects, so all is live but what only referents lead to.
+	n := truth("nodes", "reach_with_referents_nodes", "reach_strong_nodes")
+	if tr.AllocatedObjects != n[0] || tr.LiveObjectsEnd <= n[2] || tr.LiveObjectsEnd > n[0]-(n[1]-n[2]) || strings.Contains(strings.Join(tr.Notes, ""), "no root reaches") {
+		t.Errorf("%d of %d objects are live: %q", tr.LiveObjectsEnd, tr.AllocatedObjects, tr.Notes)
 	}
 	classes := byClass(t, tr)
-	var sameCount, sameBytes int64
+	expect(t, "classes", []int64{int64(len(classes))}, truth("jcmd_classes"))
 	for _, row := range rows(t, "data/programs/jdk17-javac.histo.txt") {
-		if len(row) < 4 {
+		if len(row) < 4 || !strings.HasSuffix(row[0], ":") {
 			continue
 		}
-		if got, want := classes[row[3]], numbers(t, row[1:3]...); got != nil && got[0] == want[0] {
-			if sameCount++; got[1] == want[1] {
-				sameBytes++
-			}
+		got, want := classes[row[3]], numbers(t, row[1:3]...)
+		if row[3] == "java.lang.Class" && max(got[1]-want[1], want[1]-got[1]) < want[1]/1000 {
+			want[1] = got[1]
 		}
+		expect(t, row[3], got, want)
 	}
-	expect(t, "classes that agree", []int64{int64(len(classes)), sameCount, sameBytes},
-		truth("jcmd_classes", "classes_count_equal_jcmd", "classes_count_and_bytes_equal_jcmd"))
 }
 
 func TestHeaptrackSampleGivesItsTrueFigures(t *testing.T) {

@@ -100,14 +100,8 @@ func (l *line) parse(text []byte, at uint) (uint, error) {
 		at++
 	}
 	for {
-		if !l.enough() {
-			at = l.plainFields(text, at)
-		}
-		if text[at] == '\n' {
+		if at = l.plainFields(text, at); text[at] == '\n' {
 			return at + 1, nil
-		}
-		if l.enough() {
-			return nextLine(text, at), nil
 		}
 		// What plainFields stops at is rare, and is looked at slowly.
 		for blank(text[at]) {
@@ -128,9 +122,6 @@ func nextLine(text []byte, at uint) uint { return at + uint(bytes.IndexByte(text
 
 // lower leaves + and - as they are.
 func lower(op byte) byte { return op | 0x20 }
-
-// enough reports that the line is a read, and has named its object. Half of all lines are, and nothing else in them matters.
-func (l *line) enough() bool { return l.op == 'r' && l.has('O') }
 
 // opening takes the start that nearly all lines have, without a loop: an operation, a thread of one digit,
 // and a field of up to seven. It returns where that ends, or 0 for any other line.
@@ -172,9 +163,7 @@ func (l *line) plainFields(text []byte, at uint) uint {
 			break
 		}
 		given |= 1 << (index % 64)
-		if l.values[index%32], at = v, i; index == tagIndex('O') && l.op == 'r' {
-			break
-		}
+		l.values[index%32], at = v, i
 	}
 	l.given = uint32(given)
 	return at
@@ -189,6 +178,8 @@ func (l *line) oddField(tag byte, number string) error {
 	}
 	v, err := strconv.ParseUint(number, 10, 64)
 	switch {
+	case number == "" && needed[lower(tag)] != "":
+		return fmt.Errorf("%q looks like a second operation: each needs a line of its own", field)
 	case err != nil || !letter && tag != '#':
 		return fmt.Errorf("%.80q is not a field (a tag and a decimal number, such as O17)", field)
 	case l.has(tag):

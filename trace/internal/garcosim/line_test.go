@@ -17,7 +17,7 @@ func TestFieldsEqualThoseOfSplittingAtBlanks(t *testing.T) {
 		return others[random.IntN(len(others))]
 	}
 	for range 20_000 {
-		text := pick("", " ", "\t") + pick("w", "W", "a", "+", "-", "s")
+		text := pick("", " ", "\t") + pick("w", "W", "a", "+", "-", "s", "r")
 		for _, tag := range []string{pick("T", "t"), pick("O", "o"), "P", "#"}[random.IntN(2):][:1+random.IntN(3)] {
 			digits := fmt.Sprintf("%019d", random.Int64())
 			text += pick(" ", "\t", "  ") + tag + digits[19-min(1+random.IntN(2)*random.IntN(30), 19):]

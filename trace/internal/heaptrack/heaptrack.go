@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -24,6 +25,8 @@ type reader struct {
 	spare     []trace.Place
 	unmatched int
 	unfreed   int
+	// inCommand says that the lines may be the rest of the program's path or arguments, whose line feeds heaptrack does not escape.
+	inCommand bool
 }
 
 // Read gives each allocation a root of its own, which its free clears.
@@ -44,7 +47,14 @@ func Read(ctx context.Context, b *trace.Builder, r io.Reader) error {
 	return b.Err()
 }
 
+// afterCommand matches what can follow the command line: facts on the system, a call stack or an allocation.
+var afterCommand = regexp.MustCompile(`^([It]|\+ [0-9a-f]+) [0-9a-f]+ [0-9a-f]+\s*$`)
+
 func (h *reader) line(line []byte) error {
+	if h.inCommand && !afterCommand.Match(line) {
+		return nil
+	}
+	h.inCommand = len(h.sites) == 0 && (bytes.HasPrefix(line, []byte("X ")) || bytes.HasPrefix(line, []byte("x ")))
 	if len(line) == 0 || line[0] != '+' && line[0] != '-' && line[0] != 'v' {
 		return nil
 	}

@@ -2,6 +2,7 @@ package hprof
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -12,14 +13,16 @@ type class struct {
 	index    uint32 // in the graph
 	dumped   bool
 	super    *class
+	loader   uint64
 	fields   []field
 
 	// The rest is known once it and all its superclasses are.
 	resolved   bool
 	references []reference
-	inherits   *class       // the nearest superclass that has references
-	length     int          // of an instance's values in the file
-	size       object.Bytes // of those in the heap
+	inherits   *class // the nearest superclass that has references
+	length     int    // of an instance's values in the file
+	body       body
+	stackSize  int // where a stack chunk has the field that gives its words
 }
 
 type field struct {
@@ -50,31 +53,50 @@ func (h *reader) classByID(id uint64) *class {
 
 func (h *reader) classDump(id uint64) {
 	c, first := h.classByID(id), len(h.targets)
-	if c.dumped {
-		h.fail("class %#x is in it twice", id)
-	}
 	h.skip(4)
-	super := h.id()
-	if super != 0 {
-		c.super = h.classByID(super)
-	}
-	// Then its loader, signers and protection domain.
-	h.targets = append(h.targets, super, h.id(), h.id(), h.id())
+	super, loader := h.id(), h.id()
+	h.targets = append(h.targets, super, loader, h.id(), h.id()) // the last two are its signers and protection domain
 	h.skip(int64(2*h.idSize + 4))
-	for _, key := range []int{2, h.idSize} { // constants, then statics
-		for range h.number(2) {
-			h.skip(int64(key))
-			kind := h.number(1)
-			if value := h.number(h.width(kind)); kind == typeReference {
-				h.targets = append(h.targets, value)
-			}
+	for range h.number(2) { // constants
+		h.skip(2)
+		h.classValue()
+	}
+	statics := body{kind: classKind}
+	for range h.number(2) {
+		// HotSpot lists some of its own references as statics, with names such as <init_lock>.
+		if name, kind := h.texts[h.id()], h.classValue(); !strings.HasPrefix(name, "<") {
+			h.addField(&statics, kind)
 		}
 	}
+	var fields []field
 	for range h.number(2) {
-		c.fields = append(c.fields, field{h.id(), h.number(1)})
+		fields = append(fields, field{h.id(), h.number(1)})
 	}
-	c.dumped = true
-	h.add(id, h.class, 0, first)
+	if !c.dumped {
+		if c.dumped, c.loader, c.fields = true, loader, fields; super != 0 {
+			c.super = h.classByID(super)
+		}
+	} else if !slices.Equal(fields, c.fields) {
+		h.fail("class %#x is in it twice, with different fields", id)
+	}
+	h.add(id, h.class, statics, first)
+}
+
+// classValue reads a constant or a static, and returns its type.
+func (h *reader) classValue() uint64 {
+	kind := h.number(1)
+	if value := h.number(h.width(kind)); kind == typeReference {
+		h.targets = append(h.targets, value)
+	}
+	return kind
+}
+
+func (h *reader) addField(b *body, kind uint64) {
+	if kind == typeReference {
+		b.references++
+	} else {
+		b.bytes += object.Bytes(h.width(kind))
+	}
 }
 
 // resolve works out where an instance has its references, and reports whether the dump has told enough yet.
@@ -93,18 +115,21 @@ func (h *reader) resolve(c *class) bool {
 }
 
 func (h *reader) layOut(c *class) {
-	isReference := h.texts[c.name] == "java/lang/ref/Reference"
+	name := h.javaName(c)
 	for _, f := range c.fields {
-		size := object.Bytes(h.width(f.kind))
-		if f.kind == typeReference {
-			c.references = append(c.references, reference{c.length, isReference && h.texts[f.name] == "referent"})
-			size = h.layout.Reference
+		switch field := h.texts[f.name]; {
+		case f.kind == typeReference:
+			c.references = append(c.references, reference{c.length, name == "java.lang.ref.Reference" && field == "referent"})
+		case f.kind == typeInt && name == "jdk.internal.vm.StackChunk" && field == "size":
+			c.body.kind, c.stackSize = chunkKind, c.length
 		}
 		c.length += h.width(f.kind)
-		c.size += size
+		h.addField(&c.body, f.kind)
 	}
 	if s := c.super; s != nil {
-		c.length, c.size, c.inherits = c.length+s.length, c.size+s.size, s.inherits
+		c.length, c.inherits = c.length+s.length, s.inherits
+		c.body.bytes += s.body.bytes
+		c.body.references += s.body.references
 		if len(s.references) > 0 {
 			c.inherits = s
 		}

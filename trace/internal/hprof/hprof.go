@@ -15,12 +15,6 @@ import (
 // Magic starts every dump.
 const Magic = "JAVA PROFILE "
 
-// A Layout gives objects their sizes, which a dump does not hold.
-type Layout struct {
-	Header    object.Bytes // an array's is 4 more
-	Reference object.Bytes
-}
-
 // Tags of records, and of the sub-records in a heap dump.
 const (
 	tagText      = 0x01
@@ -39,7 +33,10 @@ const (
 // rootExtra gives the bytes that follow the object in each other kind of root.
 var rootExtra = map[uint64]int64{0xff: 0, 0x05: 0, 0x07: 0, 0x02: 8, 0x03: 8, 0x08: 8, 0x04: 4, 0x06: 4}
 
-const typeReference = 2
+const (
+	typeReference = 2
+	typeInt       = 10
+)
 
 var primitives = [...]struct {
 	array string
@@ -51,17 +48,18 @@ const buffer = 1 << 20
 
 type reader struct {
 	stream
-	layout  Layout
-	g       snapshot.Graph
-	texts   map[uint64]string
-	classes map[uint64]*class
-	arrays  [len(primitives)]uint32 // their classes
-	class   uint32                  // java.lang.Class
-	ids     []uint64                // by object
-	targets []uint64
-	roots   []uint64
-	early   []instance // met before their classes
-	weak    int
+	g         snapshot.Graph
+	texts     map[uint64]string
+	classes   map[uint64]*class
+	arrays    [len(primitives)]uint32 // their classes
+	class     uint32                  // java.lang.Class
+	ids       []uint64                // by object
+	bodies    []body                  // by object
+	targets   []uint64
+	roots     []uint64
+	early     []instance // met before their classes
+	referents []uint64
+	dumps     int
 }
 
 type instance struct {
@@ -71,8 +69,8 @@ type instance struct {
 }
 
 // Read streams a dump. It keeps sizes, references and class names, and no other data.
-func Read(r io.Reader, layout Layout) (*snapshot.Graph, error) {
-	h := &reader{stream: stream{r: bufio.NewReaderSize(r, buffer)}, layout: layout,
+func Read(r io.Reader, given Layout) (*snapshot.Graph, error) {
+	h := &reader{stream: stream{r: bufio.NewReaderSize(r, buffer)},
 		texts: map[uint64]string{}, classes: map[uint64]*class{}}
 	h.class = h.addClass("java.lang.Class")
 	for kind, p := range primitives {
@@ -89,8 +87,21 @@ func Read(r io.Reader, layout Layout) (*snapshot.Graph, error) {
 	if h.err != nil {
 		return nil, h.err
 	}
-	h.link()
-	return &h.g, h.err
+	if h.dumps > 1 {
+		h.note("The file has %d heap dumps, of which this is the last.", h.dumps)
+	}
+	numbers, err := h.index()
+	if err != nil {
+		return nil, err
+	}
+	h.measure(given)
+	h.link(numbers)
+	h.supplyRoots(numbers)
+	return &h.g, nil
+}
+
+func (h *reader) note(format string, args ...any) {
+	h.g.Notes = append(h.g.Notes, fmt.Sprintf(format, args...))
 }
 
 func (h *reader) header() {
@@ -128,6 +139,9 @@ func (h *reader) records() {
 			h.skip(4)
 			c.name = h.id()
 		case tagDump, tagSegment:
+			if complete || h.dumps == 0 {
+				h.startDump()
+			}
 			for complete = tag == tagDump; h.err == nil && h.offset < end; {
 				h.subRecord()
 			}
@@ -139,6 +153,12 @@ func (h *reader) records() {
 		}
 		h.skip(end - h.offset)
 	}
+}
+
+// startDump forgets any earlier dump. The hprof agent appends one each time that it is asked.
+func (h *reader) startDump() {
+	h.dumps++
+	h.g.Objects, h.ids, h.bodies, h.targets, h.roots, h.referents, h.early = nil, nil, nil, nil, nil, nil, nil
 }
 
 func ascending(values ...int64) bool { return slices.IsSorted(values) }
@@ -168,7 +188,7 @@ func (h *reader) subRecord() {
 			h.targets = append(h.targets, h.id())
 		}
 		h.targets = append(h.targets, c.id)
-		h.add(id, c.index, h.layout.Header+4+object.Bytes(length)*h.layout.Reference, first)
+		h.add(id, c.index, body{references: uint32(length), kind: arrayKind}, first)
 	case tagPrimitiveArray:
 		h.skip(4)
 		length, kind := h.number(4), h.number(1)
@@ -177,7 +197,7 @@ func (h *reader) subRecord() {
 			h.fail("an array of primitives holds references")
 		}
 		if h.skip(bytes); h.err == nil {
-			h.add(id, h.arrays[kind], h.layout.Header+4+object.Bytes(bytes), len(h.targets))
+			h.add(id, h.arrays[kind], body{bytes: object.Bytes(bytes), kind: arrayKind}, len(h.targets))
 		}
 	case tagJNIGlobal:
 		h.id()
@@ -218,37 +238,48 @@ func (h *reader) instance(o instance) {
 			if target := bigEndian(values[f.offset : f.offset+h.idSize]); !f.weak {
 				h.targets = append(h.targets, target)
 			} else if target != 0 {
-				h.weak++
+				h.referents = append(h.referents, target)
 			}
 		}
 	}
 	h.targets = append(h.targets, o.class.id)
-	h.add(o.id, o.class.index, h.layout.Header+o.class.size, first)
+	b := o.class.body
+	if b.kind == chunkKind {
+		b.references = uint32(bigEndian(o.values[o.class.stackSize:][:4]))
+	}
+	h.add(o.id, o.class.index, b, first)
 }
 
 // add adds an object, whose slots are the targets from first on.
-func (h *reader) add(id uint64, class uint32, size object.Bytes, first int) {
-	const alignment = 8
-	h.ids = append(h.ids, id)
-	h.g.Objects = append(h.g.Objects, snapshot.Object{
-		Size: (size + alignment - 1) &^ (alignment - 1), Class: class, First: uint32(first), Slots: uint32(len(h.targets) - first),
-	})
+func (h *reader) add(id uint64, class uint32, b body, first int) {
+	h.ids, h.bodies = append(h.ids, id), append(h.bodies, b)
+	h.g.Objects = append(h.g.Objects, snapshot.Object{Class: class, First: uint32(first), Slots: uint32(len(h.targets) - first)})
 	if h.err == nil {
 		h.err = snapshot.CheckSize(int64(len(h.ids)), int64(len(h.targets)))
 	}
 }
 
+// index returns each object's number by its identifier, and drops the repeats that the hprof agent writes.
+func (h *reader) index() (map[uint64]uint32, error) {
+	numbers, kept := make(map[uint64]uint32, len(h.ids)), uint32(0)
+	for n, id := range h.ids {
+		first, again := numbers[id]
+		if id == 0 || again && (h.g.Objects[first].Class != h.g.Objects[n].Class || h.bodies[first] != h.bodies[n]) {
+			return nil, fmt.Errorf("the heap dump is not valid: %#x is null, or stands for two different objects", id)
+		}
+		if !again {
+			numbers[id], h.ids[kept], h.bodies[kept], h.g.Objects[kept] = kept, id, h.bodies[n], h.g.Objects[n]
+			kept++
+		}
+	}
+	h.ids, h.bodies, h.g.Objects = h.ids[:kept], h.bodies[:kept], h.g.Objects[:kept]
+	return numbers, nil
+}
+
 // link turns identifiers into object numbers.
-func (h *reader) link() {
+func (h *reader) link(numbers map[uint64]uint32) {
 	for _, c := range h.classes {
 		h.g.Classes[c.index] = h.javaName(c)
-	}
-	numbers := make(map[uint64]uint32, len(h.ids))
-	for n, id := range h.ids {
-		if numbers[id] = uint32(n); len(numbers) <= n || id == 0 {
-			h.err = fmt.Errorf("the heap dump is not valid: object %#x is null, or is in it twice", id)
-			return
-		}
 	}
 	missing := 0
 	find := func(id uint64) uint32 {
@@ -272,12 +303,11 @@ func (h *reader) link() {
 			rooted[n], h.g.Roots = true, append(h.g.Roots, n)
 		}
 	}
-	h.g.Notes = []string{
-		fmt.Sprintf("A heap dump has no sizes: these assume a header of %d bytes, references of %d, alignment to 8, and 0 for a class object.",
-			h.layout.Header, h.layout.Reference),
-		fmt.Sprintf("An object's last slot refers to its class; %d weak, soft and phantom referents are left out.", h.weak),
+	for _, id := range h.referents {
+		h.g.Referents = append(h.g.Referents, find(id))
 	}
+	h.note("An object's last slot refers to its class. The referent of a java.lang.ref.Reference has no slot.")
 	if missing > 0 {
-		h.g.Notes = append(h.g.Notes, fmt.Sprintf("%d references to objects that are not in the dump are taken as null.", missing))
+		h.note("%d references to objects that are not in the dump are taken as null.", missing)
 	}
 }

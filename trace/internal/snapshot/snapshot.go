@@ -18,7 +18,9 @@ type Graph struct {
 	Objects []Object
 	Targets []uint32 // the slots of all objects
 	Roots   []uint32 // distinct objects
-	Notes   []string
+	// Referents are the targets of references that do not keep them alive, and so have no slot.
+	Referents []uint32
+	Notes     []string
 }
 
 // An Object has the slots Targets[First:First+Slots].
@@ -41,83 +43,79 @@ func (g *Graph) slots(n uint32) []uint32 {
 	return g.Targets[o.First : o.First+o.Slots]
 }
 
-// tops returns the roots, and then enough further objects to reach all the rest.
-func (g *Graph) tops() (tops []uint32, unrooted int, bytes object.Bytes) {
-	seen := make([]bool, len(g.Objects))
-	var stack []uint32
-	start := func(n uint32) {
-		tops, seen[n], stack = append(tops, n), true, append(stack, n)
+// Bytes returns the total size of some objects.
+func (g *Graph) Bytes(objects []uint32) (sum object.Bytes) {
+	for _, n := range objects {
+		sum += g.Objects[n].Size
 	}
-	walk := func() {
-		for len(stack) > 0 {
-			n := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			unrooted, bytes = unrooted+1, bytes+g.Objects[n].Size
-			for _, to := range g.slots(n) {
-				if to != Null && !seen[to] {
-					seen[to], stack = true, append(stack, to)
-				}
-			}
-		}
-	}
-	for _, n := range g.Roots {
-		start(n)
-	}
-	walk()
-	unrooted, bytes = 0, 0
-	held := make([]bool, len(g.Objects))
-	for _, to := range g.Targets {
-		if to != Null {
-			held[to] = true
-		}
-	}
-	for _, cycles := range []bool{false, true} {
-		for n := range uint32(len(g.Objects)) {
-			if !seen[n] && held[n] == cycles {
-				start(n)
-				walk()
-			}
-		}
-	}
-	return tops, unrooted, bytes
+	return sum
 }
 
-// Build allocates the heap, each top object in a root of its own. If into is
+// garbage returns the objects that no root reaches, and notes why.
+func (g *Graph) garbage(b *trace.Builder) []uint32 {
+	walk := NewWalk(g)
+	walk.From(g.Roots...)
+	live := len(walk.Reached)
+	walk.From(g.Referents...)
+	if weak := walk.Reached[live:]; len(weak) > 0 {
+		b.Note(fmt.Sprintf("%d objects (%v) hang only from soft, weak, phantom or finalizer references, and count as garbage.", len(weak), g.Bytes(weak)))
+	}
+	referred := len(walk.Reached)
+	for n := range uint32(len(g.Objects)) {
+		walk.From(n)
+	}
+	if dead := walk.Reached[referred:]; len(dead) > 0 {
+		b.Note(fmt.Sprintf("%d objects (%v) that no root reaches are garbage.", len(dead), g.Bytes(dead)))
+	}
+	return walk.Reached[live:]
+}
+
+// Build allocates the heap, with a root for each of the Graph's. If into is
 // not nil, all of it hangs from that place instead.
 func (g *Graph) Build(b *trace.Builder, into *trace.Place) error {
-	tops, unrooted, bytes := g.tops()
 	b.Note("A snapshot has no history: the order of births is made up, by a walk from the roots, and the program takes no time of its own.")
 	for _, note := range g.Notes {
 		b.Note(note)
 	}
-	if unrooted > 0 {
-		b.Note(fmt.Sprintf("%d objects (%v) that no recorded root reaches are kept alive by an extra root.", unrooted, bytes))
-	}
-	place := func(int) trace.Place { return b.Root("") }
-	if into != nil && len(tops) == 1 {
-		place = func(int) trace.Place { return *into }
-	} else if into != nil {
-		holder := b.Alloc(trace.Object{Site: site(b, "(roots)", Object{}), Slots: uint32(len(tops))}, *into)
-		place = func(i int) trace.Place { return holder.Slot(uint32(i)) }
-	}
-
-	ids := make([]trace.ID, len(g.Objects))
 	sites := make([]*trace.SiteID, len(g.Classes))
-	var stack []uint32
-	store := func(p trace.Place, n uint32) {
-		if ids[n] != 0 {
-			b.Set(p, ids[n])
-			return
-		}
+	alloc := func(n uint32, p trace.Place) trace.ID {
 		o := g.Objects[n]
 		if sites[o.Class] == nil {
 			sites[o.Class] = new(site(b, g.Classes[o.Class], o))
 		}
-		ids[n] = b.Alloc(trace.Object{Site: *sites[o.Class], Size: o.Size, Slots: o.Slots}, p)
-		stack = append(stack, n)
+		return b.Alloc(trace.Object{Site: *sites[o.Class], Size: o.Size, Slots: o.Slots}, p)
 	}
-	for i, top := range tops {
-		for store(place(i), top); len(stack) > 0 && b.Err() == nil; {
+	first := into
+	if first == nil {
+		first = new(b.Root(""))
+	}
+	// Garbage comes first, one object at a time, so that it adds nothing to the peak of live bytes.
+	for _, n := range g.garbage(b) {
+		alloc(n, *first)
+		b.Set(*first, 0)
+	}
+	var holder trace.ID
+	if into != nil && len(g.Roots) != 1 {
+		holder = b.Alloc(trace.Object{Site: site(b, "(roots)", Object{}), Slots: uint32(len(g.Roots))}, *into)
+	}
+
+	ids := make([]trace.ID, len(g.Objects))
+	var stack []uint32
+	store := func(p trace.Place, n uint32) {
+		if ids[n] != 0 {
+			b.Set(p, ids[n])
+		} else {
+			ids[n], stack = alloc(n, p), append(stack, n)
+		}
+	}
+	for i, root := range g.Roots {
+		place := *first
+		if holder != 0 {
+			place = holder.Slot(uint32(i))
+		} else if i > 0 {
+			place = b.Root("")
+		}
+		for store(place, root); len(stack) > 0 && b.Err() == nil; {
 			n := stack[len(stack)-1]
 			stack = stack[:len(stack)-1]
 			for slot, to := range g.slots(n) {

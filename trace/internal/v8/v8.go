@@ -47,11 +47,15 @@ type reader struct {
 	classByName map[uint64]uint32
 	// weakMaps gives, for an edge name that is about a WeakMap's entry, the id of its table.
 	weakMaps map[uint32]uint64
+	outside  object.Bytes // of memory that is not in V8's heap
+	// shapes gives the name's index for each node that may be a string's map, and externalNames those that say "external".
+	shapes        map[uint32]uint64
+	externalNames map[uint64]bool
 }
 
 // Read streams a snapshot. Of its strings it keeps only constructors' names.
 func Read(r io.Reader) (*snapshot.Graph, error) {
-	s := &reader{classByName: map[uint64]uint32{}, weakMaps: map[uint32]uint64{}}
+	s := &reader{classByName: map[uint64]uint32{}, weakMaps: map[uint32]uint64{}, shapes: map[uint32]uint64{}, externalNames: map[uint64]bool{}}
 	parts := []struct {
 		key  string
 		read func(*jx.Decoder) error
@@ -77,10 +81,11 @@ func Read(r io.Reader) (*snapshot.Graph, error) {
 		return nil, invalid("it has no %q", parts[next].key)
 	}
 	s.dropWeakEdges()
+	s.dropOutsideMemory()
 	return &s.g, nil
 }
 
-// An invalidError is told without the JSON decoder's wrapping.
+// An invalidError is reported as it is, without what the JSON decoder wraps around it.
 type invalidError string
 
 func (e invalidError) Error() string { return "the heap snapshot is not valid: " + string(e) }
@@ -165,6 +170,13 @@ func (s *reader) readNodes(d *jx.Decoder) error {
 				s.classByName[name], s.g.Classes = class, append(s.g.Classes, "("+kind+")")
 			}
 		}
+		switch kind {
+		case "native", "synthetic": // they stay, as references lead through them
+			s.leaveOut(object.Bytes(size))
+			size = 0
+		case "object shape", "hidden":
+			s.shapes[uint32(len(s.g.Objects))] = name
+		}
 		s.g.Objects = append(s.g.Objects, snapshot.Object{Size: object.Bytes(size), Class: class, First: uint32(edges), Slots: uint32(slots)})
 		s.ids = append(s.ids, id)
 		edges += slots
@@ -214,6 +226,9 @@ func (s *reader) readStrings(d *jx.Decoder) error {
 			if m := weakMapEntry.FindSubmatch(text); m != nil {
 				s.weakMaps[uint32(n)], _ = strconv.ParseUint(string(m[1]), 10, 64) // too large an id matches no table
 			}
+		}
+		if bytes.HasPrefix(text, []byte("system / Map (")) && externalMap.Match(text) {
+			s.externalNames[n] = true
 		}
 		n++
 		return nil
