@@ -37,6 +37,8 @@ type Advice struct {
 	Refuted []Refutation `json:"refuted,omitempty"`
 	Leaks   []Leak       `json:"leaks"`
 	Replays int          `json:"replays"`
+	// Notes say what the workload cannot show.
+	Notes []string `json:"notes,omitempty"`
 
 	// Hints turns the bare workload into the one that After measures.
 	Hints *hintfile.File `json:"-"`
@@ -97,7 +99,7 @@ func Workload(ctx context.Context, r *experiment.Runner, g experiment.Grid) (*Ad
 	if err != nil {
 		return nil, err
 	}
-	a := &Advice{Subject: l.subject, Before: before.figures, Leaks: s.leaks}
+	a := &Advice{Subject: l.subject, Before: before.figures, Leaks: s.leaks, Notes: s.notes}
 	for round, settled := 0, false; !settled; round++ {
 		found := &search{lab: l, survey: s, before: before}
 		if err := found.run(ctx); err != nil {

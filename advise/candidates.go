@@ -63,9 +63,9 @@ func (s *survey) removals(hint object.Hints) []*candidate {
 	if hint == object.Timely {
 		why += ", if late finalization will do"
 	}
-	all := group(k, why, s.where(func(at *site) bool { return at.written[hint].Objects > 0 && at.written[hint].Wrong == 0 }),
+	all := group(k, why, s.where(func(at *site) bool { return at.written[hint].Objects > 0 && !at.refutes(hint) }),
 		func(at *site) float64 { return float64(at.written[hint].Objects) })
-	wrong := s.where(func(at *site) bool { return at.written[hint].Wrong > 0 })
+	wrong := s.where(func(at *site) bool { return at.refutes(hint) })
 	if wrong == nil {
 		return all
 	}
@@ -84,6 +84,11 @@ func (s *survey) removals(hint object.Hints) []*candidate {
 	return append(falsified, all...)
 }
 
+// refutes reports that a written hint is false here. Tardy is judged by age, which a snapshot's objects lack.
+func (at *site) refutes(hint object.Hints) bool {
+	return at.written[hint].Wrong > 0 && (!at.imported || hint != object.Tardy)
+}
+
 func (s *survey) where(test func(*site) bool) (sites []*site) {
 	for _, at := range s.sites {
 		if test(at) {
@@ -95,7 +100,7 @@ func (s *survey) where(test func(*site) bool) (sites []*site) {
 
 // mayAdd reports whether a hint would be true and new at a site, and a rule could say so.
 func (s *survey) mayAdd(at *site, hint object.Hints) bool {
-	if at.untrue&hint != 0 || at.written[hint].Objects == at.life.Objects || at.written[object.Immortal].Objects > 0 {
+	if at.imported || at.untrue&hint != 0 || at.written[hint].Objects == at.life.Objects || at.written[object.Immortal].Objects > 0 {
 		return false
 	}
 	// A timely object that became immortal would lose a guarantee on other inputs.
@@ -106,7 +111,7 @@ func (s *survey) mayAdd(at *site, hint object.Hints) bool {
 	return at.Name != "" || !slices.ContainsFunc(s.byClass[at.Class], func(other *site) bool { return other != at && other.disturbedBy(hint) })
 }
 
-// settled reports that a site's live objects were as many over the last fifth of the events.
+// settled reports that a site has as many live objects at the end as it had four fifths of the way through.
 func (at *site) settled() bool {
 	live := at.life.LiveObjects
 	return live[len(live)-3] == live[len(live)-1]
@@ -133,7 +138,7 @@ func (s *survey) membership() func(*site) float64 {
 	return func(at *site) float64 { return float64(at.members)/allStored + staying(at)/allStaying }
 }
 
-// A unit is the sites that have one name, as those of a snapshot do, or one site that has none.
+// A unit is the sites that have one name, whatever their classes, or one site that has none.
 type unit struct {
 	sites  []*site
 	weight float64

@@ -56,7 +56,7 @@ func newLab(r *experiment.Runner, g experiment.Grid) (*lab, error) {
 		l.confirming = int64(g.Seeds - 1)
 	}
 	// An ignored hint is stripped, so that it can be proposed anew.
-	rules := g.Hints.For(l.recipe.Workload.Name)
+	rules := g.Hints.For(l.recipe.Workload.Name).List()
 	if ignored := cmp.Or(g.Ignores...); ignored != 0 {
 		rules = append(rules, hintfile.Rule{Remove: ignored, Why: "the advice started without these"})
 	}

@@ -48,23 +48,25 @@ func (at *site) leaking() bool {
 	return rises(steps, 1) && 4*grown >= live[last] && 3*lately >= grown
 }
 
-// replacing reports that most of what a site gains, the other sites of its class lose.
-func (s *survey) replacing(at *site) bool {
-	growth := func(at *site) int64 { return at.life.LiveObjects[len(at.life.LiveObjects)-1] - at.life.LiveObjects[3] }
-	var all int64
-	for _, other := range s.byClass[at.Class] {
-		all += growth(other)
-	}
-	return 2*all < growth(at)
+// growth is what a site gains over the last six tenths of the program.
+func (at *site) growth() int64 {
+	return at.life.LiveObjects[len(at.life.LiveObjects)-1] - at.life.LiveObjects[3]
 }
 
-func (s *survey) findLeaks(ctx context.Context, t *trace.Trace, all *trace.Group) ([]Leak, error) {
-	leaks := []Leak{}
-	// A trace that only builds a heap, as a snapshot's does, shows nothing of growth over time.
-	if t.Work == 0 && 10*all.Deaths < all.Objects {
+func (s *survey) findLeaks(ctx context.Context, t *trace.Trace) ([]Leak, error) {
+	leaks, classGrowth := []Leak{}, map[string]int64{}
+	var objects, deaths int64
+	for _, at := range s.sites {
+		if classGrowth[at.Class] += at.growth(); !at.imported {
+			objects, deaths = objects+at.life.Objects, deaths+at.life.Deaths
+		}
+	}
+	// A program that only builds a heap shows nothing of growth over time.
+	if t.Work == 0 && 10*deaths < objects {
 		return leaks, nil
 	}
-	for _, at := range s.where(func(at *site) bool { return at.leaking() && !s.replacing(at) }) {
+	// A site is no leak if the other sites of its class lose most of what it gains.
+	for _, at := range s.where(func(at *site) bool { return !at.imported && at.leaking() && 2*classGrowth[at.Class] >= at.growth() }) {
 		leaks = append(leaks, Leak{Site: at.Site, Objects: at.life.Objects - at.life.Deaths, Bytes: at.life.Bytes - at.life.DeadBytes})
 	}
 	if len(leaks) == 0 {

@@ -50,7 +50,7 @@ func (at *site) disturbedBy(hints object.Hints) bool {
 // rules writes candidates as few rules: broad ones first, and then one for each site that those get wrong.
 func (s *survey) rules(candidates []*candidate) []hintfile.Rule {
 	wanted := merge(candidates)
-	var broad hintfile.Rules
+	var broad []hintfile.Rule
 	var names []string
 	byName := map[string][]*site{}
 	for _, at := range s.sites {
@@ -67,10 +67,10 @@ func (s *survey) rules(candidates []*candidate) []hintfile.Rule {
 			broad = append(broad, hintfile.Rule{Site: name, Add: w.add, Why: w.why})
 		}
 	}
-	rules := slices.Clone(broad)
+	rules, first := broad, (&hintfile.File{Rules: broad}).For("")
 	for _, at := range s.sites {
 		w := wanted[at]
-		added, removed := broad.Change(at.Class, at.Name)
+		added, removed := first.Change(at.Class, at.Name)
 		r := hintfile.Rule{Class: at.Class, Site: at.Name, Add: w.add &^ added, Remove: added&^w.add | w.remove&^removed, Why: w.why}
 		if r.Add|r.Remove != 0 {
 			rules = append(rules, r)

@@ -18,6 +18,7 @@ type survey struct {
 	// starved says that some run had to wait for a resource.
 	starved bool
 	leaks   []Leak
+	notes   []string
 }
 
 type siteKey struct{ class, name string }
@@ -32,6 +33,8 @@ type site struct {
 	written map[object.Hints]trace.AuditRow
 	// untrue holds the hints that would be false if all its objects had them.
 	untrue object.Hints
+	// imported says that its objects come from a snapshot, so their births are made up and their deaths unknown.
+	imported bool
 }
 
 func newSurvey(ctx context.Context, recipe experiment.Recipe, before []Figures) (*survey, error) {
@@ -53,20 +56,23 @@ func newSurvey(ctx context.Context, recipe experiment.Recipe, before []Figures) 
 	for _, row := range t.Audit {
 		s.byName[siteKey{row.Class, row.Site}].written[hintOf(row.Hint)] = row
 	}
-	description, err := trace.Describe(ctx, t)
+	description, err := trace.DescribeAfter(ctx, t, t.SnapshotEvents)
 	if err != nil {
 		return nil, err
 	}
 	for _, g := range description.Sites {
 		s.sites[g.Index].life = g
 	}
-	if err := s.countMembers(ctx, t); err != nil {
+	if err := s.scan(ctx, t); err != nil {
 		return nil, err
+	}
+	if t.SnapshotEvents > 0 {
+		s.notes = []string{"A snapshot shows one instant, and no lifetimes, so no hint is proposed for its objects and none is called a leak."}
 	}
 	if err := s.probe(ctx, t); err != nil {
 		return nil, err
 	}
-	s.leaks, err = s.findLeaks(ctx, t, &description.All)
+	s.leaks, err = s.findLeaks(ctx, t)
 	return s, err
 }
 
@@ -76,13 +82,20 @@ func hintOf(name string) object.Hints {
 	return hint
 }
 
-func (s *survey) countMembers(ctx context.Context, t *trace.Trace) error {
+// scan counts each site's members, and marks the sites that a snapshot allocates at.
+func (s *survey) scan(ctx context.Context, t *trace.Trace) error {
 	siteOf := make([]uint32, t.IDs)
+	var events int64
 	return t.Each(ctx, func(batch []trace.Event) error {
 		for i := range batch {
 			e := &batch[i]
+			if e.Op.IsEvent() {
+				events++
+			}
 			if e.Op == trace.OpNew {
-				siteOf[e.Object] = e.Index
+				if siteOf[e.Object] = e.Index; events <= t.SnapshotEvents {
+					s.sites[e.Index].imported = true
+				}
 			}
 			if (e.Op == trace.OpNew || e.Op == trace.OpSet) && e.Object != 0 && e.Place.Holder != 0 {
 				s.sites[siteOf[e.Place.Holder]].members++

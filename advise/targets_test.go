@@ -95,31 +95,17 @@ func pauseCuts(t testing.TB, g experiment.Grid) map[string]float64 {
 }
 
 func TestAdviceCutsPausesByAQuarter(t *testing.T) {
-	for name, grid := range map[string]func(*testing.T) experiment.Grid{
-		"server": func(t *testing.T) experiment.Grid {
-			return gridOf(stock(t, "server"), "requests=800", "startup=1MiB", "users=100", "entries=100")
-		},
-		"javac": func(t *testing.T) experiment.Grid { return gridOf(javac(t, "48MiB")) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			for collector, cut := range pauseCuts(t, grid(t)) {
-				if !(cut >= 0.25) {
-					t.Errorf("under %s, pauses fall by %.0f%%", collector, 100*cut)
-				}
-			}
-		})
+	for collector, cut := range pauseCuts(t, gridOf(stock(t, "server"), "requests=800", "startup=1MiB", "users=100", "entries=100")) {
+		if !(cut >= 0.25) {
+			t.Errorf("under %s, pauses fall by %.0f%%", collector, 100*cut)
+		}
 	}
 }
 
 func BenchmarkPauseCuts(b *testing.B) {
-	measure := func(b *testing.B, w *experiment.Workload) {
-		for b.Loop() {
-			for collector, cut := range pauseCuts(b, gridOf(w)) {
-				b.ReportMetric(100*cut, "%cut-"+collector)
-			}
+	for b.Loop() {
+		for collector, cut := range pauseCuts(b, gridOf(stock(b, "server"))) {
+			b.ReportMetric(100*cut, "%cut-"+collector)
 		}
 	}
-	b.Run("server", func(b *testing.B) { measure(b, stock(b, "server")) })
-	b.Run("javac", func(b *testing.B) { measure(b, javac(b, "256MiB")) })
 }

@@ -30,6 +30,9 @@ func (p *page) heading(format string, args ...any) {
 func (a *Advice) String() string {
 	var p page
 	p.say("", "%s, in a heap of %v (replays: %d)", a.Label(), a.Before[0].Heap, a.Replays)
+	for _, note := range a.Notes {
+		p.say("  ", "Note: %s", note)
+	}
 	if len(a.Proposals) == 0 {
 		a.writeNothing(&p)
 	} else {
@@ -63,6 +66,9 @@ func (a *Advice) writeNothing(p *page) {
 	switch {
 	case !slices.ContainsFunc(a.Before, func(f Figures) bool { return f.Status == sim.OK }):
 		p.heading("No run finishes, and no hint mends that, so nothing is proposed.")
+	case len(a.Dropped) == 0 && a.Notes != nil:
+		p.heading("There is no hint to try, so nothing is proposed.")
+		return
 	case helped == nil:
 		p.heading("No hint gains 5%% under any of these collectors, so nothing is proposed.")
 	default:

@@ -140,9 +140,15 @@ func (a *app) describeTrace(ctx context.Context, t *trace.Trace, name, format st
 	if t.AllocatedObjects == 0 {
 		return nil
 	}
-	tables := []*texttable.Table{sizeTable(d), survivalTable(d), liveTable(d), groupTable("class", d.Classes, top)}
+	// A bare snapshot has just one event of its own, and its ages are made up.
+	aged := t.SnapshotEvents == 0 || t.Events > t.SnapshotEvents+1
+	tables := []*texttable.Table{sizeTable(d)}
+	if aged {
+		tables = append(tables, survivalTable(d), liveTable(d))
+	}
+	tables = append(tables, groupTable("class", d.Classes, top, aged))
 	if slices.ContainsFunc(d.Sites, func(g trace.Group) bool { return g.Site != d.Sites[0].Site }) {
-		tables = append(tables, groupTable("site", d.Sites, top))
+		tables = append(tables, groupTable("site", d.Sites, top, aged))
 	}
 	if len(t.Audit) > 0 {
 		tables = append(tables, traceAuditTable(t.Audit))
@@ -150,7 +156,9 @@ func (a *app) describeTrace(ctx context.Context, t *trace.Trace, name, format st
 	for _, table := range tables {
 		fmt.Fprint(a.stdout, "\n", table)
 	}
-	fmt.Fprintln(a.stdout, "\nAges and lifetimes are in bytes allocated since an object's birth.")
+	if aged {
+		fmt.Fprintln(a.stdout, "\nAges and lifetimes are in bytes allocated since an object's birth.")
+	}
 	return nil
 }
 
@@ -164,7 +172,7 @@ func sizeTable(d *trace.Description) *texttable.Table {
 	return t
 }
 
-// survivalTable shows every fourfold age, from where something changes.
+// survivalTable shows every fourfold age, from the first at which an object has died.
 func survivalTable(d *trace.Description) *texttable.Table {
 	t := texttable.New(">age", ">dead by then", ">objects surviving", ">bytes surviving")
 	var dead int64
@@ -198,7 +206,7 @@ func siteTitle(class, site string) string {
 	return class + " at " + site
 }
 
-func groupTable(title string, groups []trace.Group, top int) *texttable.Table {
+func groupTable(title string, groups []trace.Group, top int, aged bool) *texttable.Table {
 	t := texttable.New(title, ">objects", ">bytes", ">live at end", ">half dead by")
 	for i, g := range groups {
 		if i == top && top > 0 {
@@ -206,7 +214,9 @@ func groupTable(title string, groups []trace.Group, top int) *texttable.Table {
 			break
 		}
 		median := "never"
-		if age, ok := g.MedianLifetime(); ok {
+		if !aged {
+			median = "-"
+		} else if age, ok := g.MedianLifetime(); ok {
 			median = age.String()
 		}
 		t.Add(siteTitle(g.Class, g.Site), humanize.Comma(g.Objects), g.Bytes.String(), (g.Bytes - g.DeadBytes).String(), median)

@@ -105,6 +105,7 @@ func (g *Group) add(other *Group) {
 const samples = 100
 
 type describer struct {
+	after   int64
 	events  int64
 	now     Sample
 	taken   int64 // samples
@@ -121,8 +122,11 @@ type described struct {
 }
 
 // Describe reads a trace once, and describes it.
-func Describe(ctx context.Context, t *Trace) (*Description, error) {
-	d := &describer{events: t.Events, sites: make([]Group, len(t.Sites)), objects: make([]described, t.IDs), live: []Sample{}}
+func Describe(ctx context.Context, t *Trace) (*Description, error) { return DescribeAfter(ctx, t, 0) }
+
+// DescribeAfter is Describe with its samples of the live heap spread over what follows an event.
+func DescribeAfter(ctx context.Context, t *Trace, event int64) (*Description, error) {
+	d := &describer{after: event, events: t.Events, sites: make([]Group, len(t.Sites)), objects: make([]described, t.IDs), live: []Sample{}}
 	if err := t.Each(ctx, d.read); err != nil {
 		return nil, err
 	}
@@ -188,7 +192,7 @@ func (d *describer) read(batch []Event) error {
 }
 
 func (d *describer) due() bool {
-	return d.taken < samples && d.now.Event*samples >= (d.taken+1)*d.events
+	return d.taken < samples && (d.now.Event-d.after)*samples >= (d.taken+1)*(d.events-d.after)
 }
 
 func (d *describer) sample() {

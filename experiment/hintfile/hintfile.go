@@ -2,15 +2,18 @@
 package hintfile
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
 	"github.com/gcsim-project/gcsim/object"
-	"github.com/gcsim-project/gcsim/trace"
 )
 
 // A File is a list of rules. Where several match, later ones win.
@@ -43,13 +46,62 @@ var format = yamlfile.Format{Kind: "hints", Version: 1, Keys: []yamlfile.Key{
 // Schema returns the JSON Schema of a file of hints.
 func Schema() []byte { return format.Schema() }
 
+// maxBytes is room for a rule for each of millions of sites.
+const maxBytes = 1 << 30
+
 // Read reads a file of hints, and names it by its path.
 func Read(path string) (*File, error) {
-	root, err := format.Read(path)
+	text, err := input.ReadText(path, maxBytes)
 	if err != nil {
 		return nil, err
 	}
 	f := &File{Name: path}
+	for skipped, piece := range pieces(text) {
+		if len(piece) > longestPiece {
+			return nil, input.Position{File: path, Line: skipped + 1}.Errorf("a file this long must start each rule on a line of its own, with a dash")
+		}
+		if err := f.parse(piece, skipped); err != nil {
+			if placed, ok := errors.AsType[*input.Error](err); ok {
+				placed.Line += skipped
+			}
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+// longestPiece leaves room for one rule with the longest names that a trace can have.
+const longestPiece = 8 * yamlfile.MaxBytes
+
+var firstRule = regexp.MustCompile(`(?m)^ *-[ \r\n]`)
+
+// pieces cuts a file that is too long for the YAML parser into shorter ones,
+// between rules. Each comes with what to add to its line numbers.
+func pieces(text []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		next := append([]byte("\n"), firstRule.Find(text)...)
+		head, skipped := "", 0
+		for len(text) > yamlfile.MaxBytes && len(next) > 1 {
+			end := bytes.Index(text[yamlfile.MaxBytes:], next)
+			if end < 0 {
+				break
+			}
+			end += yamlfile.MaxBytes + 1
+			piece := append([]byte(head), text[:end]...)
+			if !yield(skipped, piece) {
+				return
+			}
+			text, head, skipped = text[end:], "hints:\n", skipped+bytes.Count(piece, []byte("\n"))-1
+		}
+		yield(skipped, append([]byte(head), text...))
+	}
+}
+
+func (f *File) parse(text []byte, skipped int) error {
+	root, err := format.Parse(f.Name, text)
+	if err != nil {
+		return err
+	}
 	for _, n := range root.Get("hints").Items() {
 		r := Rule{Workload: n.Get("workload").Text(), Class: n.Get("class").Text(), Site: n.Get("site").Text(), Why: n.Get("why").Text(), At: n.Position}
 		// The format has checked the names.
@@ -59,15 +111,16 @@ func Read(path string) (*File, error) {
 		}
 		switch err := r.Add.Check(); {
 		case err != nil:
-			return nil, n.Get("add").Wrap(err)
+			return n.Get("add").Wrap(err)
 		case r.Add|r.Remove == 0:
-			return nil, n.Errorf("this rule does nothing: give it add or remove")
+			return n.Errorf("this rule does nothing: give it add or remove")
 		case r.Add&r.Remove != 0:
-			return nil, n.Errorf("this rule both adds and removes %s", r.Add&r.Remove)
+			return n.Errorf("this rule both adds and removes %s", r.Add&r.Remove)
 		}
+		r.At.Line += skipped
 		f.Rules = append(f.Rules, r)
 	}
-	return f, nil
+	return nil
 }
 
 // Write writes the rules so that Read gives them back.
@@ -91,68 +144,4 @@ func (f *File) Write(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
-}
-
-// For returns the rules that bear on the workload of this name. A nil File has none.
-func (f *File) For(workload string) Rules {
-	var rules Rules
-	if f != nil {
-		for _, r := range f.Rules {
-			if r.Workload == "" || r.Workload == workload {
-				rules = append(rules, r)
-			}
-		}
-	}
-	return rules
-}
-
-// Rules are the rules for one workload.
-type Rules []Rule
-
-func (r Rule) matches(class, site string) bool {
-	return (r.Class == "" || r.Class == class) && (r.Site == "" || r.Site == site)
-}
-
-// Change returns the hints that objects of this class, from this site, gain and lose.
-func (rules Rules) Change(class, site string) (add, remove object.Hints) {
-	for _, r := range rules {
-		if r.matches(class, site) {
-			if r.Add&(object.Timely|object.Tardy) != 0 {
-				r.Remove |= object.Immortal // which would otherwise beat them
-			}
-			add, remove = add&^r.Remove|r.Add, remove&^r.Add|r.Remove
-		}
-	}
-	return add, remove
-}
-
-// Check refuses a rule that matches nothing in the workload's finished trace.
-func (rules Rules) Check(workload string, t *trace.Tables) error {
-	var classes, sites []string
-	type pair struct{ class, site string }
-	known := map[pair]bool{{}: true}
-	for _, c := range t.Classes {
-		classes, known[pair{class: c.Name}] = append(classes, c.Name), true
-	}
-	for _, s := range t.Sites {
-		if !known[pair{site: s.Name}] {
-			sites = append(sites, s.Name)
-		}
-		known[pair{site: s.Name}], known[pair{classes[s.Class], s.Name}] = true, true
-	}
-	for _, r := range rules {
-		var err error
-		switch {
-		case known[pair{r.Class, r.Site}]:
-			continue
-		case !known[pair{class: r.Class}]:
-			err = input.Unknown("class", r.Class, classes)
-		case !known[pair{site: r.Site}]:
-			err = input.Unknown("site", r.Site, sites)
-		default:
-			err = fmt.Errorf("site %q allocates no %s", r.Site, r.Class)
-		}
-		return r.At.Errorf("this rule matches nothing in %s: %w", workload, err)
-	}
-	return nil
 }

@@ -3,6 +3,7 @@ package hintfile
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -77,5 +78,45 @@ func TestBadRulesAreRefusedAtTheirLine(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "h.yaml:2: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", rule, err, want)
 		}
+	}
+}
+
+func TestAFileOfSeveralMegabytesIsReadWithItsLines(t *testing.T) {
+	var written File
+	for i := range 3000 {
+		written.Rules = append(written.Rules, Rule{Site: strings.Repeat("deep.", 200) + strconv.Itoa(i), Add: object.Tardy})
+	}
+	var text strings.Builder
+	if err := written.Write(&text); err != nil {
+		t.Fatal(err)
+	}
+	for _, end := range []string{"\n", "\r\n"} {
+		f, err := parse(t, strings.ReplaceAll(text.String(), "\n", end))
+		if err != nil || len(f.Rules) != len(written.Rules) {
+			t.Fatalf("got %v", err)
+		}
+		for i, r := range f.Rules {
+			if r.Site != written.Rules[i].Site || r.Add != object.Tardy || r.At.Line != 3+2*i {
+				t.Fatalf("rule %d is %+v", i, r)
+			}
+		}
+	}
+	if _, err := parse(t, text.String()+"  - add: tardi\n"); err == nil || !strings.Contains(err.Error(), "h.yaml:6003: ") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkChange(b *testing.B) {
+	for _, n := range []int{100, 100_000} {
+		var f File
+		for i := range n {
+			f.Rules = append(f.Rules, Rule{Class: "C", Site: strconv.Itoa(i), Add: object.Tardy})
+		}
+		rules := f.For("")
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			for b.Loop() {
+				rules.Change("C", "50")
+			}
+		})
 	}
 }
