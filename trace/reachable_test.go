@@ -51,7 +51,8 @@ func TestReachabilityInDeepGraphsEqualsThatOfTracing(t *testing.T) {
 				id := born[random.IntN(len(born))]
 				if b.Reachable(id) != isLive[id] {
 					t.Fatalf("seed %d, event %d: object %d is reachable: %v", seed, b.Events(), id, isLive[id])
-				} else if isLive[id] {
+				}
+				if isLive[id] {
 					alive++
 				} else {
 					dead++
