@@ -4,14 +4,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/jsonfile"
+	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -29,11 +33,13 @@ type Baseline struct {
 	// Workloads holds the digest of each workload's content.
 	Workloads map[string]string `json:"workloads"`
 	Runs      []experiment.Run  `json:"runs"`
+	// Bands has one for each setting with a run that finished. It is nil in a baseline from an older gcsim.
+	Bands []*Band `json:"bands"`
 }
 
-// NewBaseline pins the results of one grid. It leaves out the curves, and the
+// newBaseline pins the results of one grid. It leaves out the curves, and the
 // counters and phases that are 0, which for any one collector is most of them.
-func NewBaseline(r *experiment.Results) *Baseline {
+func newBaseline(r *experiment.Results) *Baseline {
 	b := &Baseline{Format: baselineFormat, Version: r.Version, Costs: r.Costs[0], Workloads: map[string]string{}}
 	for _, t := range r.Traces {
 		b.Workloads[t.Workload] = t.Digest
@@ -57,13 +63,54 @@ func figure(r *experiment.Run, m sim.Metric) sim.Value {
 	return sim.Whole(0)
 }
 
+// lacks reports a metric that gcsim did not have when it made the run before.
+func lacks(before, now *experiment.Run, m sim.Metric) bool {
+	_, had := before.Metrics[m.Name]
+	_, has := now.Metrics[m.Name]
+	return has && !had && !zeroIfAbsent(m.Name) && !experiment.IsScope(m.Name)
+}
+
+// Warnings names the pinned runs that the gate can guard only poorly.
+func (b *Baseline) Warnings() (warnings []string) {
+	pinned := map[string]object.Bytes{}
+	for _, g := range groups(b.Runs) {
+		pinned[settingOf(*g[0])] = g.heap()
+		for _, run := range g {
+			if !finished(run) {
+				warnings = append(warnings, fmt.Sprintf("This pins a run that does not finish (%s), which no budget will judge: %s.", run.Status, run.Label()))
+			}
+		}
+	}
+	for _, band := range b.Bands {
+		if float64(band.TooSmall)*(1+2*nudge) >= float64(pinned[band.Setting]) {
+			warnings = append(warnings, fmt.Sprintf("This barely fits, so a harmless edit may fail it: %s. It has %s, and a run in %s did not finish.", band.Setting, pinned[band.Setting], band.TooSmall))
+		} else if r := band.resolution(); r > promised && len(band.Draws) >= fewestPairs {
+			warnings = append(warnings, fmt.Sprintf("This is so erratic that an edit may add %.0f%% to its total pause unseen: %s. A longer run is steadier.", 100*r, band.Setting))
+		}
+	}
+	return warnings
+}
+
 // ReadBaseline reads a baseline.
 func ReadBaseline(path string) (*Baseline, error) {
 	b, err := jsonfile.Read[Baseline](path, baselineFormat)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, input.Position{File: path}.Errorf("there is no baseline here; --update writes one")
+	} else if err != nil {
+		return nil, err
 	}
-	return b, err
+	for _, run := range b.Runs {
+		if !validHeap(run.HeapBytes) {
+			return nil, input.Position{File: path}.Errorf("the run %.200q is damaged: heap_bytes is out of range", run.Label())
+		}
+	}
+	b.Bands = slices.DeleteFunc(b.Bands, func(band *Band) bool { return band == nil })
+	for _, band := range b.Bands {
+		if err := band.check(); err != nil {
+			return nil, input.Position{File: path}.Errorf("the band of %.200q is damaged: %w", band.Setting, err)
+		}
+	}
+	return b, nil
 }
 
 // CheckOverwrite refuses a path that holds something other than a baseline. A
@@ -83,9 +130,15 @@ func CheckOverwrite(path string) error {
 	return err
 }
 
-// Write writes the baseline with one figure to a line.
+// numberList matches an indented list of figures. No string matches, as JSON escapes its line ends.
+var numberList = regexp.MustCompile(`\[\n[-+.,\deEnul\s]+\]`)
+
+// Write writes the baseline with one metric to a line.
 func (b *Baseline) Write(w io.Writer) error {
-	e := json.NewEncoder(w)
-	e.SetIndent("", " ")
-	return e.Encode(b)
+	text, err := json.MarshalIndent(b, "", " ")
+	if err == nil {
+		text = numberList.ReplaceAllFunc(text, func(list []byte) []byte { return bytes.Join(bytes.Fields(list), nil) })
+		_, err = w.Write(append(text, '\n'))
+	}
+	return err
 }

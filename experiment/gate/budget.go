@@ -153,6 +153,11 @@ func budgetsFor(r *experiment.Run, all []Budget) []Budget {
 	})
 }
 
+// onHeap reports a budget on the heap that the study asks for, which no pin holds still.
+func (b Budget) onHeap() bool { return b.Metric.Name == "heap_bytes" }
+
+const rounding = 1 + 1e-9 // exactly 5% worse is within 5%
+
 // allows judges a figure. Null is the longest of no pauses, so it counts as 0.
 func (b Budget) allows(before, now sim.Value) bool {
 	switch b.Kind {
@@ -161,7 +166,6 @@ func (b Budget) allows(before, now sim.Value) bool {
 	case Min:
 		return now.Float() >= b.Limit.Float()
 	}
-	const rounding = 1 + 1e-9 // exactly 5% worse is within 5%
 	appeared := before.IsNull() && !now.IsNull()
 	return !appeared && worsening(b.Metric, before, now) <= b.Limit.Float()*math.Abs(before.Float())*rounding
 }

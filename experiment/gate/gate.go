@@ -1,82 +1,83 @@
 // Package gate compares results with a pinned baseline, within budgets, for CI.
 //
-// Runs are exact, so the comparison is run by run, with no statistics. The
-// baseline moves only when it is told to, so small regressions add up.
+// Every run gets the heap, in bytes, that it had in the baseline. While the
+// workload is the same, runs are compared one by one, exactly. Any edit to it
+// moves the collections, and one more in three is +33%, so then the means over
+// a Band of nearby heaps and seeds are compared, and noise is allowed for.
+//
+// The baseline moves only when it is told to, so small regressions add up.
 package gate
 
 import (
+	"cmp"
+	"context"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
-	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
-// A Verdict is the outcome of a check.
-type Verdict struct {
-	// Changes says what differs from the baseline besides the figures: gcsim, the costs, a workload.
-	Changes []string
-	Cases   []Case
+// A Gate pins and checks the results of one grid.
+type Gate struct {
+	// Runner makes the further runs. It must have no Progress, as it runs several grids at once.
+	Runner *experiment.Runner
+	Grid   *experiment.Grid
+	// Budgets, if empty, are the default ones.
+	Budgets []Budget
+	// Progress, if set, hears of each run in a nearby heap.
+	Progress func(done, total int)
+	// Broken gathers the runs in nearby heaps whose collector broke the rules.
+	Broken []experiment.Run
 }
 
-// A Case is the verdict on one run.
-type Case struct {
-	Workload, Run string
-	// Problem is why the run fails as a whole, such as being missing.
-	Problem string
-	// Moves lists the budgeted metrics that changed or are over budget.
-	Moves []Move
-	// Note says which phase's work explains the moves, or why there are none to show.
-	Note string
+// Pin makes a baseline of the grid's results, and runs each setting's Band for it.
+func (g *Gate) Pin(ctx context.Context, results *experiment.Results) (b *Baseline, err error) {
+	if err := g.checkReach(results.Runs); err != nil {
+		return nil, err
+	}
+	b = newBaseline(results)
+	b.Bands, err = g.drawBands(ctx, groups(results.Runs))
+	return b, err
 }
 
-// A Move is one metric of one run, judged by one budget.
-type Move struct {
-	Budget      Budget
-	Before, Now sim.Value
-	Failed      bool
-}
-
-// Failed reports whether the run fails the gate.
-func (c Case) Failed() bool {
-	return c.Problem != "" || slices.ContainsFunc(c.Moves, func(m Move) bool { return m.Failed })
-}
-
-// Failures counts the runs that fail the gate.
-func (v *Verdict) Failures() int {
-	n := 0
-	for _, c := range v.Cases {
-		if c.Failed() {
-			n++
+func (g *Gate) checkReach(runs []experiment.Run) error {
+	for _, b := range g.Budgets {
+		if err := b.checkReach(runs); err != nil {
+			return err
 		}
 	}
-	return n
+	return nil
 }
 
-// Compare judges the results of one grid. Without budgets it uses the default ones. Its error is
-// for a budget that applies to no run.
-func Compare(base *Baseline, results *experiment.Results, budgets []Budget) (*Verdict, error) {
-	known := slices.Concat(results.Runs, base.Runs)
-	for _, b := range budgets {
-		if err := b.checkReach(known); err != nil {
-			return nil, err
-		}
+// Check judges the grid's results. It first replaces, in results, each run whose
+// heap is not the baseline's. A budget that applies to no run is an error.
+func (g *Gate) Check(ctx context.Context, base *Baseline, results *experiment.Results) (*Verdict, error) {
+	if err := g.checkReach(slices.Concat(results.Runs, base.Runs)); err != nil {
+		return nil, err
 	}
-	if len(budgets) == 0 {
-		budgets = defaultBudgets()
+	c := &comparison{
+		base: base, now: newBaseline(results), budgets: g.Budgets, partners: pair(base.Runs, results.Runs),
+		asked: map[*experiment.Run]object.Bytes{}, trials: map[*experiment.Run]*trial{},
 	}
-	now := NewBaseline(results)
-	partners := pair(base.Runs, now.Runs)
-	v := &Verdict{Changes: changes(base, now, partners)}
+	if len(c.budgets) == 0 {
+		c.budgets = defaultBudgets()
+	}
+	for run := range c.partners {
+		c.asked[run] = run.HeapBytes
+	}
+	if err := g.repin(ctx, results.Runs, c.partners); err != nil {
+		return nil, err
+	}
+	if err := g.runTrials(ctx, c.planTrials(results.Runs)); err != nil {
+		return nil, err
+	}
+	v := &Verdict{Changes: c.changes(), Idle: c.idle(results.Runs, len(g.Budgets) == 0)}
 	paired := map[*experiment.Run]bool{}
-	for i := range now.Runs {
-		run := &now.Runs[i]
-		v.Cases, paired[partners[run]] = append(v.Cases, judge(partners[run], run, budgetsFor(run, budgets))), true
+	for i := range results.Runs {
+		run := &results.Runs[i]
+		v.Cases, paired[c.partners[run]] = append(v.Cases, c.judge(run)), true
 	}
 	for i := range base.Runs {
 		if run := &base.Runs[i]; !paired[run] {
@@ -89,141 +90,124 @@ func Compare(base *Baseline, results *experiment.Results, budgets []Budget) (*Ve
 	return v, nil
 }
 
-func (c Case) moved() bool {
-	return slices.ContainsFunc(c.Moves, func(m Move) bool { return m.Before.String() != m.Now.String() })
+// A comparison is one call of Check. Its maps are by the runs of now.
+type comparison struct {
+	base, now *Baseline
+	budgets   []Budget
+	partners  map[*experiment.Run]*experiment.Run
+	asked     map[*experiment.Run]object.Bytes // the heap that the study would give today
+	trials    map[*experiment.Run]*trial
 }
 
-// pair finds the baseline's run for each of now. Where only parameters or the
-// hints file differ, and there is no doubt, that is a change to the workload,
-// which the gate is there to measure.
-func pair(base, now []experiment.Run) map[*experiment.Run]*experiment.Run {
-	partners := map[*experiment.Run]*experiment.Run{}
-	loosely := func(r *experiment.Run) string {
-		bare := *r
-		bare.Params, bare.Hints = nil, ""
-		return bare.Label()
-	}
-	for _, label := range []func(*experiment.Run) string{loosely, (*experiment.Run).Label} {
-		var sides [2]map[string][]*experiment.Run
-		for side, runs := range [][]experiment.Run{base, now} {
-			sides[side] = map[string][]*experiment.Run{}
-			for i := range runs {
-				key := label(&runs[i])
-				sides[side][key] = append(sides[side][key], &runs[i])
-			}
-		}
-		for key, runs := range sides[1] {
-			if len(runs) == 1 && len(sides[0][key]) == 1 {
-				partners[runs[0]] = sides[0][key][0]
-			}
-		}
-	}
-	return partners
+// changed reports that a paired run replays another trace than its partner did.
+func (c *comparison) changed(run *experiment.Run) bool {
+	return c.base.Workloads[run.Workload] != c.now.Workloads[run.Workload] || c.partners[run].Subject.Label() != run.Subject.Label()
 }
 
-func judge(before, now *experiment.Run, budgets []Budget) Case {
-	c := Case{Workload: now.Workload, Run: now.Label()}
+// comparable reports that a run's figures can be set against its partner's.
+func (c *comparison) comparable(run *experiment.Run) bool {
+	before := c.partners[run]
+	return before != nil && finished(before) && finished(run) && before.From == run.From
+}
+
+// planTrials gives a trial to each group whose workload changed.
+func (c *comparison) planTrials(runs []experiment.Run) (trials []*trial) {
+	bands := map[string]*Band{}
+	for _, b := range c.base.Bands {
+		bands[b.Setting] = b
+	}
+	for _, g := range groups(runs) {
+		g = slices.DeleteFunc(g, func(r *experiment.Run) bool { return !c.comparable(r) || !c.changed(r) })
+		if len(g) == 0 {
+			continue
+		}
+		before := c.partners[g[0]]
+		budgets := slices.DeleteFunc(budgetsFor(g[0], c.budgets), func(b Budget) bool { return !b.onBand() || lacks(before, g[0], b.Metric) })
+		if band := bands[settingOf(*before)]; band != nil && len(band.Draws) >= fewestPairs && len(budgets) > 0 {
+			t := &trial{group: g, band: band, budgets: budgets, runs: make([]experiment.Run, len(band.Draws))}
+			trials = append(trials, t)
+			for _, run := range g {
+				c.trials[run] = t
+			}
+		}
+	}
+	return trials
+}
+
+func (c *comparison) judge(now *experiment.Run) Case {
+	before := c.partners[now]
+	v := Case{Workload: now.Workload, Run: now.Label()}
 	switch {
 	case before == nil:
-		c.Problem = "missing from the baseline; --update adds it"
-	case now.Status == sim.Failed || now.Status != sim.OK && now.Status != before.Status:
-		c.Problem = fmt.Sprintf("newly fails: %s, was %s: %s", now.Status, before.Status, now.Detail)
-	case now.Status != sim.OK:
-		c.Note = fmt.Sprintf("%s, as in the baseline, so its figures are not judged", now.Status)
+		v.Problem = "missing from the baseline; --update adds it"
+	case now.Status == sim.Failed || !finished(now) && now.Status != before.Status:
+		v.Problem = fmt.Sprintf("newly fails: %s in %s, was %s: %s", now.Status, now.HeapBytes, before.Status, now.Detail)
+	case !finished(now):
+		v.Note = fmt.Sprintf("%s, as in the baseline, so its figures are not judged", now.Status)
 	case now.Unsound && !before.Unsound:
-		c.Problem = "newly unsound: a keystone's claim is false (false_keystones)"
+		v.Problem = "newly unsound: a keystone's claim is false (false_keystones)"
+	case !finished(before):
+		v.Note = fmt.Sprintf("now finishes, was %s; --update pins that", before.Status)
+	case now.From != before.From:
+		v.Problem = fmt.Sprintf("measured from %q, but the baseline from %q, so they cannot be compared; --update pins the new figures",
+			cmp.Or(now.From, sim.FromStart), cmp.Or(before.From, sim.FromStart))
 	}
-	if before == nil || now.Status != sim.OK {
-		return c
+	if before == nil || !finished(now) {
+		return v
 	}
-	for _, b := range budgets {
+	t := c.trials[now]
+	for _, b := range budgetsFor(now, c.budgets) {
 		m := Move{Budget: b, Before: figure(before, b.Metric), Now: figure(now, b.Metric)}
-		if before.Status != sim.OK {
-			m.Before = m.Now // the baseline's figures stop part of the way
+		if b.onHeap() {
+			m.Now = sim.Whole(c.asked[now])
 		}
-		vanished := experiment.IsScope(b.Metric.Name) && m.Now.IsNull() && !m.Before.IsNull()
-		if m.Failed = vanished || !b.allows(m.Before, m.Now); m.Failed || m.Before.String() != m.Now.String() {
-			c.Moves = append(c.Moves, m)
+		if !c.comparable(now) {
+			m.Before = m.Now // only a limit can fail
+		} else if b.Kind == WorseBy && lacks(before, now, b.Metric) {
+			v.Problem = cmp.Or(v.Problem, fmt.Sprintf("the baseline is from a gcsim that had no %s; --update adds it", b.Metric.Name))
+			continue
 		}
-	}
-	if before.Status != sim.OK {
-		c.Note = fmt.Sprintf("now finishes, was %s; --update pins that", before.Status)
-	} else if len(c.Moves) > 0 {
-		c.Note = explain(before, now)
-	}
-	return c
-}
-
-// explain names the phase whose time moved most, and the counts of its work.
-func explain(before, now *experiment.Run) string {
-	delta := func(metric string) int64 { return now.Metrics[metric].Int() - before.Metrics[metric].Int() }
-	phase, most := "", 0.0
-	for _, p := range sim.Phases() {
-		if d := math.Abs(float64(delta("phase." + p + "_ns"))); d > most {
-			phase, most = p, d
+		// A band has no pairs for a scope that only one side enters.
+		oneSided := experiment.IsScope(b.Metric.Name) && m.Now.IsNull() != m.Before.IsNull()
+		if t != nil && b.onBand() && !oneSided {
+			continue
 		}
-	}
-	var parts []string
-	if phase != "" {
-		var counts []string
-		for _, w := range heap.Works {
-			if name := "work." + w.Name; w.Phase == phase && delta(name) != 0 {
-				counts = append(counts, fmt.Sprintf("%s %d -> %d", name, before.Metrics[name].Int(), now.Metrics[name].Int()))
-			}
+		m.Failed = oneSided && m.Now.IsNull() || !b.allows(m.Before, m.Now)
+		if m.Failed || t == nil && m.Before.String() != m.Now.String() {
+			v.Moves = append(v.Moves, m)
 		}
-		if counts == nil {
-			counts = []string{"the same work, at another cost"}
-		}
-		parts = append(parts, fmt.Sprintf("GC time %s; the phase %q moved most, %s: %s",
-			signed(delta("gc_total_ns")), phase, signed(delta("phase."+phase+"_ns")), strings.Join(counts, ", ")))
-	}
-	if d := delta("mutator_ns"); d != 0 {
-		parts = append(parts, "the program's own time "+signed(d))
-	}
-	if before.HeapBytes != now.HeapBytes {
-		parts = append(parts, fmt.Sprintf("the heap %s -> %s", before.HeapBytes, now.HeapBytes))
-	}
-	return strings.Join(parts, "; ")
-}
-
-func signed(nanos int64) string {
-	if nanos < 0 {
-		return object.Nanos(nanos).String()
-	}
-	return "+" + object.Nanos(nanos).String()
-}
-
-func changes(base, now *Baseline, partners map[*experiment.Run]*experiment.Run) []string {
-	changed := map[string]bool{}
-	for run, before := range partners {
-		if base.Workloads[run.Workload] != now.Workloads[run.Workload] || before.Subject.Label() != run.Subject.Label() {
-			changed[run.Workload] = true
-		}
-	}
-	var notes []string
-	if base.Version != now.Version {
-		notes = append(notes, fmt.Sprintf("gcsim's version changed, from %s to %s.", base.Version, now.Version))
-	}
-	if names := changedCosts(base.Costs, now.Costs); names != nil {
-		notes = append(notes, fmt.Sprintf("The cost profile changed: %s.", strings.Join(names, ", ")))
 	}
 	switch {
-	case len(changed) > 0:
-		notes = append(notes, fmt.Sprintf("The workload changed, in content, parameters or hints: %s.", strings.Join(slices.Sorted(maps.Keys(changed)), ", ")))
-	case notes != nil:
-		notes = append(notes, "The workloads are the same.")
+	case t != nil && now == t.group[0]:
+		v.Problem, v.Moves, v.Note = cmp.Or(v.Problem, t.verdict.Problem), append(v.Moves, t.verdict.Moves...), t.verdict.Note
+	case t != nil && t.verdict.Failed():
+		v.Problem = cmp.Or(v.Problem, fmt.Sprintf("fails with seed %d, as a changed workload's seeds are judged together", t.group[0].Seed))
+	case t == nil && c.comparable(now) && v.Moves != nil:
+		v.Note = explain(before, now)
 	}
-	return notes
+	return v
 }
 
-func changedCosts(base, now experiment.Costs) (names []string) {
-	for _, name := range slices.Sorted(maps.Keys(now.Prices)) {
-		if was, is := base.Prices[name].Nanos, now.Prices[name].Nanos; was != is {
-			names = append(names, fmt.Sprintf("%s %v -> %v ns", name, was, is))
+// idle words the budgets that judged no run.
+func (c *comparison) idle(runs []experiment.Run, defaults bool) (idle []string) {
+	for _, b := range c.budgets {
+		judged := false
+		for i := range runs {
+			run := &runs[i]
+			entered := !experiment.IsScope(b.Metric.Name) || !run.Figure(b.Metric).IsNull()
+			judged = judged || b.covers(run) && finished(run) && entered && (b.Kind != WorseBy || c.comparable(run))
+		}
+		why := "none that it covers finishes with that figure"
+		if b.Kind == WorseBy {
+			why = "none that it covers finishes with that figure, both now and in the baseline"
+		}
+		switch {
+		case judged:
+		case defaults:
+			return []string{"The default budgets judge no run: none finishes and can be compared with the baseline."}
+		default:
+			idle = append(idle, fmt.Sprintf("The budget for %s (%s:%d: %s) judges no run: %s.", b.Metric.Name, b.At.File, b.At.Line, b, why))
 		}
 	}
-	if was, is := base.PauseThreshold, now.PauseThreshold; was != is {
-		names = append(names, fmt.Sprintf("pause_threshold %s -> %s", was, is))
-	}
-	return names
+	return idle
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func run(workload, collector string, metrics sim.Metrics) experiment.Run {
-	return experiment.Run{Subject: experiment.Subject{Workload: workload, Seed: 1}, Collector: collector, Heap: "3x", Status: sim.OK, Metrics: metrics}
+	return experiment.Run{Subject: experiment.Subject{Workload: workload, Seed: 1}, Collector: collector, Heap: "3x", HeapBytes: 3000, Status: sim.OK, Metrics: metrics}
 }
 
 func results(runs ...experiment.Run) *experiment.Results {
@@ -40,7 +40,7 @@ func compare(t *testing.T, before, now *experiment.Results, budgets string) (*Ve
 	if err != nil {
 		t.Fatal(err)
 	}
-	v, err := Compare(NewBaseline(before), now, list)
+	v, err := (&Gate{Budgets: list}).Check(t.Context(), newBaseline(before), now)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -147,7 +147,7 @@ func TestBadBudgetsAreRefusedAtTheirLine(t *testing.T) {
 		r := one("scope.draw.p99_ns", sim.Whole(1))
 		budgets, err := parseBudgets(budget)
 		if err == nil {
-			_, err = Compare(NewBaseline(r), r, budgets)
+			_, err = (&Gate{Budgets: budgets}).Check(t.Context(), newBaseline(r), r)
 		}
 		if err == nil || !strings.HasPrefix(err.Error(), "s.yaml:2: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", budget, err, want)
@@ -178,7 +178,7 @@ func TestTheVerdictSaysWhichPhaseMovedAndWhatChanged(t *testing.T) {
 
 func TestNamesStayTextInJUnitAndMarkdown(t *testing.T) {
 	const name = "<img src=x> | *a* _b_ [c](http://d) ]]> \x1b\n# e"
-	v, _ := compare(t, results(), results(run(name, "copying", nil)), "")
+	v, _ := compare(t, results(run("w", "copying", nil)), results(run(name, "copying", nil), run("w", "copying", nil)), "")
 	var junit, summary strings.Builder
 	if errJUnit, errSummary := v.WriteJUnit(&junit), v.WriteMarkdown(&summary); errJUnit != nil || errSummary != nil {
 		t.Fatal(errJUnit, errSummary)
@@ -200,7 +200,7 @@ func TestTheStoredBaselineMeansTheSame(t *testing.T) {
 		t.Fatal(err)
 	}
 	for pause, failures := range map[int]int{105_000: 0, 105_001: 1} {
-		if v, err := Compare(b, one("pause_max_ns", sim.Whole(pause)), nil); err != nil || v.Failures() != failures || !strings.Contains(v.Changes[0], "version are the same, so the baseline is from another build") {
+		if v, err := new(Gate).Check(t.Context(), b, one("pause_max_ns", sim.Whole(pause))); err != nil || v.Failures() != failures || !strings.Contains(v.Changes[0], "version are the same, so the baseline is from another build") {
 			t.Errorf("%d ns: %+v, %v", pause, v, err)
 		}
 	}

@@ -16,6 +16,8 @@ import (
 func (v *Verdict) Summary() string {
 	if n := v.Failures(); n > 0 {
 		return fmt.Sprintf("The gate failed: %d of %d runs.", n, len(v.Cases))
+	} else if !v.Passed() {
+		return "The gate failed: a budget judges no run."
 	}
 	return fmt.Sprintf("The gate passed: %d of %[1]d runs.", len(v.Cases))
 }
@@ -47,12 +49,19 @@ func (m Move) cells() []string {
 		if v.IsNull() {
 			return "none"
 		}
+		if m.OverBand && unit == sim.Count {
+			return fmt.Sprintf("%.2f", v.Float())
+		}
 		return unit.Format(v)
 	}
 	if before := m.Before.Float(); before != 0 && !m.Now.IsNull() {
 		change = fmt.Sprintf("%+.2f%%", 100*(m.Now.Float()-before)/before)
 	}
-	return []string{m.Budget.Metric.Name, show(m.Before), show(m.Now), change, m.Budget.String()}
+	budget := m.Budget.String()
+	if m.Noise > 0 {
+		budget += fmt.Sprintf("; noise: %.1f%%", 100*m.Noise)
+	}
+	return []string{m.Budget.Metric.Name, show(m.Before), show(m.Now), change, budget}
 }
 
 func (c Case) lines() []string {
@@ -80,7 +89,7 @@ func (v *Verdict) WriteText(w io.Writer) error {
 		}
 		b.WriteString("\n")
 	}
-	for _, line := range append(slices.Clip(v.Changes), v.Summary()) {
+	for _, line := range slices.Concat(v.Changes, v.Idle, []string{v.Summary()}) {
 		fmt.Fprintln(&b, texttable.Clean(line))
 	}
 	_, err := io.WriteString(w, b.String())
@@ -104,7 +113,7 @@ func markdown(text string) string {
 func (v *Verdict) WriteMarkdown(w io.Writer) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "## gcsim check\n\n**%s**\n", v.Summary())
-	for _, change := range v.Changes {
+	for _, change := range slices.Concat(v.Idle, v.Changes) {
 		fmt.Fprintf(&b, "\n%s\n", markdown(change))
 	}
 	cases := v.notable()
@@ -138,6 +147,7 @@ type junitSuite struct {
 	Name     string      `xml:"name,attr"`
 	Tests    int         `xml:"tests,attr"`
 	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"` // always 0, but Jenkins requires it
 	Cases    []junitCase `xml:"testcase"`
 	Output   string      `xml:"system-out,omitempty"`
 }
@@ -154,9 +164,9 @@ type junitFailure struct {
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes JUnit XML, with a test case for each run.
+// WriteJUnit writes JUnit XML, with a test case for each run, and for each budget that judged none.
 func (v *Verdict) WriteJUnit(w io.Writer) error {
-	suite := junitSuite{Name: "gcsim check", Tests: len(v.Cases), Failures: v.Failures(), Output: strings.Join(v.Changes, "\n")}
+	suite := junitSuite{Name: "gcsim check", Tests: len(v.Cases) + len(v.Idle), Failures: v.Failures() + len(v.Idle), Output: strings.Join(v.Changes, "\n")}
 	for _, c := range v.Cases {
 		test := junitCase{Class: c.Workload, Name: c.Run, Output: strings.Join(c.lines(), "\n")}
 		if c.Failed() {
@@ -164,6 +174,9 @@ func (v *Verdict) WriteJUnit(w io.Writer) error {
 			test.Failure, test.Output = &junitFailure{failures.lines()[0], test.Output}, ""
 		}
 		suite.Cases = append(suite.Cases, test)
+	}
+	for _, idle := range v.Idle {
+		suite.Cases = append(suite.Cases, junitCase{Class: "budgets", Name: idle, Failure: &junitFailure{idle, idle}})
 	}
 	text, err := xml.MarshalIndent(struct {
 		XMLName xml.Name   `xml:"testsuites"`
