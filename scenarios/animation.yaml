@@ -1,7 +1,7 @@
 about: >-
   An animation that must not stutter. The no-delay pragma moves every pause out of draw and into the
   gaps between frames; with --set smooth=false, pauses land inside it.
-from: warm
+from: steady
 params:
   frames: {default: 600, help: How many frames are drawn.}
   smooth: {default: true, help: Whether draw says no-delay.}
@@ -20,9 +20,11 @@ subs:
       - work: 4ms
 program:
   - new: {class: Scenery, shape: tree, depth: 14, into: world}
-  - label: warm
+  - {if: frames < 1, then: {label: steady}}
   - repeat: frames
+    as: frame
     do:
+      - {if: frame == floor(frames / 4), then: {label: steady}}   # the first objects have grown old
       - if: smooth
         then: {scope: draw, pragmas: [no-delay], do: {call: render}}
         else: {scope: draw, do: {call: render}}

@@ -1,7 +1,7 @@
 about: >-
   An editor's document, in which each paragraph is the keystone of its words. Edits replace words and
   whole paragraphs, and an undo list keeps the old ones for a while. Compare with --ignore-hints keystone.
-from: opened
+from: steady
 params:
   paragraphs: {default: 2500, help: The length of the document.}
   edits: {default: 30_000, help: How many edits are made.}
@@ -22,8 +22,11 @@ subs:
 program:
   - {repeat: paragraphs, do: {call: write, into: document}}
   - label: opened
+  - {if: edits < 1, then: {label: steady}}
   - repeat: edits
+    as: i
     do:
+      - {if: i == floor(edits / 4), then: {label: steady}}   # the first objects have grown old
       - scope: edit
         do:
           - let: {at: random(paragraphs)}

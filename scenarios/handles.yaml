@@ -1,7 +1,7 @@
 about: >-
   File handles held by cycles. With the timely hint each closes as its reader is dropped, and nothing
   stalls; with --ignore-hints timely they run out again and again, under reference counting too.
-from: warm
+from: steady
 params:
   files: {default: 5000, help: How many files are read.}
   limit: {default: 64, help: How many may be open at once.}
@@ -26,7 +26,9 @@ subs:
       - work: 30us
 program:
   - new: {class: Word, shape: tree, depth: 14, into: dictionary}
-  - label: warm
+  - {if: files < 1, then: {label: steady}}
   - repeat: files
+    as: i
     do:
+      - {if: i == floor(files / 3), then: {label: steady}}   # the first objects have grown old
       - {scope: file, do: {call: read}}

@@ -1,7 +1,7 @@
 about: >-
   Many records, each the only holder of its fields, beside short-lived jobs that refer to them.
   A keystone and its members are handled as one: compare with --ignore-hints keystone.
-from: warm
+from: steady
 params:
   count: {default: 4000, help: How many records are alive.}
   jobs: {default: 24_000, help: How many jobs run.}
@@ -22,8 +22,11 @@ subs:
 program:
   - {repeat: count, do: {call: load}}
   - label: warm
+  - {if: jobs < 1, then: {label: steady}}
   - repeat: jobs
+    as: i
     do:
+      - {if: i == floor(jobs / 4), then: {label: steady}}   # the first objects have grown old
       - new: {class: Job, into: job}
       - set: {job.self: job, job.source: pick(records)}   # a cycle that refers to a keystone
       - new: {class: Result, shape: list, length: 20, into: job.result}

@@ -1,7 +1,7 @@
 about: >-
   Dining philosophers who put their forks down only when they are finalized. Being timely, each does so
   on leaving the table; with --ignore-hints timely the forks run out, and the dinner deadlocks.
-from: warm
+from: steady
 params:
   meals: {default: 2000, help: How many philosophers come to dine.}
 resources:
@@ -14,10 +14,11 @@ collections:
   seats: {capacity: 2}
 program:
   - new: {class: Thought, shape: tree, depth: 13, into: library}
-  - label: warm
+  - {if: meals < 1, then: {label: steady}}
   - repeat: meals
     as: meal
     do:
+      - {if: meal == floor(meals / 3), then: {label: steady}}   # the first objects have grown old
       - scope: dine
         do:
           - drop: seats.(meal % 2)

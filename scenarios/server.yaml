@@ -1,7 +1,7 @@
 about: >-
   A web server. Start-up data lives for good, sessions for a while, cache entries by their
   popularity, and the rest for one request.
-from: warm
+from: steady
 params:
   requests: {default: 14_000, help: How many requests are served.}
   startup: {default: 8MiB, help: The size of the data that is loaded at the start.}
@@ -56,6 +56,10 @@ program:
       - new: {class: Template, shape: list, length: startup / 2 / 256 / 96, into: templates, count: 256}
       - {repeat: users, do: {call: login}}
   - label: warm
-  - repeat: requests
+  - repeat: requests / 4   # meanwhile the cache fills, and the start-up data grows old
+    do:
+      - {scope: request, do: {call: serve}}
+  - label: steady
+  - repeat: requests - floor(requests / 4)
     do:
       - {scope: request, do: {call: serve}}

@@ -1,7 +1,7 @@
 about: >-
   Connections that must close the moment they are dropped, inside a holder or a cycle too.
   With the hint no request waits for one; with --ignore-hints timely the pool runs dry and forces collections.
-from: warm
+from: steady
 params:
   requests: {default: 5000, help: How many requests are served.}
 resources:
@@ -16,9 +16,11 @@ collections:
   open: {capacity: 8, replace: random}
 program:
   - new: {class: Index, shape: tree, depth: 14, into: index}
-  - label: warm
+  - {if: requests < 1, then: {label: steady}}
   - repeat: requests
+    as: i
     do:
+      - {if: i == floor(requests / 3), then: {label: steady}}   # the first objects have grown old
       - scope: request
         do:
           - new: {class: Transaction, into: transaction}

@@ -31,10 +31,22 @@ func TestStockScenariosThatWarmUpAreMeasuredFromThere(t *testing.T) {
 			t.Fatal(err)
 		}
 		walk(s.root.Get("program"), func(step *node) {
-			if step.Get("label").Text() == "warm" && s.root.Get("from").Text() != "warm" {
-				t.Errorf("%s warms up, and does not say from: warm", name)
+			if label := step.Get("label").Text(); (label == "warm" || label == "steady") && s.root.Get("from") == nil {
+				t.Errorf("%s has the label %s, and no from", name, label)
 			}
 		})
+	}
+}
+
+func TestStockScenariosPassTheirLabelHoweverShortTheyAre(t *testing.T) {
+	for name, rounds := range map[string]string{
+		"server": "requests", "animation": "frames", "document": "edits", "handles": "files", "keystone": "jobs", "philosophers": "meals", "timely": "requests",
+	} {
+		for _, n := range []string{"0", "1"} {
+			if got := buildStock(t, name, rounds+"="+n).From; got != "steady" {
+				t.Errorf("%s with %s=%s is measured from %q", name, rounds, n, got)
+			}
+		}
 	}
 }
 
