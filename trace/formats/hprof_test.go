@@ -138,10 +138,11 @@ func TestReferentsAndGarbageAreNeverLiveTogether(t *testing.T) {
 		shared := d.bytes(24, 8)
 		d.root(d.instance(24, link, d.instance(16, soft, cache), shared))
 		d.root(d.instance(16, soft, shared))
+		d.root(d.instance(16, soft, d.bytes(9016, 9000))) // larger than all that is live
 		tr := load(t, file(t, d.String()))
-		const live = 3*112 + 24 + 24 + 2*16
-		expect(t, name, append(totals(tr), int64(tr.LiveBytesMax)), []int64{207, live + 100*240, 7, live, live})
-		if notes := strings.Join(tr.Notes, ""); !strings.Contains(notes, "100 objects (11.7 KiB) hang only from soft") || !strings.Contains(notes, "100 objects (11.7 KiB) that no root") {
+		const live = 3*112 + 24 + 24 + 3*16
+		expect(t, name, append(totals(tr), int64(tr.LiveBytesMax)), []int64{208, live + 100*240, 8, live, live})
+		if notes := strings.Join(tr.Notes, ""); !strings.Contains(notes, "101 objects (20.5 KiB) hang only from soft") || !strings.Contains(notes, "100 objects (11.7 KiB) that no root") {
 			t.Errorf("notes: %q", tr.Notes)
 		}
 	}

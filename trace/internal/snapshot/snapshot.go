@@ -3,6 +3,7 @@ package snapshot
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -51,7 +52,7 @@ func (g *Graph) Bytes(objects []uint32) (sum object.Bytes) {
 	return sum
 }
 
-// garbage returns the objects that no root reaches, and notes why.
+// garbage returns the objects to allocate and drop, and notes why they are dead.
 func (g *Graph) garbage(b *trace.Builder) []uint32 {
 	walk := NewWalk(g)
 	walk.From(g.Roots...)
@@ -67,7 +68,14 @@ func (g *Graph) garbage(b *trace.Builder) []uint32 {
 	if dead := walk.Reached[referred:]; len(dead) > 0 {
 		b.Note(fmt.Sprintf("%d objects (%v) that no root reaches are garbage.", len(dead), g.Bytes(dead)))
 	}
-	return walk.Reached[live:]
+	// Each object is live at its birth, so one of these would set the peak all alone.
+	liveBytes, all := g.Bytes(walk.Reached[:live]), walk.Reached[live:]
+	count, bytes := len(all), g.Bytes(all)
+	small := slices.DeleteFunc(all, func(n uint32) bool { return g.Objects[n].Size > liveBytes })
+	if len(small) < count {
+		b.Note(fmt.Sprintf("Of the garbage, %d objects (%v) are left out, as each is larger than the whole live heap.", count-len(small), bytes-g.Bytes(small)))
+	}
+	return small
 }
 
 // Build allocates the heap, with a root for each of the Graph's. If into is
