@@ -18,7 +18,7 @@ type proofs struct {
 }
 
 // A search of up to this many steps is cheaper to repeat than to remember.
-const shortSearch = 32
+const shortSearch = 256
 
 type searchStep struct {
 	id     ID
