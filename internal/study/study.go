@@ -186,17 +186,8 @@ func StockAbout(name string) (string, error) {
 func format() *yamlfile.Format {
 	f := &yamlfile.Format{Kind: "study", Version: 1, Keys: []yamlfile.Key{{Name: "about", Type: yamlfile.Text, Help: "What the study is for."}}}
 	for _, k := range keys {
-		t := yamlfile.Text
-		switch {
-		case k.merges:
-			t = yamlfile.Either(yamlfile.Map(yamlfile.List(t)), yamlfile.List(t))
-		case k.list:
-			t = yamlfile.List(t)
-		case k.arg == "":
-			t = yamlfile.Bool
-		}
 		help := strings.ToUpper(k.help[:1]) + k.help[1:] + "."
-		f.Keys = append(f.Keys, yamlfile.Key{Name: k.name, Type: t, Help: help, Required: k.flag == ""})
+		f.Keys = append(f.Keys, yamlfile.Key{Name: k.name, Type: k.fileType(), Help: help, Required: k.flag == ""})
 	}
 	f.Keys = append(f.Keys, yamlfile.Key{Name: "budgets", Type: gate.BudgetsType, Help: "For gcsim check: the bounds on each metric."})
 	return f
@@ -270,7 +261,10 @@ func (k key) fromFile(root *yamlfile.Node) ([]value, error) {
 		return []value{{fmt.Sprint(n.Bool()), n.Position}}, nil
 	case n.Kind == yamlfile.Scalar:
 		return []value{{n.Text(), n.Position}}, nil
-	case len(n.Items()) == 0 && (k.name == "collectors" || k.name == "heap"):
+	case len(n.Items()) == 0 && k.needsEntry:
+		if k.flag == "" {
+			return nil, n.Errorf("%s: the list is empty, so there is nothing to run", k.name)
+		}
 		return nil, n.Errorf("%s: the list is empty; leave the key out for the default", k.name)
 	}
 	var values []value

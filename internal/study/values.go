@@ -207,7 +207,7 @@ func (s *Study) addIgnore(v value) error {
 		case word == "all":
 			h = object.AllHints
 		case err != nil && word != "none":
-			return input.Unknown("hint", word, append(object.HintNames(), "all", "none"))
+			return input.Unknown("hint", word, ignoreWords())
 		}
 		set |= h
 	}
