@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/gcsim-project/gcsim/sim"
 )
 
 // A File is results, and where they were read from.
@@ -39,6 +41,7 @@ func Merge(files []File) (*Results, error) {
 		conflicts = slices.Concat(conflicts, costs.add(f.Path, f.Costs), traces.add(f.Path, f.Traces), runs.add(f.Path, f.Runs))
 		commands = append(commands, f.Command)
 	}
+	conflicts = append(conflicts, mixedConditions(files)...)
 	if len(conflicts) > 0 {
 		return nil, fmt.Errorf("the results conflict:%s", listed(conflicts))
 	}
@@ -74,6 +77,30 @@ func Merge(files []File) (*Results, error) {
 		return merged, fmt.Errorf("%w: %s", ErrIncomplete, strings.Join(missing, "\n"))
 	}
 	return merged, nil
+}
+
+// mixedConditions finds a trace whose runs were not all measured alike. A report would rank them side by side.
+func mixedConditions(files []File) (conflicts []string) {
+	type origin struct {
+		run  *Run
+		path string
+	}
+	first := map[string]origin{}
+	for _, f := range files {
+		for i := range f.Runs {
+			r := &f.Runs[i]
+			if r.Status != sim.OK { // it may have ended before its label
+				continue
+			}
+			trace := r.Subject.Label()
+			if o, seen := first[trace]; !seen {
+				first[trace] = origin{r, f.Path}
+			} else if o.run.From != r.From || o.run.Cores != r.Cores {
+				conflicts = append(conflicts, fmt.Sprintf("%s is measured with different --from or --cores in %s and %s", trace, o.path, f.Path))
+			}
+		}
+	}
+	return slices.Compact(conflicts)
 }
 
 // plan labels, in order, the traces and runs of the whole that r is, or is a shard of.
