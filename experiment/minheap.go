@@ -88,13 +88,21 @@ func (r *Runner) MinHeaps(ctx context.Context, g *Grid, precision float64) ([]Mi
 	return found, err
 }
 
+// firstTries are multiples of the peak live bytes. After them, the heap doubles.
+var firstTries = []float64{1.004, 1.02, 1.08, 1.3, 2}
+
 // A larger heap is not always a better one: objects fall otherwise into blocks,
 // and generations are sized as shares of it. So bisection's answer is tested at
 // these multiples, below it and above.
 var (
 	probesBelow = []float64{0.99, 0.98, 0.95, 0.9, 0.8}
 	probesAbove = []float64{1.01, 1.02, 1.04, 1.07, 1.1, 1.15, 1.25, 1.5, 2}
+	// fewProbesAbove serves where the run in the smallest heap marks more than heavyRun objects.
+	fewProbesAbove = []float64{1.1, 1.5, 2}
 )
+
+// heavyRun takes the host several seconds. It is a count, so that the answer is the same on any machine.
+const heavyRun = 200_000_000
 
 type heapSearch struct {
 	try func(object.Bytes) (Run, error)
@@ -148,14 +156,25 @@ func (s *heapSearch) run(live object.Bytes) Minimum {
 		return object.Bytes(math.Min(math.Ceil(float64(size)*by), float64(heap.MaxLimit)))
 	}
 	m := Minimum{LiveBytes: live}
-	size := scaled(max(live, 1), 2)
+	// From below, as a run that fails ends early, and one that barely fits is the slowest of all.
+	var size object.Bytes
+	for _, by := range firstTries {
+		if size = scaled(max(live, 1), by); s.fits(size) {
+			break
+		}
+	}
 	for !s.fits(size) && !s.broken() && size < heap.MaxLimit && s.last.Status != sim.Deadlock {
 		size = scaled(size, 2)
 	}
 	if s.fits(size) {
-		if m.Heap = s.bisect(size); s.prepare != nil && !s.broken() {
+		m.Heap = s.bisect(size)
+		above := probesAbove
+		if s.tried[m.Heap].Metrics["marked_objects"].Int() > heavyRun {
+			above = fewProbesAbove
+		}
+		if s.prepare != nil && !s.broken() {
 			var probes []object.Bytes
-			for _, by := range slices.Concat(probesBelow, probesAbove) {
+			for _, by := range slices.Concat(probesBelow, above) {
 				if probe := scaled(m.Heap, by); probe >= live {
 					probes = append(probes, probe)
 				}
@@ -167,7 +186,7 @@ func (s *heapSearch) run(live object.Bytes) Minimum {
 				m.Heap, i = s.bisect(probe), -1
 			}
 		}
-		for _, by := range probesAbove {
+		for _, by := range above {
 			s.fits(scaled(m.Heap, by))
 		}
 	}
