@@ -41,7 +41,9 @@ it held.`,
 			if s.Format == "benchstat" {
 				return errors.New("--format: minheap prints a table, json or csv")
 			}
-			found, err := a.runner(s).MinHeaps(cmd.Context(), &s.Grid, share)
+			r := a.runner(s)
+			r.Progress = a.progress("searches")
+			found, err := r.MinHeaps(cmd.Context(), &s.Grid, share)
 			if err != nil {
 				return err
 			}

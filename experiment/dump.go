@@ -7,8 +7,7 @@ import (
 	"github.com/gcsim-project/gcsim/trace/formats"
 )
 
-// A JVM's heap dump does not record how large its headers and references were,
-// so those are its parameters.
+// The parameters of a JVM's heap dump override the sizes that its addresses show.
 var dumpParams = []string{"jvm-header", "jvm-reference"}
 
 const maxDumpParam = 64
