@@ -40,7 +40,10 @@ type witness struct {
 	ahead       cursor
 }
 
-type cursor struct{ object, slot int }
+type cursor struct {
+	steps, object, slot int
+	found               bool
+}
 
 type node struct {
 	first      uint32 // link of a slot that refers to it
@@ -239,7 +242,6 @@ func (w *witness) amongGarbage(work func()) {
 // a long path nor an object with many referrers holds it up. It gives up
 // if it first finds a descendant of x that has another referrer.
 func (w *witness) findAnchor(x heap.Ref) (anchor heap.Ref, below bool) {
-	const headStart = 8
 	w.search++
 	w.heap.Count(heap.WitnessSteps, 1)
 	w.visited, w.node(x).seen = append(w.visited[:0], x), w.search
@@ -253,10 +255,9 @@ func (w *witness) findAnchor(x heap.Ref) (anchor heap.Ref, below bool) {
 		if l == 0 {
 			continue
 		}
-		if w.lookAhead && i >= headStart && w.stepForwards() {
+		if w.step() {
 			return 0, true
 		}
-		w.heap.Count(heap.WitnessSteps, 1)
 		k := w.links.At(l)
 		w.frontier = append(w.frontier, k.next)
 		n := w.node(k.holder)
@@ -269,12 +270,22 @@ func (w *witness) findAnchor(x heap.Ref) (anchor heap.Ref, below bool) {
 		}
 		w.visited, w.frontier = append(w.visited, k.holder), append(w.frontier, n.first)
 	}
-	return 0, false
+	return 0, w.ahead.found
+}
+
+// step counts a step backwards. Past a head start it also takes one forwards, and reports whether that search has succeeded.
+func (w *witness) step() bool {
+	const headStart = 8
+	w.heap.Count(heap.WitnessSteps, 1)
+	if w.ahead.steps++; w.lookAhead && w.ahead.steps > headStart && !w.ahead.found {
+		w.ahead.found = w.stepForwards()
+	}
+	return w.ahead.found
 }
 
 // stepForwards looks at one more slot below the lost object, and reports whether it leads to a descendant with another referrer.
 func (w *witness) stepForwards() bool {
-	for ; w.ahead.object < len(w.descendants); w.ahead = (cursor{object: w.ahead.object + 1}) {
+	for ; w.ahead.object < len(w.descendants); w.ahead.object, w.ahead.slot = w.ahead.object+1, 0 {
 		holder := w.descendants[w.ahead.object]
 		if slots := w.heap.Slots(holder); w.ahead.slot < len(slots) {
 			w.heap.Count(heap.WitnessSteps, 1)
@@ -313,7 +324,9 @@ func (w *witness) descends(y, x heap.Ref) bool {
 		if at.state != held || at.rank <= top.rank {
 			return false
 		}
-		w.heap.Count(heap.WitnessSteps, 1)
+		if w.step() {
+			return true // the answer no longer matters
+		}
 		at = w.node(w.parentOf(at))
 	}
 	// Noting the answer along the path keeps the whole search linear.

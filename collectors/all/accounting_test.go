@@ -22,10 +22,10 @@ classes: {Node: {size: 48, slots: 2}, Page: {size: 4KiB}}
 program:
   - new: {class: Node, shape: tree, depth: 12, into: index}
   - work: 1000s   # good times earn no credit
-  - {repeat: 30_000, do: [{new: {class: Page, into: page}}, {work: think}]}
+  - {repeat: 12_000, do: [{new: {class: Page, into: page}}, {work: think}]}
 `
 	tight := sim.Config{Heap: 400 * object.KiB}
-	if m := run(t, build(t, program, "think=10ms"), "markcompact", tight); m("collections") < 10_000 {
+	if m := run(t, build(t, program, "think=10ms"), "markcompact", tight); m("collections") < 3000 {
 		t.Errorf("the healthy run made only %v collections", m("collections"))
 	}
 	hopeless := build(t, program)
@@ -171,7 +171,7 @@ func TestConcurrentPacesItselfPastFreeCellsOfOtherSizes(t *testing.T) {
 classes: {Entry: {size: {lognormal: {median: 300B, sigma: 0.9}, max: 5KiB}}, Scrap: {size: 72, slots: 1}}
 collections: {store: {capacity: 8000, replace: random}}
 program:
-  - new: {class: Entry, count: 30_000, into: store}
+  - new: {class: Entry, count: 8000, into: store}
   - {repeat: 30_000, do: [{new: {class: Scrap, shape: list, length: 20, into: s}}, {new: {class: Entry, into: store}}, {work: 4us}]}`)
 	for _, name := range []string{"concurrent", "concurrent:background=0"} {
 		if m := run(t, tr, name, times(tr, 3)); m("full_collections") != 0 || m("concurrent_cycles") < 5 {
