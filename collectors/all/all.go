@@ -17,6 +17,15 @@ import (
 // Classic names the four collectors that a run compares by default.
 var Classic = []string{"marksweep", "copying", "generational", "refcount"}
 
+// Variants lists the options that select other code than a collector's defaults do. Tests run them all.
+var Variants = []string{
+	"marksweep:sweep=eager", "marksweep:allocator=first-fit", "copying:threads=4", "markcompact:threads=3:header=8",
+	"generational:preset=factor", "generational:preset=factor:generations=4", "generational:preset=serial",
+	"generational:old=marksweep:barrier=remset", "generational:generations=3:old=marksweep", "generational:generations=1",
+	"generational:old=semispace:tenure=1", "refcount:counting=deferred", "immix:sticky=true", "concurrent:background=0",
+	"regional:pause=200us:occupancy=0.05",
+}
+
 // Collectors lists the stock collectors.
 func Collectors() collectors.Registry {
 	return collectors.Registry{

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gcsim-project/gcsim/collectors/all"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -18,7 +19,7 @@ func TestStridesGiveTheResultsOfSingleEvents(t *testing.T) {
 		t.Run(words[0], func(t *testing.T) {
 			t.Parallel()
 			tr := build(t, words[0], words[1:]...)
-			for _, collector := range append(realCollectors(), variants...) {
+			for _, collector := range append(realCollectors(), all.Variants...) {
 				c := times(tr, 3)
 				c.HeapMap = true
 				strides := try(t, tr, collector, c)
