@@ -13,7 +13,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -33,7 +33,7 @@ type Result struct {
 	// Profile calls the fitted costs measured, and all others assumed.
 	Profile *sim.Profile
 	// Costs says what the data made of each kind of work.
-	Costs [heap.NumWorks]Verdict
+	Costs [machine.MaxWorks]Verdict
 	Runs  []Outcome
 	// Fitted sums up the errors of the profile on the runs that it was fitted to.
 	Fitted Errors
@@ -41,16 +41,16 @@ type Result struct {
 	LeftOut *Errors
 	// Borrowed lists, by workload, the costs that only it determines. When it is
 	// left out they have their base values, which may have been fitted to it.
-	Borrowed map[string][]heap.Work
+	Borrowed map[string][]machine.Work
 }
 
 // A Verdict says whether a cost was fitted, or why not.
 type Verdict struct {
 	Finding Finding
 	// Spread is the standard error of a Determined cost.
-	Spread heap.Picos
+	Spread machine.Picos
 	// With lists the fitted costs that make up for any error in a Collinear one.
-	With []heap.Work
+	With []machine.Work
 }
 
 // A Finding is what the data says of one cost.
@@ -113,7 +113,7 @@ func evaluate(plan *Plan, observations []observation, base *sim.Profile) (*Resul
 		all.add(o.moments)
 	}
 	whole := fit(all, base, plan.Keep)
-	r := &Result{Costs: whole.verdicts, Borrowed: map[string][]heap.Work{}}
+	r := &Result{Costs: whole.verdicts, Borrowed: map[string][]machine.Work{}}
 	var err error
 	if r.Profile, err = whole.profile(base, plan.Source); err != nil {
 		return nil, plan.At.Errorf("%w", err)
@@ -134,7 +134,7 @@ func evaluate(plan *Plan, observations []observation, base *sim.Profile) (*Resul
 	for name, fold := range without {
 		for w, v := range fold.verdicts {
 			if v.Finding != Determined && r.Costs[w].Finding == Determined {
-				r.Borrowed[name] = append(r.Borrowed[name], heap.Work(w))
+				r.Borrowed[name] = append(r.Borrowed[name], machine.Work(w))
 			}
 		}
 	}
@@ -188,8 +188,8 @@ func (m *model) profile(base *sim.Profile, source string) (*sim.Profile, error) 
 		if v.Finding != Determined {
 			continue
 		}
-		if limit := sim.MaxCost(heap.Work(w)); m.prices[w] > float64(limit) {
-			return nil, fmt.Errorf("%s comes to %.3g ns, and the most that a profile takes is %s; is the unit of the pauses right?", heap.Works[w].Name, m.prices[w], limit)
+		if limit := sim.MaxCost(machine.Work(w)); m.prices[w] > float64(limit) {
+			return nil, fmt.Errorf("%s comes to %.3g ns, and the most that a profile takes is %s; is the unit of the pauses right?", machine.Counters()[w].Name, m.prices[w], limit)
 		}
 		p.Costs[w] = sim.Cost{Time: picos(m.prices[w]), Measured: true, Source: "fitted to " + source}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/gcsim-project/gcsim/calibrate"
 	"github.com/gcsim-project/gcsim/collectors/all"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -48,7 +49,7 @@ const (
 
 func TestVersion1OpensAndMeansTheSame(t *testing.T) {
 	plan := read(t, filepath.Join("testdata", "v1", "calibration.yaml"))
-	got := fmt.Sprintln(plan.Source, heap.Works[plan.Keep[0]].Name)
+	got := fmt.Sprintln(plan.Source, machine.Counters()[plan.Keep[0]].Name)
 	for _, r := range plan.Runs {
 		got += fmt.Sprintln(r.Name, r.Workload.Name, r.Params, r.Seed, r.Collector.Text, r.Heap, r.Pauses, r.Final, r.Overhead)
 	}
@@ -147,7 +148,7 @@ func simulated(t *testing.T, truth *sim.Profile, collectors ...string) *calibrat
 	for _, run := range plan.Runs {
 		tr, release, err := run.Build(t.Context())
 		check(t, err)
-		result, err := sim.Run(t.Context(), tr, sim.Config{Collector: run.Collector, Heap: 3 * tr.LiveBytesMax, Costs: truth})
+		result, err := sim.Run(t.Context(), tr, sim.Config{Collector: run.Collector, Heap: 3 * tr.LiveBytesMax, Costs: truth, From: sim.FromStart})
 		release()
 		check(t, err)
 		run.Pauses = nil
@@ -167,7 +168,7 @@ func TestCalibrationRecoversTheProfileThatMadeThePauses(t *testing.T) {
 	check(t, err)
 	for w, got := range r.Profile.Costs {
 		if want := truth.Costs[w].Nanos(); math.Abs(got.Nanos()/want-1) > 0.02 || got.Measured != (r.Costs[w].Finding == calibrate.Determined) {
-			t.Errorf("%s is %+v and %s, want %g ns", heap.Works[w].Name, got, r.Costs[w].Finding, want)
+			t.Errorf("%s is %+v and %s, want %g ns", machine.Counters()[w].Name, got, r.Costs[w].Finding, want)
 		}
 	}
 	if r.LeftOut.Worst > 0.01 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
 )
@@ -86,8 +87,8 @@ func replay(t *trace.Trace, c sim.Config, drive func(*sim.Replay) error) error {
 }
 
 // workSince returns what a run has done since it had these counts.
-func workSince(r *sim.Replay, before heap.Counts) (work [works]float64) {
-	for w, n := range r.Heap().Counts() {
+func workSince(r *sim.Replay, before machine.Counts) (work [works]float64) {
+	for w, n := range r.Heap().Machine.Counts() {
 		work[w] = float64(n - before[w])
 	}
 	return work
@@ -97,7 +98,7 @@ func workSince(r *sim.Replay, before heap.Counts) (work [works]float64) {
 func countBetweenCollections(ctx context.Context, r *sim.Replay) ([]countedPause, error) {
 	byEvent := map[int64][works]float64{}
 	for !r.Done() {
-		before := *r.Heap().Counts()
+		before := *r.Heap().Machine.Counts()
 		if err := r.Advance(ctx, sim.Stop{Collection: true}); err != nil {
 			return nil, err
 		}
@@ -108,7 +109,7 @@ func countBetweenCollections(ctx context.Context, r *sim.Replay) ([]countedPause
 	var pauses []countedPause
 	for _, p := range r.Result().Pauses {
 		work := byEvent[p.Event]
-		for w, info := range heap.Works {
+		for w, info := range machine.Counters() {
 			if info.Phase == "allocation" || info.Phase == "barriers" {
 				work[w] = 0
 			}
@@ -120,7 +121,7 @@ func countBetweenCollections(ctx context.Context, r *sim.Replay) ([]countedPause
 
 // countFinal collects all of an ended run's heap. It returns nil if that makes no pause.
 func countFinal(r *sim.Replay, costs *sim.Profile) (*countedPause, error) {
-	before := *r.Heap().Counts()
+	before := *r.Heap().Machine.Counts()
 	_, err := r.Do(func(rt *collectors.Runtime) { rt.Collect(collectors.Complete) })
 	work, pauses := workSince(r, before), r.Result().Pauses
 	if work[heap.Pauses] == 0 {
@@ -151,7 +152,7 @@ func (p *countedPause) recount(ctx context.Context, r *sim.Replay, costs *sim.Pr
 			return err
 		}
 	}
-	before := *r.Heap().Counts()
+	before := *r.Heap().Machine.Counts()
 	err := r.Advance(ctx, sim.Stop{Event: p.Event})
 	p.setWork(workSince(r, before), costs)
 	return err

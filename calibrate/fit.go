@@ -9,13 +9,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
 const (
-	works = int(heap.NumWorks)
+	works = int(machine.MaxWorks)
 	// presumedNoise is the relative error that one more sample is taken to have,
 	// so that a few samples which happen to fit exactly do not pass for certainty.
 	presumedNoise = 0.05
@@ -118,14 +118,14 @@ type fitter struct {
 
 // fit starts with every price free that some sample depends on. While any is in
 // doubt, it puts the most doubtful back to its base value, and fits the rest again.
-func fit(data *moments, base *sim.Profile, keep []heap.Work) *model {
+func fit(data *moments, base *sim.Profile, keep []machine.Work) *model {
 	f, m := fitter{moments: data}, &model{}
 	var free []int
 	for w, stock := range sim.DefaultProfile().Costs {
 		f.base[w] = base.Costs[w].Nanos()
 		f.expected[w] = cmp.Or(f.base[w], stock.Nanos())
 		switch {
-		case slices.Contains(keep, heap.Work(w)):
+		case slices.Contains(keep, machine.Work(w)):
 			m.verdicts[w].Finding = Kept
 		case data.products.At(w, w) == 0:
 			m.verdicts[w].Finding = Unexercised
@@ -186,7 +186,7 @@ func (f *fitter) explain(held int, free []int) Verdict {
 	v := Verdict{Finding: Collinear}
 	for i, weight := range e.solve() {
 		if w := free[i]; math.Abs(weight)*math.Sqrt(f.products.At(w, w)) > much*size {
-			v.With = append(v.With, heap.Work(w))
+			v.With = append(v.With, machine.Work(w))
 		}
 	}
 	if v.With == nil {
@@ -196,7 +196,7 @@ func (f *fitter) explain(held int, free []int) Verdict {
 }
 
 // picos rounds to three digits. No measurement gives more, and the last bits of a float differ between machines.
-func picos(nanos float64) heap.Picos {
+func picos(nanos float64) machine.Picos {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(1000*nanos, 'e', 2, 64), 64)
-	return heap.Picos(math.Round(min(rounded, math.MaxInt64/2)))
+	return machine.Picos(math.Round(min(rounded, math.MaxInt64/2)))
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -32,7 +33,7 @@ func TestFitFindsWhatItCanAndWorksAroundTheRest(t *testing.T) {
 	base := sim.DefaultProfile()
 	m := fit(synthetic(200), base, nil)
 	copying := base.Costs[heap.CopiedObjects].Nanos()
-	for w, want := range map[heap.Work]struct {
+	for w, want := range map[machine.Work]struct {
 		finding Finding
 		price   float64
 	}{
@@ -42,17 +43,17 @@ func TestFitFindsWhatItCanAndWorksAroundTheRest(t *testing.T) {
 		heap.SweptCells:    {Unexercised, base.Costs[heap.SweptCells].Nanos()},
 	} {
 		if got := m.verdicts[w].Finding; got != want.finding || math.Abs(m.prices[w]/want.price-1) > 0.04 {
-			t.Errorf("%s is %s at %g ns, want %v", heap.Works[w].Name, got, m.prices[w], want)
+			t.Errorf("%s is %s at %g ns, want %v", machine.Counters()[w].Name, got, m.prices[w], want)
 		}
 	}
-	if with := m.verdicts[heap.CopiedObjects].With; !slices.Equal(with, []heap.Work{heap.MarkedObjects}) {
+	if with := m.verdicts[heap.CopiedObjects].With; !slices.Equal(with, []machine.Work{heap.MarkedObjects}) {
 		t.Errorf("copying is collinear with %v, want marking", namesOf(with))
 	}
 }
 
 func TestAKeptCostLeavesItsTwinToBeFitted(t *testing.T) {
 	base := sim.DefaultProfile()
-	m := fit(synthetic(200), base, []heap.Work{heap.MarkedObjects})
+	m := fit(synthetic(200), base, []machine.Work{heap.MarkedObjects})
 	marking, copying := m.prices[heap.MarkedObjects], m.prices[heap.CopiedObjects]
 	if marking != base.Costs[heap.MarkedObjects].Nanos() || math.Abs(marking+copying-40) > 2 {
 		t.Errorf("marking is %g ns and copying %g, want the base and the rest of 40", marking, copying)

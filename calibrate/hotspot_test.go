@@ -12,6 +12,7 @@ import (
 	"github.com/gcsim-project/gcsim/calibrate"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/internal/testenv"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -54,7 +55,7 @@ func TestDefaultProfileIsTheFitToHotSpotAndPredictsIt(t *testing.T) {
 	for w, got := range r.Profile.Costs {
 		want := stock.Costs[w]
 		if math.Abs(got.Nanos()/want.Nanos()-1) > 0.005 || got.Measured != strings.Contains(want.Source, plan.Source) {
-			t.Errorf("%s is %+v by default, but the fit gives %+v", heap.Works[w].Name, want, got)
+			t.Errorf("%s is %+v by default, but the fit gives %+v", machine.Counters()[w].Name, want, got)
 		}
 	}
 	if r.LeftOut.Median > 0.15 || r.LeftOut.Worst > 0.30 {

@@ -87,7 +87,7 @@ func (r *Run) observe(ctx context.Context, shared *sharedTrace, base *sim.Profil
 	if err != nil {
 		return observation{}, err
 	}
-	config := sim.Config{Collector: r.Collector, Costs: base}
+	config := sim.Config{Collector: r.Collector, Costs: base, From: sim.FromStart} // a log has every pause
 	if config.Heap, err = r.Heap.Size(t.LiveBytesMax); err != nil {
 		return observation{}, r.At.Errorf("heap: %w", err)
 	}

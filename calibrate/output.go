@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/internal/texttable"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/report"
 )
@@ -51,7 +51,7 @@ func (r *Result) costsText() string {
 	fitted, held := texttable.New("fitted cost", ">ns", ">standard error"), texttable.New("not determined", ">kept at ns", "why")
 	var unexercised []string
 	for w, v := range r.Costs {
-		name, price := heap.Works[w].Name, nanosText(r.Profile.Costs[w].Time)
+		name, price := machine.Counters()[w].Name, nanosText(r.Profile.Costs[w].Time)
 		switch v.Finding {
 		case Determined:
 			fitted.Add(name, price, nanosText(v.Spread))
@@ -69,11 +69,11 @@ func (r *Result) costsText() string {
 		texttable.Wrap("Also kept, as no pause shows them: "+strings.Join(append(unexercised, "event"), ", ")+".", ""))
 }
 
-func nanosText(t heap.Picos) string { return strconv.FormatFloat(float64(t)/1000, 'f', -1, 64) }
+func nanosText(t machine.Picos) string { return strconv.FormatFloat(float64(t)/1000, 'f', -1, 64) }
 
-func namesOf(kinds []heap.Work) (names []string) {
+func namesOf(kinds []machine.Work) (names []string) {
 	for _, w := range kinds {
-		names = append(names, heap.Works[w].Name)
+		names = append(names, machine.Counters()[w].Name)
 	}
 	return names
 }
@@ -135,7 +135,7 @@ func (r *Result) Document() Document {
 		d.Runs = append(d.Runs, RunRecord{run.Name, run.Workload.Name, run.Collector.Text, len(run.Pauses), t.Measured, t.Fitted, t.LeftOut, run.Pooled})
 	}
 	for w, v := range r.Costs {
-		d.Costs = append(d.Costs, CostRecord{heap.Works[w].Name, r.Profile.Costs[w].Nanos(), v.Finding, float64(v.Spread) / 1000, namesOf(v.With)})
+		d.Costs = append(d.Costs, CostRecord{machine.Counters()[w].Name, r.Profile.Costs[w].Nanos(), v.Finding, float64(v.Spread) / 1000, namesOf(v.With)})
 	}
 	return d
 }

@@ -63,7 +63,7 @@ func (r *Run) pair(counted []countedPause, final *countedPause) (observation, er
 func (r *Run) group(counted []countedPause, key func(kind string) string) (simulated, measured map[string][]sample) {
 	simulated, measured = map[string][]sample{}, map[string][]sample{}
 	for _, p := range counted {
-		simulated[key(p.Kind)] = append(simulated[key(p.Kind)], sample{work: p.work})
+		simulated[key(string(p.Kind))] = append(simulated[key(string(p.Kind))], sample{work: p.work})
 	}
 	for _, p := range r.Pauses {
 		measured[key(p.Kind)] = append(measured[key(p.Kind)], sample{time: p.Time, overhead: r.Overhead[p.Kind]})

@@ -15,6 +15,7 @@ import (
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -27,7 +28,7 @@ type Plan struct {
 	Source string
 	Runs   []*Run
 	// Keep lists costs that are not to be fitted.
-	Keep []heap.Work
+	Keep []machine.Work
 	// Inputs lists every file that the plan reads.
 	Inputs []string
 
@@ -59,7 +60,7 @@ type Pause struct {
 
 func workNames() []string {
 	var names []string
-	for _, info := range heap.Works {
+	for _, info := range machine.Counters() {
 		names = append(names, info.Name)
 	}
 	return names
@@ -67,10 +68,13 @@ func workNames() []string {
 
 func format() *yamlfile.Format {
 	rows := yamlfile.Map(yamlfile.List(yamlfile.Text))
+	heapSize := yamlfile.Written(yamlfile.Form{
+		Pattern: `\+?(?:` + yamlfile.SizePattern + `|` + yamlfile.DecimalPattern + `\s*x(?:min)?)`, Numbers: &yamlfile.Range{Min: 1, Max: float64(heap.MaxLimit), Whole: true},
+	})
 	// These may stand at the top, for all runs, or in one run.
 	shared := []yamlfile.Key{
 		{Name: "collector", Type: yamlfile.Text, Help: "The collector, with the options that make it act as the real one."},
-		{Name: "heap", Type: yamlfile.Text, Help: "The heap: a size, or a multiple of the peak live bytes."},
+		{Name: "heap", Type: heapSize, Help: "The heap: a size, or a multiple of the peak live bytes."},
 		{Name: "pauses", Type: yamlfile.Text, Help: "A CSV file with a header, and a row for each real pause, in order."},
 		{Name: "duration", Type: yamlfile.Text, Help: "The column of pause times (default: the one with duration in its name)."},
 		{Name: "unit", Type: yamlfile.Enum("unit", timeUnits...), Help: "The unit of those times (default: the one in the column's name)."},
@@ -88,7 +92,7 @@ func format() *yamlfile.Format {
 		{Name: "seed", Type: yamlfile.Count, Help: "The scenario's seed."},
 	}, shared...)...)
 	return &yamlfile.Format{Kind: "calibration", Version: 1, Keys: append([]yamlfile.Key{
-		{Name: "runs", Type: yamlfile.List(run), Required: true, Help: "The measured runs."},
+		{Name: "runs", Type: yamlfile.Several(run), Required: true, Help: "The measured runs."},
 		{Name: "source", Type: yamlfile.Text, Help: "The runtime and machine, for the profile to cite."},
 		{Name: "keep", Type: yamlfile.List(yamlfile.Enum("cost", workNames()...)), Help: "Costs that are not to be fitted."},
 	}, shared...)}
@@ -112,7 +116,7 @@ func Read(ctx context.Context, path string, registry collectors.Registry) (*Plan
 		Inputs: []string{path}, workloads: map[string]*experiment.Workload{},
 	}
 	for _, name := range root.Get("keep").Texts() {
-		p.Keep = append(p.Keep, heap.Work(slices.Index(workNames(), name)))
+		p.Keep = append(p.Keep, machine.Work(slices.Index(workNames(), name)))
 	}
 	r := reader{Plan: p, ctx: ctx, registry: registry, dir: filepath.Dir(path)}
 	for _, n := range runs.Items() {

@@ -36,7 +36,7 @@ func (a *app) replay(ctx context.Context, t *trace.Trace, config sim.Config, d d
 		if err == nil && pauses != nil {
 			pauses.Row("event", "start_ns", "duration_ns", "kind", "cause", "freed_bytes", "copied_bytes", "promoted_bytes", "inline_ns")
 			for _, p := range result.Pauses {
-				pauses.Row(whole(p.Event), whole(p.Start), whole(p.Duration), p.Kind, p.Cause, whole(p.Freed), whole(p.Copied), whole(p.Promoted), whole(p.Inline))
+				pauses.Row(whole(p.Event), whole(p.Start), whole(p.Duration), string(p.Kind), string(p.Cause), whole(p.Freed), whole(p.Copied), whole(p.Promoted), whole(p.Inline))
 			}
 		}
 		return err

@@ -32,6 +32,6 @@ func TestTheSchemaOfHintsAgreesWithItsReader(t *testing.T) {
 
 func TestTheSchemaOfCostsAgreesWithItsReader(t *testing.T) {
 	schematest.Agree(t, schemas["costs"](), fromFile(t, sim.ReadProfile), func(error) bool { return false },
-		[]string{"Pause_Threshold: §", "costs: §", "costs: {Pauses: {time: 1ns, basis: §}}", "costs: {pauses: {basis: measured}}"},
+		[]string{"Pause_Threshold: §", "costs: §", "costs: {pauses: §}", "costs: {pauses: {Time: §}}", "costs: {Pauses: {time: 1ns, basis: §}}", "costs: {pauses: {basis: measured}}"},
 		append(schematest.Values(), "Measured", "240ps"))
 }

@@ -8,11 +8,11 @@ import (
 // Collect is the call "collect DEPTH".
 func (r *Runtime) Collect(depth Depth) {
 	// A collection is nearly due when three quarters of the room that the last one made are gone.
-	if depth == Optional && 3*(r.collector.Room(false)+r.Heap.Unswept()) > r.Heap.Occupied()-r.settled {
+	if depth == Optional && 3*r.scheduler.room(false) > r.scheduler.occupied()-r.scheduler.settled {
 		return
 	}
 	if depth = min(max(depth, Usual), Compact); r.mayCollectWidely(depth) {
-		r.collect(depth)
+		r.scheduler.collect(depth)
 	}
 }
 
@@ -21,18 +21,18 @@ func (r *Runtime) CollectThrough(n int64) {
 	if n >= int64(r.Generations()-1) {
 		r.Collect(Complete)
 	} else if r.mayCollectWidely(Usual) {
-		r.collectBy(false, func() { r.collector.(Generational).CollectThrough(heap.Generation(n)) })
+		r.scheduler.collectBy(false, func() { r.Collector().(Generational).CollectThrough(heap.Generation(n)) })
 	}
 }
 
 // mayCollectWidely handles a call that a pragma postpones or narrows.
 func (r *Runtime) mayCollectWidely(depth Depth) bool {
-	r.Cause = "collect"
+	r.event.Cause = ByCollect
 	switch {
 	case r.Pragmas&object.NoFinalization != 0:
 		r.postponed = max(r.postponed, depth)
 	case r.Pragmas&object.Local != 0:
-		r.collectLocally()
+		r.scheduler.collectLocally()
 	default:
 		return true
 	}
@@ -41,7 +41,7 @@ func (r *Runtime) mayCollectWidely(depth Depth) bool {
 
 // Generations returns how many generations the collector has.
 func (r *Runtime) Generations() int {
-	if g, ok := r.collector.(Generational); ok {
+	if g, ok := r.Collector().(Generational); ok {
 		return g.Generations()
 	}
 	return 1
@@ -52,8 +52,16 @@ func (r *Runtime) Stall() bool {
 	if r.Pragmas&object.NoFinalization != 0 {
 		return false
 	}
-	r.Cause = "stall"
-	r.Overridden |= r.Pragmas & object.Local
-	r.collect(Complete)
+	r.event.Cause = ByStall
+	r.event.Overridden |= r.Pragmas & object.Local
+	r.scheduler.collect(Complete)
 	return true
+}
+
+// Doom finalizes an object at the end of this event, under any pragma. The
+// program has cut, or is cutting, every reference that it has to it.
+func (r *Runtime) Doom(ref heap.Ref) {
+	r.event.Cause = ByFinalize
+	r.finalization.witness.watch(ref)
+	r.finalization.doomed = append(r.finalization.doomed, ref)
 }

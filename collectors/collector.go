@@ -11,6 +11,7 @@ import (
 	"fmt"
 
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -47,7 +48,7 @@ type Generational interface {
 	CollectThrough(g heap.Generation)
 }
 
-// A Laner spares the Runtime most calls of Allocate, which speeds up the simulator.
+// A Laner offers an allocation buffer, which spares most calls of Allocate and so speeds up the simulator.
 // The lane must do just what Allocate would, until the collector is next called.
 type Laner interface{ Lane() heap.Lane }
 
@@ -58,7 +59,7 @@ type Hinter interface {
 
 // A Stepper works between collections, and must then keep to Env.Pragmas itself.
 type Stepper interface {
-	// Step runs at the end of each event that set Heap.Alert, and of each work and leave.
+	// Step runs at the end of each event that requested a safepoint, and of each work and leave.
 	Step()
 }
 
@@ -94,16 +95,20 @@ type Env struct {
 	// Now returns the simulated time.
 	Now func() object.Nanos
 	// PauseThreshold is how much inline work one event may do without making a pause.
-	PauseThreshold heap.Picos
+	PauseThreshold machine.Picos
 
-	local *locality
-	notes map[string]string
+	driver heap.Driver
+	local  *locality
+	notes  map[string]string
+	// event is what the current event has made the collector do.
+	event Outcome
 }
 
 // Note tells the user, in the run's results, that an option cannot apply. A later
 // note on the same option replaces it, and an empty one withdraws it.
 func (e *Env) Note(option, format string, args ...any) {
-	if delete(e.notes, option); format != "" {
+	delete(e.notes, option)
+	if format != "" {
 		e.notes[option] = fmt.Sprintf(format, args...)
 	}
 }

@@ -5,8 +5,11 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// finalization is the Runtime's state for finalizing objects apart from collections.
+// finalization finalizes objects apart from collections.
 type finalization struct {
+	env     *Env
+	program *Program
+	flusher Flusher
 	witness *witness // for timely=exact, and for the call finalize
 	// watched lists the timely objects under timely=scope. Otherwise it is nil.
 	watched *watchList
@@ -15,169 +18,153 @@ type finalization struct {
 	due, doomed []heap.Ref
 	// held are roots that keep dead finalizable objects through a collection
 	// inside no-finalization, and idle are such roots not in use.
-	held, idle []uint32
-	// postponed is the deepest collection asked for inside no-finalization.
-	postponed Depth
+	held, idle []heap.Slot
 }
 
-func (r *Runtime) startFinalization() {
-	timely := r.Heap.Uses(object.Timely) || r.program.Pragmas.Hints()&object.Timely != 0
-	if timely && r.Options.Choice("timely") == "scope" {
-		r.watched = newWatchList(r.Heap)
+func (f *finalization) start(env *Env, p *Program) {
+	f.env, f.program = env, p
+	timely := f.env.Heap.Uses(object.Timely) || f.program.Pragmas.Hints()&object.Timely != 0
+	if timely && f.env.Options.Choice("timely") == "scope" {
+		f.watched = newWatchList(f.env.driver)
 	}
-	if timely && r.watched == nil || r.program.Finalizes {
-		r.witness = newWitness(r.Heap, r.queue)
+	if timely && f.watched == nil || f.program.Finalizes {
+		f.witness = newWitness(f.env.driver, f.queue)
 	}
 }
 
 // watch sees to it that a timely object's death is noticed.
-func (r *Runtime) watch(ref heap.Ref) {
-	if r.watched != nil {
-		r.watched.add(ref)
+func (f *finalization) watch(ref heap.Ref) {
+	if f.watched != nil {
+		f.watched.add(ref)
 	} else {
-		r.witness.watch(ref)
+		f.witness.watch(ref)
 	}
 }
 
 // queue takes a dead object that must be finalized promptly.
-func (r *Runtime) queue(ref heap.Ref) {
-	if o := r.Heap.Object(ref); o.Flags&(heap.Due|heap.Finalized) == 0 {
+func (f *finalization) queue(ref heap.Ref) {
+	if o := f.env.Heap.Object(ref); o.Flags&(heap.Due|heap.Finalized) == 0 {
 		o.Flags |= heap.Due
-		r.due = append(r.due, ref)
+		f.due = append(f.due, ref)
 	}
 }
 
-// Doom finalizes an object at the end of this event, under any pragma. The
-// program has cut, or is cutting, every reference that it has to it.
-func (r *Runtime) Doom(ref heap.Ref) {
-	r.Cause = "finalize"
-	r.witness.watch(ref)
-	r.doomed = append(r.doomed, ref)
-}
-
-func (r *Runtime) finalizeDue() {
-	if r.witness != nil && r.witness.mend() && r.Cause == "" {
-		r.Cause = "timely"
+func (f *finalization) finalizeDue() {
+	if f.witness != nil && f.witness.repair() && f.env.event.Cause == "" {
+		f.env.event.Cause = ByTimely
 	}
-	r.finalize(r.doomed)
-	r.doomed = r.doomed[:0]
-	if r.Pragmas&object.NoFinalization == 0 {
-		r.finalize(r.due)
-		r.due = r.due[:0]
+	f.finalize(f.doomed)
+	f.doomed = f.doomed[:0]
+	if f.env.Pragmas&object.NoFinalization == 0 {
+		f.finalize(f.due)
+		f.due = f.due[:0]
 	}
 }
 
 // finalize finalizes dead objects, and frees those that their spaces can take back at once.
-func (r *Runtime) finalize(dead []heap.Ref) {
+func (f *finalization) finalize(dead []heap.Ref) {
 	if len(dead) == 0 {
 		return
 	}
-	r.flush()
-	h := r.Heap
+	f.flush()
+	h := f.env.Heap
 	for _, ref := range dead {
 		o := h.Object(ref)
 		if o.Flags&heap.Due == 0 { // freed or finalized since it was queued
 			continue
 		}
-		r.program.Finalize(ref)
+		f.program.Finalize(ref)
 		o.Flags = o.Flags&^heap.Due | heap.Finalized
 		// Only the witness index can show that no unfreed garbage refers to it.
-		if h.SpaceOf(ref).Books().Exact && r.witness != nil && r.witness.isolated(ref) {
+		if h.SpaceOf(ref).Accounts().Exact && f.witness != nil && f.witness.isolated(ref) {
 			h.Count(heap.ReleasedObjects, 1)
 			h.Release(ref)
 		}
 	}
 }
 
-func (r *Runtime) flush() {
-	if f, ok := r.collector.(Flusher); ok {
-		f.Flush()
+func (f *finalization) flush() {
+	if f.flusher != nil {
+		f.flusher.Flush()
 	}
 }
 
-// lift runs what no-finalization held back, if it was among the pragmas before and is no longer.
-func (r *Runtime) lift(before object.Pragma) {
-	if before&^r.Pragmas&object.NoFinalization == 0 {
-		return
+// releaseHeld lets go of the dead objects that no-finalization kept.
+func (f *finalization) releaseHeld() {
+	for _, root := range f.held {
+		f.env.driver.Store(root, 0)
 	}
-	for _, root := range r.held {
-		r.Heap.StoreRoot(root, 0)
+	if len(f.due) > len(f.held) {
+		f.env.event.Cause = ByTimely
 	}
-	if len(r.due) > len(r.held) {
-		r.Cause = "timely"
-	}
-	r.idle, r.held = append(r.idle, r.held...), r.held[:0]
-	r.EndEvent()
-	if depth := r.postponed; depth != Optional {
-		r.postponed = Optional
-		r.Collect(depth)
-	}
+	f.idle, f.held = append(f.idle, f.held...), f.held[:0]
 }
 
 // hold keeps a dead object from being freed, if its finalizer has yet to run,
 // and reports whether it did. Finalizers read nothing, so it keeps no other object.
-func (r *Runtime) hold(ref heap.Ref) bool {
-	h := r.Heap
-	if r.Pragmas&object.NoFinalization == 0 || h.Object(ref).Flags&(heap.Finalizable|heap.Finalized) != heap.Finalizable {
+func (f *finalization) hold(ref heap.Ref) bool {
+	h := f.env.Heap
+	if f.env.Pragmas&object.NoFinalization == 0 || h.Object(ref).Flags&(heap.Finalizable|heap.Finalized) != heap.Finalizable {
 		return false
 	}
-	r.queue(ref)
-	r.amongGarbage(func() { clearSlots(h, ref) })
-	if n := len(r.idle) - 1; n >= 0 {
-		h.StoreRoot(r.idle[n], ref)
-		r.held, r.idle = append(r.held, r.idle[n]), r.idle[:n]
+	f.queue(ref)
+	f.amongGarbage(func() { clearSlots(f.env.driver, ref) })
+	if n := len(f.idle) - 1; n >= 0 {
+		f.env.driver.Store(f.idle[n], ref)
+		f.held, f.idle = append(f.held, f.idle[n]), f.idle[:n]
 	} else {
-		r.held = append(r.held, h.AddRoot(ref))
+		f.held = append(f.held, f.env.driver.AddRoot(ref))
 	}
 	return true
 }
 
 // amongGarbage runs work that stores into dead objects.
-func (r *Runtime) amongGarbage(work func()) {
-	if r.witness == nil {
+func (f *finalization) amongGarbage(work func()) {
+	if f.witness == nil {
 		work()
 	} else {
-		r.witness.amongGarbage(work)
+		f.witness.amongGarbage(work)
 	}
 }
 
 // clearSlots sets a dead object's slots to null, through the barriers.
-func clearSlots(h *heap.Heap, ref heap.Ref) {
-	for i, target := range h.Slots(ref) {
+func clearSlots(d heap.Driver, ref heap.Ref) {
+	for i, target := range d.Heap().Slots(ref) {
 		if target != 0 {
-			h.Store(heap.Slot{Holder: ref, Index: uint32(i)}, 0)
+			d.Store(heap.Slot{Holder: ref, Index: uint32(i)}, 0)
 		}
 	}
 }
 
-// holdDeadFinalizables prepares for a collection inside no-finalization.
-func (r *Runtime) holdDeadFinalizables() {
-	if r.program.Finalizers {
-		r.Heap.Stop("full")
-		for _, ref := range r.findDead() {
-			r.hold(ref)
+// holdDead prepares for a collection inside no-finalization.
+func (f *finalization) holdDead() {
+	if f.program.Finalizers {
+		f.env.Heap.Stop(heap.Full)
+		for _, ref := range f.findDead() {
+			f.hold(ref)
 		}
 	}
 }
 
 // probe starts a trace of the whole heap that leaves the collector's marks alone.
-func (r *Runtime) probe() *heap.Tracer {
-	if r.prober == nil {
-		r.prober = heap.NewTracer(r.Heap, heap.Probed)
+func (f *finalization) probe() *heap.Tracer {
+	if f.prober == nil {
+		f.prober = heap.NewTracer(f.env.Heap, heap.Probed)
 	}
-	r.prober.Reset()
-	r.prober.CondemnAll()
-	return r.prober
+	f.prober.Reset()
+	f.prober.CondemnAll()
+	return f.prober
 }
 
 // findDead traces the heap, and returns the unfreed objects that it did not reach.
-func (r *Runtime) findDead() (dead []heap.Ref) {
-	h, t := r.Heap, r.probe()
+func (f *finalization) findDead() (dead []heap.Ref) {
+	h, t := f.env.Heap, f.probe()
 	t.AllRoots()
 	t.Drain()
 	h.Each(func(ref heap.Ref) {
 		o := h.Object(ref)
-		if h.Count(heap.SweptCells, 1); o.Flags&heap.Probed == 0 && t.Condemned(ref) {
+		h.Count(heap.SweptCells, 1)
+		if o.Flags&heap.Probed == 0 && t.Condemned(ref) {
 			dead = append(dead, ref)
 		}
 		o.Flags &^= heap.Probed

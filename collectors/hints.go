@@ -16,24 +16,24 @@ func (r *Runtime) Hint(ref heap.Ref, hints object.Hints) {
 	if r.Pragmas&object.NoDelay != 0 && r.moveWouldPause(ref) {
 		// It stays where it is, and the hints that would move it save nothing.
 		if gained&object.Immortal != 0 {
-			h.AddRoot(ref)
+			r.driver.AddRoot(ref)
 		}
 		gained &^= object.Immortal | object.Tardy
 	}
 	if gained&object.Immortal != 0 {
 		r.madeImmortal(ref)
-		if !h.Relocate(ref, h.Immortal()) {
+		if !r.driver.Relocate(ref, r.driver.Immortal()) {
 			// With no room to move, a root of its own keeps the guarantee, though it saves nothing.
-			h.AddRoot(ref)
-			h.Rewrite(ref)
+			r.driver.AddRoot(ref)
+			r.driver.Rewrite(ref)
 			gained &^= object.Immortal
 		}
 	}
 	o.Hints = (o.Hints | gained).Resolve()
 	if gained&object.Timely != 0 {
-		r.watch(ref)
+		r.finalization.watch(ref)
 	}
-	if hinter, ok := r.collector.(Hinter); ok && gained != 0 {
+	if hinter, ok := r.Collector().(Hinter); ok && gained != 0 {
 		hinter.Hinted(ref, gained)
 	}
 }
@@ -42,8 +42,8 @@ func (r *Runtime) Hint(ref heap.Ref, hints object.Hints) {
 func (r *Runtime) moveWouldPause(ref heap.Ref) bool {
 	const mostBarriers = 5 // the collector's two, and those of tardy, immortal and local
 	h := r.Heap
-	perSlot := mostBarriers * (h.Price(heap.Barriers) + h.Price(heap.RememberedStores))
-	cost := float64(h.Object(ref).Size)*float64(h.Price(heap.CopiedBytes)) + float64(len(h.Slots(ref)))*float64(perSlot)
+	perSlot := mostBarriers * (h.Machine.Price(heap.Barriers) + h.Machine.Price(heap.RememberedStores))
+	cost := float64(h.Object(ref).Size)*float64(h.Machine.Price(heap.CopiedBytes)) + float64(len(h.Slots(ref)))*float64(perSlot)
 	return cost > float64(r.PauseThreshold/2)
 }
 
@@ -51,8 +51,8 @@ func (r *Runtime) madeImmortal(ref heap.Ref) {
 	if r.local != nil {
 		r.local.disown(ref)
 	}
-	if r.witness != nil {
-		r.witness.anchor(ref)
+	if r.finalization.witness != nil {
+		r.finalization.witness.anchor(ref)
 	}
 }
 

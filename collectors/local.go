@@ -36,11 +36,12 @@ type level struct {
 	known map[heap.Slot]bool
 }
 
-func newLocality(h *heap.Heap) *locality {
+func newLocality(d heap.Driver) *locality {
+	h := d.Heap()
 	l := &locality{heap: h, tracer: heap.NewClearer(h, heap.Probed)}
 	h.OnWrite(l)
 	h.OnRootWrite(l)
-	h.OnFree(l.disown)
+	d.OnFree(l.disown)
 	h.AddTable(func() object.Bytes { return 8 * object.Bytes(len(l.objects)) })
 	return l
 }
@@ -103,7 +104,8 @@ func (l *locality) Write(s heap.Slot, _, value heap.Ref) {
 	if len(l.levels) == 0 {
 		return
 	}
-	if l.heap.Count(heap.Barriers, 1); l.remember(s, value) {
+	l.heap.Count(heap.Barriers, 1)
+	if l.remember(s, value) {
 		l.heap.Count(heap.RememberedStores, 1)
 	}
 }
@@ -152,42 +154,42 @@ func (l *locality) findDead() (dead []heap.Ref) {
 }
 
 // collectLocally collects the innermost local scope's objects, in whatever spaces they lie.
-func (r *Runtime) collectLocally() {
-	h := r.Heap
-	h.Begin("local", false)
-	dead := slices.DeleteFunc(r.local.findDead(), func(ref heap.Ref) bool {
-		if !r.hold(ref) {
+func (s *scheduler) collectLocally() {
+	h := s.env.Heap
+	h.Begin(heap.Local, false)
+	dead := slices.DeleteFunc(s.env.local.findDead(), func(ref heap.Ref) bool {
+		if !s.finalization.hold(ref) {
 			return false
 		}
 		h.Object(ref).Flags &^= heap.Probed
 		return true
 	})
 	// The collector's barriers must hear that the survivors lose these references.
-	r.amongGarbage(func() {
+	s.finalization.amongGarbage(func() {
 		for _, ref := range dead {
 			for i, target := range h.Slots(ref) {
 				if target != 0 && h.Object(target).Flags&heap.Probed == 0 {
-					h.Store(heap.Slot{Holder: ref, Index: uint32(i)}, 0)
+					s.env.driver.Store(heap.Slot{Holder: ref, Index: uint32(i)}, 0)
 				}
 			}
 		}
 	})
-	r.flush()
+	s.finalization.flush()
 	var touched []heap.Space
 	for _, ref := range dead {
-		if s := h.SpaceOf(ref); len(touched) == 0 || touched[len(touched)-1] != s {
-			touched = append(touched, s)
+		if space := h.SpaceOf(ref); len(touched) == 0 || touched[len(touched)-1] != space {
+			touched = append(touched, space)
 		}
 		h.Release(ref)
 	}
-	for _, s := range touched {
-		if tidier, ok := s.(heap.Tidier); ok {
-			tidier.Tidy(r.local.holds)
+	for _, space := range touched {
+		if tidier, ok := space.(heap.Tidier); ok {
+			tidier.Tidy(s.env.local.holds)
 		}
 	}
-	if c, ok := r.collector.(Reclaimer); ok {
+	if c, ok := s.collector.(Reclaimer); ok {
 		c.Reclaim()
 	}
-	r.settle()
-	r.program.Collected(false)
+	s.settle()
+	s.program.Collected(false)
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -41,13 +42,15 @@ type Option struct {
 }
 
 type value struct {
+	of     Type
 	text   string
 	whole  int64
 	number float64
+	given  bool
 }
 
 func (o *Option) parse(text string) (v value, err error) {
-	v.text = strings.ToLower(strings.TrimSpace(text))
+	v.of, v.text = o.Type, strings.ToLower(strings.TrimSpace(text))
 	switch o.Type {
 	case Size:
 		v.whole, err = whole(object.ParseBytes(text))
@@ -93,17 +96,14 @@ func (o *Option) bound(n float64) string {
 	}
 }
 
-// Options holds the checked values of a collector's options. The zero Options
-// has none. An option with no default reads as zero until it is given.
-type Options struct {
-	values map[string]value
-	given  map[string]bool
-}
+// Options holds the checked values of a collector's options. An option with no default reads
+// as zero until it is given. Reading one that is not declared, or as another Type, fails the run.
+type Options struct{ values map[string]value }
 
 func defaults(declared []Option) (Options, error) {
-	o := Options{map[string]value{}, map[string]bool{}}
+	o := Options{map[string]value{}}
 	for _, d := range declared {
-		if d.Default == "" {
+		if o.values[d.Name] = (value{of: d.Type}); d.Default == "" {
 			continue
 		}
 		v, err := d.parse(d.Default)
@@ -117,7 +117,7 @@ func defaults(declared []Option) (Options, error) {
 
 // with returns a copy of o in which each "key=value" setting holds.
 func (o Options) with(declared []Option, settings []string) (Options, error) {
-	next := Options{maps.Clone(o.values), maps.Clone(o.given)}
+	next := Options{maps.Clone(o.values)}
 	var seen []string
 	for _, setting := range settings {
 		key, text, ok := strings.Cut(setting, "=")
@@ -135,7 +135,8 @@ func (o Options) with(declared []Option, settings []string) (Options, error) {
 		if err != nil {
 			return o, fmt.Errorf("option %s: %w", key, err)
 		}
-		next.values[key], next.given[key] = v, true
+		v.given = true
+		next.values[key] = v
 		seen = append(seen, key)
 	}
 	return next, nil
@@ -149,23 +150,35 @@ func optionNames(declared []Option) []string {
 	return names
 }
 
+// get returns an option of a type, or of any if that is empty.
+func (o Options) get(name string, as Type) value {
+	v, ok := o.values[name]
+	if !ok {
+		panic(heap.Faultf("its code reads an %s", input.Unknown("option", name, slices.Sorted(maps.Keys(o.values)))))
+	}
+	if as != "" && v.of != as {
+		panic(heap.Faultf("its code reads the option %s as a %s, but declares it as a %s", name, as, v.of))
+	}
+	return v
+}
+
 // Given reports whether the user set the option.
-func (o Options) Given(name string) bool { return o.given[name] }
+func (o Options) Given(name string) bool { return o.get(name, "").given }
 
 // Size returns an option of type Size.
-func (o Options) Size(name string) object.Bytes { return object.Bytes(o.values[name].whole) }
+func (o Options) Size(name string) object.Bytes { return object.Bytes(o.get(name, Size).whole) }
 
 // Time returns an option of type Time.
-func (o Options) Time(name string) object.Nanos { return object.Nanos(o.values[name].whole) }
+func (o Options) Time(name string) object.Nanos { return object.Nanos(o.get(name, Time).whole) }
 
 // Whole returns an option of type Whole.
-func (o Options) Whole(name string) int { return int(o.values[name].whole) }
+func (o Options) Whole(name string) int { return int(o.get(name, Whole).whole) }
 
 // Number returns an option of type Number.
-func (o Options) Number(name string) float64 { return o.values[name].number }
+func (o Options) Number(name string) float64 { return o.get(name, Number).number }
 
 // Switch returns an option of type Switch.
-func (o Options) Switch(name string) bool { return o.values[name].text == "true" }
+func (o Options) Switch(name string) bool { return o.get(name, Switch).text == "true" }
 
 // Choice returns an option of type Choice.
-func (o Options) Choice(name string) string { return o.values[name].text }
+func (o Options) Choice(name string) string { return o.get(name, Choice).text }

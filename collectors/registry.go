@@ -85,9 +85,9 @@ func (s Spec) Answers(name string) bool { return strings.EqualFold(name, s.Defin
 // Request returns the Spec as a running program's request changes it.
 func (s Spec) Request(settings []string) (Spec, error) {
 	declared := s.Definition.AllOptions()
-	asked, err := Options{map[string]value{}, map[string]bool{}}.with(declared, settings)
+	asked, err := Options{map[string]value{}}.with(declared, settings)
 	for _, d := range declared {
-		if err == nil && asked.Given(d.Name) && !d.Live {
+		if err == nil && asked.values[d.Name].given && !d.Live {
 			err = fmt.Errorf("option %s cannot change during a run", d.Name)
 		}
 	}

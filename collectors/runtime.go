@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -16,7 +17,7 @@ type Program struct {
 	Finalizers bool          // some class is finalizable
 	// Stress collects at every allocation that allows it.
 	Stress         bool
-	PauseThreshold heap.Picos
+	PauseThreshold machine.Picos
 	Now            func() object.Nanos
 	// Finalize finalizes an object ahead of its being freed.
 	Finalize func(heap.Ref)
@@ -24,59 +25,81 @@ type Program struct {
 	Collected func(complete bool)
 }
 
-// A Runtime stands between a program and its collector.
+// A Cause says why an event made the collector work.
+type Cause string
+
+// The causes.
+const (
+	ByAllocation Cause = "allocation"
+	BySizing     Cause = "sizing" // the heap reached its goal
+	ByStall      Cause = "stall"  // a resource ran out
+	ByTimely     Cause = "timely"
+	ByCollect    Cause = "collect"
+	ByFinalize   Cause = "finalize"
+	ByPrepare    Cause = "prepare" // for a scope with a pragma
+	ByLeave      Cause = "leave"
+	ByStore      Cause = "store"
+	ByWork       Cause = "work" // time passed, in which a concurrent collector went on
+)
+
+// An Outcome is what the Runtime did for one event.
+type Outcome struct {
+	// Cause is empty if the Runtime started nothing.
+	Cause Cause
+	// Overridden holds the pragmas that could not be kept.
+	Overridden object.Pragma
+}
+
+// A Runtime stands between a program and its collector. The program calls it; a collector sees only the Env.
 type Runtime struct {
 	Env
-	spec      Spec
-	program   Program
-	collector Collector
-	stepper   Stepper
-	laner     Laner
-
-	// Cause says why the current event made the collector work, if it did.
-	Cause string
-	// Overridden holds the pragmas that the current event had to override.
-	Overridden object.Pragma
+	spec         Spec
+	program      Program
+	scheduler    scheduler
+	finalization finalization
+	step         func()
+	laner        Laner
 
 	scopes []scope
 	// needs holds the most that each scope has allocated on one visit.
 	needs heap.Table[object.Bytes]
-	// checkAt is the Allocated at which Allocate next consults Sizing.
-	checkAt object.Bytes
-	// settled and roomMade are what was occupied, and surely free, after the last collection.
-	settled, roomMade object.Bytes
-
-	finalization
+	// postponed is the deepest collection asked for inside no-finalization.
+	postponed Depth
 }
 
 // NewRuntime makes the collector that spec describes, on an empty heap.
-func NewRuntime(h *heap.Heap, spec Spec, p Program) (*Runtime, error) {
+func NewRuntime(d heap.Driver, spec Spec, p Program) (*Runtime, error) {
 	if spec.Options.Number("priority") > 0 && spec.Options.Given("growth") {
 		return nil, errors.New("priority sets growth: give one of them")
 	}
 	if spec.Definition.Baseline {
 		p.Pragmas &= object.Pragma(object.AllHints)
 	}
-	r := &Runtime{Env: Env{Heap: h, Options: spec.Options, Now: p.Now, PauseThreshold: p.PauseThreshold, notes: map[string]string{}}, spec: spec, program: p}
-	r.Sizing = &Sizing{env: &r.Env}
+	r := &Runtime{spec: spec, program: p, step: func() {}}
+	r.Env = Env{Heap: d.Heap(), Options: spec.Options, Now: p.Now, PauseThreshold: p.PauseThreshold, Sizing: &Sizing{env: &r.Env}, driver: d, notes: map[string]string{}}
 	r.setThreads()
 	if p.Pragmas&object.Local != 0 {
-		r.local = newLocality(h)
+		r.local = newLocality(d)
 	}
-	r.startFinalization()
-	var err error
-	if r.collector, err = spec.Definition.New(&r.Env); err != nil {
+	r.finalization.start(&r.Env, &r.program)
+	c, err := spec.Definition.New(&r.Env)
+	if err != nil {
 		return nil, err
 	}
-	r.stepper, _ = r.collector.(Stepper)
-	r.laner, _ = r.collector.(Laner)
+	r.scheduler = scheduler{env: &r.Env, program: &r.program, collector: c, finalization: &r.finalization}
+	if s, ok := c.(Stepper); ok {
+		r.step = s.Step
+	}
+	r.finalization.flusher, _ = c.(Flusher)
+	r.laner, _ = c.(Laner)
 	return r, nil
 }
 
 func (r *Runtime) setThreads() {
-	h, threads := r.Heap, r.Options.Whole("threads")
-	if h.Threads = min(threads, h.Cores); threads > h.Cores {
-		r.Note("threads", "Only %d of the %d threads can work at once; --cores gives them more cores.", h.Cores, threads)
+	m, threads := &r.Heap.Machine, r.Options.Whole("threads")
+	m.SetThreads(threads)
+	if threads > m.Cores() {
+		r.Note("threads", "Only %d of the %d threads can work at once; --cores gives them more cores.", m.Cores(), threads)
 	}
 }
 
@@ -84,7 +107,7 @@ func (r *Runtime) setThreads() {
 func (r *Runtime) Notes() []string { return slices.Sorted(maps.Values(r.notes)) }
 
 // Collector returns the collector itself.
-func (r *Runtime) Collector() Collector { return r.collector }
+func (r *Runtime) Collector() Collector { return r.scheduler.collector }
 
 // Type returns the collector's name.
 func (r *Runtime) Type() string { return r.spec.Definition.Name }
@@ -95,51 +118,58 @@ func (r *Runtime) Request(collector string, settings []string) (err error) {
 		return nil
 	}
 	r.spec, err = r.spec.Request(settings)
-	r.Options, r.checkAt = r.spec.Options, 0
+	r.Options, r.scheduler.checkAt = r.spec.Options, 0
 	r.setThreads()
-	if c, ok := r.collector.(Retuner); ok && err == nil {
+	if c, ok := r.Collector().(Retuner); ok && err == nil {
 		c.Retune()
 	}
 	return err
 }
 
-// collect runs the collector, whatever the pragmas say, and reports whether it examined the whole heap.
-func (r *Runtime) collect(depth Depth) (full bool) {
-	return r.collectBy(depth >= Complete, func() { r.collector.Collect(depth) })
+// Allocate places a new object, collecting if it must and may. False means out of memory.
+func (r *Runtime) Allocate(ref heap.Ref, hints object.Hints) bool {
+	h, s := r.Heap, &r.scheduler
+	if hints&(object.Timely|object.Immortal) == 0 && r.local == nil && h.Allocated() < s.checkAt && s.collector.Allocate(ref, false) {
+		r.driver.Born(ref)
+		return true
+	}
+	if h.Object(ref).Size > h.Limit() || !s.allocate(ref) {
+		return false
+	}
+	r.driver.Born(ref)
+	if hints&object.Immortal != 0 {
+		r.madeImmortal(ref)
+	} else if r.local != nil {
+		r.local.born(ref)
+	}
+	if hints&object.Timely != 0 {
+		r.finalization.watch(ref)
+	}
+	return true
 }
 
-func (r *Runtime) collectBy(complete bool, collect func()) (full bool) {
-	h, pragmas, before := r.Heap, r.Pragmas, r.Heap.FullCollections
-	updates := r.Sizing.updates
-	r.Pragmas &^= restraints
-	collect()
-	r.Pragmas = pragmas
-	if complete || r.Restrained {
-		h.FinishSweeping()
-	}
-	r.settle()
-	if full = h.FullCollections > before; full {
-		// A second update of one cycle would see no allocation and no work.
-		if r.Sizing.live = r.settled; r.Sizing.updates == updates {
-			r.Sizing.Update(r.settled)
-		}
-		r.scheduleSizing()
-	}
-	r.program.Collected(complete && len(r.held) == 0)
-	return full
+// HasLane reports whether the collector has a lane, and no machinery for hints must hear of each birth or store.
+func (r *Runtime) HasLane() bool {
+	return r.laner != nil && r.local == nil && r.finalization.witness == nil
 }
 
-func (r *Runtime) settle() {
-	r.settled, r.roomMade = r.Heap.Occupied(), r.collector.Room(false)+r.Heap.Unswept()
+// Lane says where objects without hints go, until the Runtime is next called.
+func (r *Runtime) Lane() heap.Lane {
+	l := r.laner.Lane()
+	l.Until = min(l.Until, r.scheduler.checkAt)
+	return l
 }
 
-// EndEvent does the work that the current event has made due.
-func (r *Runtime) EndEvent() {
-	if r.witness != nil || len(r.due) > 0 {
-		r.finalizeDue()
+// Safepoint does the work that the current event has made due.
+func (r *Runtime) Safepoint() {
+	if f := &r.finalization; f.witness != nil || len(f.due) > 0 {
+		f.finalizeDue()
 	}
-	r.Heap.Alert = false
-	if r.stepper != nil {
-		r.stepper.Step()
-	}
+	r.driver.Safepoint(r.step)
+}
+
+// TakeOutcome returns what was done since it was last called.
+func (r *Runtime) TakeOutcome() (o Outcome) {
+	o, r.event = r.event, Outcome{}
+	return o
 }

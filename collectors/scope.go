@@ -29,44 +29,13 @@ func (r *Runtime) Prepare(name uint32, p object.Pragmas) {
 	}
 	if r.Pragmas&(object.NoDelay|object.NoFinalization) == 0 {
 		// A program that allocates only inside such scopes gives the collector no other chance.
-		if r.checkAt != math.MaxInt64 {
-			r.checkSizing(true)
+		if r.scheduler.checkAt != math.MaxInt64 {
+			r.scheduler.checkSizing(true)
 		}
-		r.provide(inner, *r.needs.At(name))
+		r.scheduler.provide(inner, *r.needs.At(name))
 	}
-	r.Cause = cmp.Or(r.Cause, "prepare")
+	r.event.Cause = cmp.Or(r.event.Cause, ByPrepare)
 	r.Heap.FinishSweeping()
-}
-
-// provide collects if a scope that once allocated so much might have to override its pragmas.
-func (r *Runtime) provide(inner object.Pragma, need object.Bytes) {
-	switch {
-	case need == 0:
-	case inner&object.NoFinalization != 0 && r.program.Finalizers:
-		// Dead objects that await a finalizer cannot be freed inside, so running out there is fatal.
-		r.makeRoom(max(need, r.roomMade/4))
-	case inner&(object.NoDelay|object.NoFinalization) != 0:
-		r.makeRoom(need)
-	case r.Pragmas&object.Local == 0:
-		// A local scope can reuse its own memory, so it needs only some to start with, and none that is not to be had.
-		if r.Heap.Collections > 0 {
-			need = min(need, r.roomMade/2)
-		}
-		r.makeRoom(min(need, r.Heap.Limit()/16))
-	}
-}
-
-func (r *Runtime) makeRoom(need object.Bytes) {
-	need += need / 8 // size classes round objects up
-	r.Heap.FinishSweeping()
-	switch {
-	// Where the last collection could not make sure of the room, another would not either.
-	case r.collector.Room(r.Heap.Collections > 0 && r.roomMade < need) >= need:
-	case r.Pragmas&object.Local != 0:
-		r.collectLocally()
-	case !r.collect(Usual) && r.collector.Room(true)+r.Heap.Unswept() < need:
-		r.collect(Complete)
-	}
 }
 
 // Enter puts a scope's pragmas in force.
@@ -98,9 +67,9 @@ func (r *Runtime) Leave() {
 	}
 	r.setPragmas(s.outer)
 	r.Restrained = s.restrained
-	r.Cause = "leave"
-	if r.watched != nil {
-		r.traceForTimely(inner.Hints()&object.Timely != 0)
+	r.event.Cause = ByLeave
+	if r.finalization.watched != nil {
+		r.finalization.traceForTimely(inner.Hints()&object.Timely != 0)
 	}
 	r.lift(inner)
 }
@@ -108,10 +77,23 @@ func (r *Runtime) Leave() {
 func (r *Runtime) setPragmas(p object.Pragma) {
 	if r.Pragmas&^p&object.Local != 0 {
 		r.Widenings++
-		r.Heap.Alert = true
+		r.Heap.RequestSafepoint()
 	}
 	r.Pragmas = p
-	if r.witness != nil {
-		r.witness.everything = r.watched == nil && p.Hints()&object.Timely != 0
+	if f := &r.finalization; f.witness != nil {
+		f.witness.everything = f.watched == nil && p.Hints()&object.Timely != 0
+	}
+}
+
+// lift runs what no-finalization held back, if it was among the pragmas before and is no longer.
+func (r *Runtime) lift(before object.Pragma) {
+	if before&^r.Pragmas&object.NoFinalization == 0 {
+		return
+	}
+	r.finalization.releaseHeld()
+	r.Safepoint()
+	if depth := r.postponed; depth != Optional {
+		r.postponed = Optional
+		r.Collect(depth)
 	}
 }

@@ -27,7 +27,7 @@ const sqrtPrice = 0.05 / float64(object.MiB)
 // Update tells Sizing what a collection of the whole heap left.
 func (s *Sizing) Update(live object.Bytes) {
 	h, now := s.env.Heap, s.env.Now()
-	work := float64(h.Total()) / 1000
+	work := float64(h.Machine.Total()) / 1000
 	s.updates++
 	s.live, s.cycle = live, work-s.work
 	s.rate = float64(h.Allocated()-s.allocated) / max(float64(now-s.time), 1)

@@ -16,9 +16,9 @@ type watchList struct {
 	outerDue bool
 }
 
-func newWatchList(h *heap.Heap) *watchList {
+func newWatchList(d heap.Driver) *watchList {
 	w := &watchList{}
-	h.OnFree(func(ref heap.Ref) { *w.watched.At(uint32(ref)) = false })
+	d.OnFree(func(ref heap.Ref) { *w.watched.At(uint32(ref)) = false })
 	return w
 }
 
@@ -40,32 +40,32 @@ func (w *watchList) keep(test func(heap.Ref) bool) {
 
 // traceForTimely is Parrot's strategy: at a scope's exit, trace until every
 // timely object has been found. With everything, any dead object is timely.
-func (r *Runtime) traceForTimely(everything bool) {
-	h, w := r.Heap, r.watched
+func (f *finalization) traceForTimely(everything bool) {
+	h, w := f.env.Heap, f.watched
 	w.keep(func(ref heap.Ref) bool {
 		o := h.Object(ref)
 		return o.Flags&(heap.Due|heap.Finalized) == 0 && o.Hints&object.Immortal == 0
 	})
-	local := r.Pragmas&object.Local != 0
+	local := f.env.Pragmas&object.Local != 0
 	if everything && local {
 		// A trace cannot tell which outer objects died inside, so they wait for the end of local.
-		r.Cause, w.outerDue = "timely", true
-		for _, ref := range r.local.findDead() {
+		f.env.event.Cause, w.outerDue = ByTimely, true
+		for _, ref := range f.env.local.findDead() {
 			h.Object(ref).Flags &^= heap.Probed
-			r.queue(ref)
+			f.queue(ref)
 		}
 	} else if everything || w.outerDue && !local {
-		r.Cause, w.outerDue = "timely", false
-		for _, ref := range r.findDead() {
-			r.queue(ref)
+		f.env.event.Cause, w.outerDue = ByTimely, false
+		for _, ref := range f.findDead() {
+			f.queue(ref)
 		}
 		return
 	}
 	if len(w.refs) == 0 {
 		return
 	}
-	r.Cause = "timely"
-	t, missing := r.probe(), w.refs
+	f.env.event.Cause = ByTimely
+	t, missing := f.probe(), w.refs
 	t.AllRoots()
 	for more := true; more && len(missing) > 0; {
 		more = t.Step(1)
@@ -75,7 +75,7 @@ func (r *Runtime) traceForTimely(everything bool) {
 	}
 	for _, ref := range missing {
 		if h.Object(ref).Flags&heap.Probed == 0 {
-			r.queue(ref)
+			f.queue(ref)
 		}
 	}
 	t.Unmark()

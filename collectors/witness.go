@@ -20,9 +20,10 @@ import (
 // A cursor that moves along a ring lands below the object that it cut off, and
 // the way back to it is the whole ring. So a long search also looks forwards.
 type witness struct {
-	heap  *heap.Heap
-	nodes heap.Table[node]
-	links heap.Table[link] // by slot number, plus 1
+	heap   *heap.Heap
+	driver heap.Driver
+	nodes  heap.Table[node]
+	links  heap.Table[link] // by slot number, plus 1
 	// everything watches any object that loses a reference: the pragma timely.
 	everything bool
 	died       func(heap.Ref)
@@ -77,11 +78,12 @@ type link struct {
 // rankGap leaves room to put objects into the middle of a path without renumbering it.
 const rankGap = 1 << 16
 
-func newWitness(h *heap.Heap, died func(heap.Ref)) *witness {
-	w := &witness{heap: h, died: died}
+func newWitness(d heap.Driver, died func(heap.Ref)) *witness {
+	h := d.Heap()
+	w := &witness{heap: h, driver: d, died: died}
 	h.OnWrite(w)
 	h.OnRootWrite(w)
-	h.OnFree(w.freed)
+	d.OnFree(w.freed)
 	// Two words link each reference, and three describe each object that has one.
 	h.AddTable(func() object.Bytes { return 16*w.linked + 24*object.Bytes(w.nodes.Len()) })
 	return w
@@ -113,7 +115,7 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 	}
 	var l uint32 // 0 for a root
 	if s.Holder != 0 {
-		l = w.heap.SlotNumber(s) + 1
+		l = w.driver.SlotNumber(s) + 1
 	}
 	if old != 0 {
 		w.drop(old, l)
@@ -167,14 +169,14 @@ func (w *witness) unlink(l uint32) {
 
 func (w *witness) freed(r heap.Ref) {
 	h := w.heap
-	first := h.SlotNumber(heap.Slot{Holder: r}) + 1
+	first := w.driver.SlotNumber(heap.Slot{Holder: r}) + 1
 	for i := range h.Slots(r) {
 		w.unlink(first + uint32(i))
 	}
 	// What still refers to it is garbage, which a later search must not find dangling.
 	for n := w.node(r); n.first != 0; {
 		holder := w.links.At(n.first).holder
-		h.Slots(holder)[n.first-1-h.SlotNumber(heap.Slot{Holder: holder})] = 0
+		h.Slots(holder)[n.first-1-w.driver.SlotNumber(heap.Slot{Holder: holder})] = 0
 		w.unlink(n.first)
 	}
 	w.become(r, unwatched)
@@ -195,12 +197,12 @@ func (w *witness) parentOf(n *node) heap.Ref { return w.links.At(n.parent).holde
 func (w *witness) lose(r heap.Ref) {
 	w.become(r, lost)
 	w.lost = append(w.lost, r)
-	w.heap.Alert = true
+	w.heap.RequestSafepoint()
 }
 
-// mend finds a new witness for each object that lost one, or reports its
+// repair finds a new witness for each object that lost one, or reports its
 // death. It returns whether there were any.
-func (w *witness) mend() bool {
+func (w *witness) repair() bool {
 	some := len(w.lost) > 0
 	w.lookAhead = true
 	for len(w.lost) > 0 {
@@ -219,7 +221,7 @@ func (w *witness) mend() bool {
 			case below:
 				w.regrow()
 			default:
-				w.condemn()
+				w.foundDead()
 			}
 		}
 	}
@@ -289,7 +291,7 @@ func (w *witness) stepForwards() bool {
 		holder := w.descendants[w.ahead.object]
 		if slots := w.heap.Slots(holder); w.ahead.slot < len(slots) {
 			w.heap.Count(heap.WitnessSteps, 1)
-			target, l := slots[w.ahead.slot], w.heap.SlotNumber(heap.Slot{Holder: holder, Index: uint32(w.ahead.slot)})+1
+			target, l := slots[w.ahead.slot], w.driver.SlotNumber(heap.Slot{Holder: holder, Index: uint32(w.ahead.slot)})+1
 			w.ahead.slot++
 			n := w.node(target)
 			if n.state != held || n.parent != l {
@@ -374,9 +376,9 @@ func (w *witness) rankAfresh(n *node) {
 	}
 }
 
-// condemn handles a search that found no anchor. Under the pragma timely only
+// foundDead handles a search that found no anchor. Under the pragma timely only
 // its start is sure to have died in this event: the others may be old garbage.
-func (w *witness) condemn() {
+func (w *witness) foundDead() {
 	for _, r := range w.visited {
 		w.become(r, unreached)
 	}
@@ -399,7 +401,7 @@ func (w *witness) buryGarbage() {
 // bury clears a dead object's slots. That cuts off its dependents, and leaves nothing that refers to the dead.
 func (w *witness) bury(r heap.Ref) {
 	w.become(r, dead)
-	clearSlots(w.heap, r)
+	clearSlots(w.driver, r)
 	if w.everything || w.node(r).wanted {
 		w.died(r)
 	}

@@ -2,8 +2,8 @@ package heap
 
 import "github.com/gcsim-project/gcsim/object"
 
-// An Annex is the spaces beside a whole-heap collector's main one, none of
-// which moves an object: one for large objects, and two for tardy ones.
+// An Annex holds the common spaces beside a whole-heap collector's main one:
+// one for large objects, and two for tardy ones. None moves an object.
 //
 // Tardy objects are a generation of their own. A routine collection takes them
 // as live, and scans only their remembered slots.
@@ -42,10 +42,13 @@ func (a *Annex) Wants(r Ref) bool {
 // Lane returns the lane for the objects that Wants leaves to the main space.
 func (a *Annex) Lane(main Space) Lane { return NewLane(main, a.threshold+1) }
 
-// Place puts an object that the annex wants in its space. With overflow, a
-// small tardy one that finds no room there may go to main.
+// Place puts a new object here if the annex wants it, and otherwise in the main space.
+// With overflow, a small tardy one that finds no room here may go there too.
 func (a *Annex) Place(r Ref, main Space, overflow bool) bool {
 	o := &a.heap.objects[r]
+	if !a.Wants(r) {
+		return main.Place(r)
+	}
 	if o.Hints&object.Tardy == 0 {
 		return a.large.Place(r)
 	}
@@ -62,7 +65,7 @@ func (a *Annex) tardySpace(o *Object) Space {
 // Hinted moves an object that has just become tardy, if there is room.
 func (a *Annex) Hinted(r Ref, gained object.Hints) {
 	if gained&object.Tardy != 0 {
-		a.heap.Relocate(r, a.tardySpace(&a.heap.objects[r]))
+		Driver{a.heap}.Relocate(r, a.tardySpace(&a.heap.objects[r]))
 	}
 }
 
@@ -78,7 +81,7 @@ func (a *Annex) tardyBytes() object.Bytes {
 func (a *Annex) tardyDue() bool {
 	const patience = 16
 	h, used := a.heap, a.tardyBytes()
-	return used > 2*a.tardyUsed+h.limit/16 || h.TracedBytes-a.traced >= patience*used
+	return used > 2*a.tardyUsed+h.limit/16 || h.Log.Traced-a.traced >= patience*used
 }
 
 // Begin starts a collection with t, and condemns the annex's part of it.
@@ -90,9 +93,9 @@ func (a *Annex) Begin(t *Tracer, complete bool) {
 // Stop stops the program, and counts the collection that Condemn chose.
 func (a *Annex) Stop() {
 	if a.full {
-		a.heap.Begin("full", true)
+		a.heap.Begin(Full, true)
 	} else {
-		a.heap.Begin("partial", false)
+		a.heap.Begin(Partial, false)
 	}
 }
 
@@ -136,5 +139,5 @@ func (a *Annex) Sweep() {
 		a.heap.FinishSweeping()
 		a.tardyLarge.Sweep()
 	}
-	a.tardyUsed, a.traced = a.tardyBytes(), a.heap.TracedBytes
+	a.tardyUsed, a.traced = a.tardyBytes(), a.heap.Log.Traced
 }

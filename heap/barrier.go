@@ -1,117 +1,70 @@
 package heap
 
-import "math"
+import (
+	"math"
 
-// A Barrier hears of each store, after it is made. It charges for its own work.
+	"github.com/gcsim-project/gcsim/machine"
+)
+
+// A Barrier is a write barrier. It hears of a store after it is made, and charges for its own work.
 type Barrier interface {
 	Write(s Slot, old, value Ref)
 }
 
-// barriers is who hears of stores. Most barriers act on few of them, so the
-// heap makes and charges their first test itself, as compiled code would.
+// A BarrierFunc is a function that serves as a Barrier.
+type BarrierFunc func(s Slot, old, value Ref)
+
+// Write implements Barrier.
+func (f BarrierFunc) Write(s Slot, old, value Ref) { f(s, old, value) }
+
 type barriers struct {
-	onSlots, onRoots Barrier // of every store; nil for none
-	filtered         []filtered
-	// heeded is the lowest generation from which a filtered barrier hears.
+	onSlots, onRoots Barrier // these hear of every store; nil for none
+	filters          []*Filter
+	// heeded is the lowest generation that a filter lets through.
 	heeded int
-}
-
-// A filtered barrier hears of stores into objects from a generation up.
-type filtered struct {
-	write func(s Slot, old, value Ref)
-	from  int
-}
-
-const noGeneration = math.MaxInt
-
-// A pair is two barriers, in turn.
-type pair [2]Barrier
-
-func (p *pair) Write(s Slot, old, value Ref) {
-	p[0].Write(s, old, value)
-	p[1].Write(s, old, value)
 }
 
 func chain(first, second Barrier) Barrier {
 	if first == nil {
 		return second
 	}
-	return &pair{first, second}
+	return BarrierFunc(func(s Slot, old, value Ref) {
+		first.Write(s, old, value)
+		second.Write(s, old, value)
+	})
 }
 
-// OnWrite adds a barrier on stores into objects.
-func (h *Heap) OnWrite(b Barrier) { h.onSlots = chain(h.onSlots, b) }
+// OnWrite adds a barrier on every store into an object.
+func (h *Heap) OnWrite(b Barrier) { h.barriers.onSlots = chain(h.barriers.onSlots, b) }
 
-// OnRootWrite adds a barrier on stores into roots.
-func (h *Heap) OnRootWrite(b Barrier) { h.onRoots = chain(h.onRoots, b) }
+// OnRootWrite adds a barrier on every store into a root.
+func (h *Heap) OnRootWrite(b Barrier) { h.barriers.onRoots = chain(h.barriers.onRoots, b) }
 
-// onWriteFrom adds a barrier whose test of each store the heap charges for, and returns its number.
-func (b *barriers) onWriteFrom(generation int, write func(s Slot, old, value Ref)) int {
-	b.filtered = append(b.filtered, filtered{write: write})
-	b.filter(len(b.filtered)-1, generation)
-	return len(b.filtered) - 1
+// A Filter is a barrier's fast path, which the heap runs as compiled code would.
+// Bulk allocation goes on while no filter lets stores into generation 0 through.
+type Filter struct {
+	all     *barriers
+	barrier Barrier
+	test    machine.Work
+	from    int
 }
 
-// filter sets the generation from which a barrier hears.
-func (b *barriers) filter(barrier, generation int) {
-	b.filtered[barrier].from, b.heeded = generation, noGeneration
-	for _, f := range b.filtered {
-		b.heeded = min(b.heeded, f.from)
-	}
+// Never, as a Filter's generation, lets no store through.
+const Never = math.MaxInt
+
+// NewFilter adds a barrier that hears only of stores into objects of a generation or
+// older. Every store into an object costs one unit of test, which is mostly Barriers.
+func NewFilter(h *Heap, generation int, test machine.Work, b Barrier) *Filter {
+	f := &Filter{all: &h.barriers, barrier: b, test: test}
+	f.all.filters = append(f.all.filters, f)
+	f.From(generation)
+	return f
 }
 
-// Store writes a slot of an object, through the barriers.
-func (h *Heap) Store(s Slot, value Ref) {
-	o := &h.objects[s.Holder]
-	if s.Index >= o.slots {
-		panic(errNoSuchSlot)
-	}
-	p := &h.slots[o.first+s.Index]
-	old := *p
-	if *p = value; h.onSlots != nil {
-		h.onSlots.Write(s, old, value)
-	}
-	if h.filtered == nil {
-		return
-	}
-	h.chargeTests(1)
-	if g := int(h.traits[o.Space].generation); g >= h.heeded {
-		h.tell(g, s, old, value)
-	}
-}
-
-func (h *Heap) chargeTests(stores int) { h.Count(Barriers, int64(stores*len(h.filtered))) }
-
-var errNoSuchSlot = Faultf("it stored into a slot that the object does not have")
-
-func (b *barriers) tell(generation int, s Slot, old, value Ref) {
-	for _, f := range b.filtered {
-		if generation >= f.from {
-			f.write(s, old, value)
-		}
-	}
-}
-
-// StoreRoot writes a root, through the barriers.
-func (h *Heap) StoreRoot(root uint32, value Ref) {
-	old := h.roots[root]
-	if h.roots[root] = value; h.onRoots != nil {
-		h.onRoots.Write(Slot{0, root}, old, value)
-	}
-}
-
-// AddRoot makes one more root, and returns its number.
-func (h *Heap) AddRoot(value Ref) uint32 {
-	h.roots = append(h.roots, 0)
-	h.StoreRoot(uint32(len(h.roots)-1), value)
-	return uint32(len(h.roots) - 1)
-}
-
-// Rewrite shows an object's slots to the barriers as if just written, for it has changed its standing.
-func (h *Heap) Rewrite(r Ref) {
-	for i, value := range h.Slots(r) {
-		if value != 0 {
-			h.Store(Slot{r, uint32(i)}, value)
-		}
+// From changes the youngest generation that the filter lets through.
+func (f *Filter) From(generation int) {
+	f.from, f.all.heeded = generation, Never
+	for _, other := range f.all.filters {
+		f.all.heeded = min(f.all.heeded, other.from)
 	}
 }

@@ -130,22 +130,22 @@ func (b *Blocks) took(c *sizeClass, k *block, cells int) {
 	}
 }
 
-func (b *Blocks) reserve(births []Birth, below, room object.Bytes) (done int) {
-	allocated := b.heap.Allocated()
-	for until := allocated + room; done < len(births) && births[done].Size < below; {
+// Allot implements BulkSpace.
+func (b *Blocks) Allot(births []Birth, below, room object.Bytes) (done int) {
+	for done < len(births) && births[done].Size < below {
 		size := births[done].Size
 		footprint := b.heap.footprint(size)
 		c := &b.classes[b.classFor(footprint)]
-		if len(c.open) == 0 || allocated+footprint > until {
+		if len(c.open) == 0 || footprint > room {
 			break
 		}
 		n := c.open[len(c.open)-1]
 		k, start, first := &b.blocks[n], object.Bytes(n)<<(b.shift&63), done
 		free, highest := k.free, k.free
-		for ; done < len(births) && births[done].Size == size && free != noCell && allocated+footprint <= until; done++ {
-			allocated += footprint
+		for ; done < len(births) && births[done].Size == size && free != noCell && footprint <= room; done++ {
+			room -= footprint
 			birth := &births[done]
-			birth.cell, birth.address, birth.allocated = uint32(free), b.Base+Address(start+k.bytes(int(free))), allocated
+			birth.Cell, birth.Address = uint32(free), b.Base+Address(start+k.bytes(int(free)))
 			free, highest = int32(k.cells[free]&^freeCell), max(highest, free)
 		}
 		k.free = free
@@ -155,10 +155,11 @@ func (b *Blocks) reserve(births []Birth, below, room object.Bytes) (done int) {
 	return done
 }
 
-func (b *Blocks) enrol(births []Birth, refs []Ref) {
+// Enrol implements BulkSpace.
+func (b *Blocks) Enrol(births []Birth, refs []Ref) {
 	blocks, base, shift := b.blocks, b.Base, b.shift&63
 	for i, r := range refs[:len(births)] {
-		blocks[(births[i].address-base)>>shift].cells[births[i].cell] = r
+		blocks[(births[i].Address-base)>>shift].cells[births[i].Cell] = r
 	}
 }
 
@@ -166,7 +167,8 @@ func (b *Blocks) enrol(births []Birth, refs []Ref) {
 func (b *Blocks) refill(class uint8) bool {
 	c := &b.classes[class]
 	for len(c.unswept) > 0 {
-		if b.sweepNext(c); len(c.open) > 0 {
+		b.sweepNext(c)
+		if len(c.open) > 0 {
 			return true
 		}
 		if b.heap.Uncommitted() >= b.size {
@@ -282,10 +284,10 @@ func (b *Blocks) sweepNext(c *sizeClass) {
 	h, n := b.heap, c.unswept[len(c.unswept)-1]
 	c.unswept = c.unswept[:len(c.unswept)-1]
 	k := &b.blocks[n]
-	h.dead = hostmem.Reserve(h.dead, len(k.cells))
-	dead := k.sift(h.objects, h.dead[:len(k.cells)])
-	swept := h.freeAll(h.dead[:dead])
-	h.SweptBytes += swept
+	h.frees.dead = hostmem.Reserve(h.frees.dead, len(k.cells))
+	dead := k.sift(h.objects, h.frees.dead[:len(k.cells)])
+	swept := h.frees.freeAll(h.frees.dead[:dead])
+	h.Log.Swept += swept
 	k.live, k.unswept = k.live-int32(dead), false
 	c.free += k.bytes(dead)
 	b.Drop(k.bytes(dead))

@@ -26,7 +26,7 @@ func NewBump(h *Heap, name string) *Bump {
 	return b
 }
 
-// NewZone makes a space of a fixed capacity. It holds nothing until Claim.
+// NewZone makes a zone: a bump space of a fixed capacity, such as a nursery. It holds nothing until Claim.
 func NewZone(h *Heap, name string, capacity object.Bytes) *Bump {
 	b := &Bump{capacity: capacity}
 	h.Open(b, name, capacity, BumpAllocations)
@@ -80,17 +80,16 @@ func (b *Bump) growMembers(more int) {
 	b.members = growList(b.members, more, int(min(b.capacity/align, object.Bytes(cap(b.heap.objects)))))
 }
 
-func (b *Bump) reserve(births []Birth, below, room object.Bytes) int {
-	n, bytes := b.heap.layOut(births, below, min(room, b.Available()), b.Base+Address(b.top))
-	if n > 0 {
-		b.Commit(bytes * b.weight)
-		b.top += bytes
-		b.use(b.top, bytes)
-	}
+// Allot implements BulkSpace.
+func (b *Bump) Allot(births []Birth, below, room object.Bytes) int {
+	n, bytes := b.LayOut(births, below, min(room, b.Available()), b.top)
+	b.Commit(bytes * b.weight)
+	b.top += bytes
 	return n
 }
 
-func (b *Bump) enrol(_ []Birth, refs []Ref) {
+// Enrol implements BulkSpace.
+func (b *Bump) Enrol(_ []Birth, refs []Ref) {
 	if len(b.members)+len(refs) > cap(b.members) {
 		b.growMembers(len(refs))
 	}
@@ -164,7 +163,7 @@ func (b *Bump) Tidy(movable func(Ref) bool) {
 			continue
 		}
 		b.Drop(b.Cell(&h.objects[r]))
-		h.slide(r, b.Place, b)
+		b.slide(r, b.Place)
 		for _, slid := range h.slid {
 			slid(r)
 		}
@@ -182,12 +181,12 @@ func (b *Bump) Evacuated(t *Tracer) bool {
 func (b *Bump) Scrub() {
 	b.heap.Count(SweptCells, int64(len(b.members)))
 	swept := b.sweep(Marked)
-	b.heap.SweptBytes += swept
+	b.heap.Log.Swept += swept
 }
 
 // sweep frees the objects that lack a bit, and returns the sum of their sizes.
 func (b *Bump) sweep(bit Flags) (freed object.Bytes) {
-	b.members = b.heap.sweep(b.members, b.ID, bit, func(_ []Ref, sizes object.Bytes) { freed += sizes })
+	b.members = b.heap.frees.sweep(b.members, b.ID, bit, func(_ []Ref, sizes object.Bytes) { freed += sizes })
 	b.Drop(b.Used - b.heap.footprints(b.members))
 	b.indexed = 0
 	b.truncate(len(b.members))
@@ -211,11 +210,6 @@ func (b *Bump) overlapping(from, to Address, visit func(Ref)) {
 		}
 		visit(r)
 	}
-}
-
-func (h *Heap) end(r Ref) Address {
-	o := &h.objects[r]
-	return o.Address + Address(h.Footprint(o))
 }
 
 // Semispaces is a pair of bump spaces, of which one is in use. Each byte in use

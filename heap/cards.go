@@ -115,7 +115,7 @@ func (c *Cards) Take() []Slot {
 func (c *Cards) gather(id SpaceID, from, to Address) {
 	space, ok := c.heap.spaces[id].(scannable)
 	if !ok {
-		panic(Faultf("it put cards on the space %q, which cannot scan them", c.heap.spaces[id].Books().Name))
+		panic(Faultf("it put cards on the space %q, which cannot scan them", c.heap.spaces[id].Accounts().Name))
 	}
 	space.overlapping(from, to, func(r Ref) {
 		o := &c.heap.objects[r]

@@ -12,7 +12,7 @@ func (h *Heap) Compact(spaces []*Bump, place func(Ref) bool) {
 	}
 	for i, from := range spaces {
 		for _, r := range survivors[i] {
-			h.slide(r, place, from)
+			from.slide(r, place)
 		}
 	}
 }
@@ -21,26 +21,26 @@ func (h *Heap) Compact(spaces []*Bump, place func(Ref) bool) {
 // memory with its list, which is safe while objects only slide down.
 func (b *Bump) takeMarked() []Ref {
 	h := b.heap
-	// An event's frees are dated by the first, so the pass that leads up to it is charged before.
+	// The time of the first free stands for all of the event's, so the survivors below it are charged first.
 	first := 0
 	for first < len(b.members) && (b.members[first] == 0 || h.objects[b.members[first]].Flags&Marked != 0) {
 		first++
 	}
 	var dead int
 	count := func(refs []Ref, _ object.Bytes) { dead += len(refs) }
-	live := h.sweep(b.members[:first], b.ID, Marked, count)
-	slots := h.adjust(live)
-	rest := h.sweep(b.members[first:], b.ID, Marked, count)
-	slots += h.adjust(rest)
+	live := h.frees.sweep(b.members[:first], b.ID, Marked, count)
+	slots := adjust(h, live)
+	rest := h.frees.sweep(b.members[first:], b.ID, Marked, count)
+	slots += adjust(h, rest)
 	live = append(live, rest...) // which may move rest
-	start := h.spent
+	start := h.Machine.Spent()
 	if h.markBits {
 		// Large objects leave most words empty, and a summary of the table leaps over those.
 		h.Count(SweptCells, min(int64(b.top+bytesPerMarkWord-1)/bytesPerMarkWord, int64(len(b.members))))
 	} else {
 		h.Count(SkippedObjects, int64(dead))
 	}
-	h.divide(start, len(b.members))
+	h.Machine.Divide(start, len(b.members))
 	h.Count(ScannedSlots, slots)
 	b.Drop(b.Used)
 	b.truncate(0)
@@ -48,9 +48,9 @@ func (b *Bump) takeMarked() []Ref {
 }
 
 // adjust is the pass that adjusts slots, which it counts. It leaps over the dead, and reads each target's new address from its header.
-func (h *Heap) adjust(live []Ref) (slots int64) {
+func adjust(h *Heap, live []Ref) (slots int64) {
 	for i, r := range live {
-		h.warmAhead(live, i)
+		h.prefetchAhead(live, i)
 		o := &h.objects[r]
 		slots += int64(o.slots)
 		h.Touch(o)
@@ -63,12 +63,14 @@ func (h *Heap) adjust(live []Ref) (slots int64) {
 	return slots
 }
 
-func (h *Heap) slide(r Ref, place func(Ref) bool, from *Bump) {
+// slide offers a survivor to place, or else puts it back in this space.
+func (b *Bump) slide(r Ref, place func(Ref) bool) {
+	h := b.heap
 	o := &h.objects[r]
 	was := o.Address
 	h.Touch(o)
-	if !place(r) && !from.Place(r) {
-		panic(Faultf("compaction left no room for an object of the space %q", from.Name))
+	if !place(r) && !b.Place(r) {
+		panic(Faultf("compaction left no room for an object of the space %q", b.Name))
 	}
 	h.Count(CompactedObjects, 1)
 	if o.Address != was {

@@ -7,21 +7,19 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// frees is the state of freeing: who hears of it, and the Refs that it gives back.
+// frees gives dead objects' Refs back, and tells the listeners.
 type frees struct {
+	*graph
 	freeing func(Ref)
 	freed   func([]Ref, object.Bytes)
 	// everyFree says that freeing hears of every object.
 	everyFree bool
-	// together says that FreeTogether is running, and gathering that its first free is past.
-	together, gathering bool
-	// gone holds the objects from Free that freed has yet to hear of.
-	gone      []Ref
-	goneBytes object.Bytes
+	// Within gather, the frees after the first wait in gone, and are reported together.
+	mayGather, gathering bool
+	gone                 []Ref
+	goneBytes            object.Bytes
 	// dead is where a sweep lists what it is about to free.
 	dead []Ref
-	// spare holds the freed Refs, by slot capacity. A Ref keeps its slot storage for good.
-	spare [64]spareRefs
 }
 
 // Release takes one object from its space and frees it.
@@ -34,23 +32,24 @@ func (h *Heap) Release(r Ref) {
 
 // Free ends an object that its space has already dropped. Spaces call it; collectors call Release.
 func (h *Heap) Free(r Ref) {
-	size := h.retire(r)
-	h.gone, h.goneBytes = append(h.gone, r), h.goneBytes+size
-	// An event's frees are dated by the first, so that cannot wait.
-	if !h.gathering || len(h.gone) >= stretch {
-		h.reportFrees()
-		h.gathering = h.together
+	f := &h.frees
+	size := f.retire(r)
+	f.gone, f.goneBytes = append(f.gone, r), f.goneBytes+size
+	// The first is reported at once, as all frees of an event count as happening at its time.
+	if !f.gathering || len(f.gone) >= stretch {
+		f.report()
+		f.gathering = f.mayGather
 	}
 }
 
 // retire gives an object's Ref back, and returns its size.
-func (h *Heap) retire(r Ref) object.Bytes {
-	o := &h.objects[r]
-	if h.needsNotice(o) {
-		h.freeing(r)
+func (f *frees) retire(r Ref) object.Bytes {
+	o := &f.objects[r]
+	if f.needsNotice(o) {
+		f.freeing(r)
 	}
 	o.Space, o.Flags = 0, 0
-	if spare := &h.spare[o.shape&63]; !spare.giveToOpen(r) {
+	if spare := &f.spare[o.shape&63]; !spare.giveToOpen(r) {
 		spare.openWord(r)
 	}
 	return o.Size
@@ -60,41 +59,41 @@ func (f *frees) needsNotice(o *Object) bool {
 	return o.Space == 0 || o.Flags&Finalizable != 0 || f.everyFree
 }
 
-func (f *frees) reportFrees() {
+func (f *frees) report() {
 	if gone, bytes := f.gone, f.goneBytes; len(gone) > 0 {
 		f.gone, f.goneBytes = gone[:0], 0
 		f.freed(gone, bytes)
 	}
 }
 
-// FreeTogether runs work that may free many objects one by one. That only speeds up the simulator.
-func (h *Heap) FreeTogether(work func()) {
-	h.together = true
+// gather runs work that may free many objects one by one. That only speeds up the simulator.
+func (f *frees) gather(work func()) {
+	f.mayGather = true
 	work()
-	h.together, h.gathering = false, false
-	h.reportFrees()
+	f.mayGather, f.gathering = false, false
+	f.report()
 }
 
 // freeAll is Free for many objects, and returns the sum of their sizes.
-func (h *Heap) freeAll(refs []Ref) (bytes object.Bytes) {
+func (f *frees) freeAll(refs []Ref) (bytes object.Bytes) {
 	for i := 0; i < len(refs); i++ {
-		n, some := h.freePlain(refs[i:])
+		n, some := f.freePlain(refs[i:])
 		if i, bytes = i+n, bytes+some; i < len(refs) {
-			bytes += h.retire(refs[i])
+			bytes += f.retire(refs[i])
 		}
 	}
 	if len(refs) > 0 {
-		h.freed(refs, bytes)
+		f.freed(refs, bytes)
 	}
 	return bytes
 }
 
-// freePlain stops at an object that takes a call to free, and so is quick.
-func (h *Heap) freePlain(refs []Ref) (n int, bytes object.Bytes) {
-	objects := h.objects
+// freePlain frees objects up to the first that needs a call. Without calls, its loop is quick.
+func (f *frees) freePlain(refs []Ref) (n int, bytes object.Bytes) {
+	objects := f.objects
 	for i, r := range refs {
 		o := &objects[r]
-		if h.needsNotice(o) || !h.spare[o.shape&63].giveToOpen(r) {
+		if f.needsNotice(o) || !f.spare[o.shape&63].giveToOpen(r) {
 			return i, bytes
 		}
 		o.Space, o.Flags, bytes = 0, 0, bytes+o.Size
@@ -104,19 +103,19 @@ func (h *Heap) freePlain(refs []Ref) (n int, bytes object.Bytes) {
 
 // sweep frees the objects of a list that are in a space and lack a bit. It clears the bit in the
 // others there, and returns those, in the list's memory. It tells freed of the rest, some at a time.
-func (h *Heap) sweep(list []Ref, space SpaceID, bit Flags, freed func(dead []Ref, sizes object.Bytes)) (kept []Ref) {
-	kept, h.dead = list[:0], hostmem.Reserve(h.dead, stretch)
+func (f *frees) sweep(list []Ref, space SpaceID, bit Flags, freed func(dead []Ref, sizes object.Bytes)) (kept []Ref) {
+	kept, f.dead = list[:0], hostmem.Reserve(f.dead, stretch)
 	for part := range slices.Chunk(list, stretch) {
 		var dead []Ref
-		kept, dead = h.sift(part, space, bit, kept)
-		freed(dead, h.freeAll(dead))
+		kept, dead = f.sift(part, space, bit, kept)
+		freed(dead, f.freeAll(dead))
 	}
 	return kept
 }
 
 // sift is sweep's first pass. Its loop is so short that the host fetches many headers side by side.
-func (h *Heap) sift(part []Ref, space SpaceID, bit Flags, kept []Ref) (_, _ []Ref) {
-	objects, dead, n := h.objects, (*[stretch]Ref)(h.dead[:stretch]), uint(0)
+func (f *frees) sift(part []Ref, space SpaceID, bit Flags, kept []Ref) (_, _ []Ref) {
+	objects, dead, n := f.objects, (*[stretch]Ref)(f.dead[:stretch]), uint(0)
 	for _, r := range part {
 		switch o := &objects[r]; {
 		case o.Space != space:
@@ -130,13 +129,4 @@ func (h *Heap) sift(part []Ref, space SpaceID, bit Flags, kept []Ref) (_, _ []Re
 		}
 	}
 	return kept, dead[:n]
-}
-
-// OnFree adds a listener that hears of each object just before it goes.
-func (h *Heap) OnFree(listen func(Ref)) {
-	first := h.freeing
-	h.everyFree, h.freeing = true, func(r Ref) {
-		first(r)
-		listen(r)
-	}
 }

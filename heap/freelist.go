@@ -60,7 +60,7 @@ func (f *FreeList) Place(r Ref) bool {
 	f.chargeSteps()
 	f.Put(o, start, n)
 	*h.positions.At(uint32(r)) = uint32(len(f.members))
-	f.members, f.sorted = h.Push(f.members, r), false
+	f.members, f.sorted = Push(h, f.members, r), false
 	return true
 }
 
@@ -94,7 +94,7 @@ func (f *FreeList) Remove(r Ref) {
 // Sweep frees what marking left unmarked, and rebuilds the holes from the gaps between the rest.
 func (f *FreeList) Sweep() {
 	h := f.heap
-	defer h.divide(h.spent, len(f.members))
+	defer h.Machine.Divide(h.Machine.Spent(), len(f.members))
 	h.Count(SweptCells, int64(len(f.members)))
 	f.members = slices.DeleteFunc(f.members, func(r Ref) bool {
 		o := &h.objects[r]

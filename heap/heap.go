@@ -1,6 +1,6 @@
-// Package heap is the simulated heap: the object graph and its roots, the work
-// counters, and the parts that collectors are built from (spaces, barriers and
-// the tracer). The parts count what they do, so a collector cannot forget to.
+// Package heap is the simulated heap: the object graph and its roots, and the
+// parts that collectors are built from (spaces, barriers and the tracer). The
+// parts count what they do, so a collector cannot forget to.
 //
 // An object is named by a Ref, which stays the same when the object moves; only
 // its simulated Address changes. Payload bytes are not stored.
@@ -14,7 +14,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gcsim-project/gcsim/internal/hostmem"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -22,7 +22,7 @@ import (
 type Ref uint32
 
 // An Address is a simulated address.
-type Address int64
+type Address = machine.Address
 
 // A Slot holds a reference: slot Index of Holder or, if Holder is 0, root number Index.
 type Slot struct {
@@ -36,8 +36,8 @@ type Flags uint16
 // The header bits.
 const (
 	Marked      Flags = 1 << iota // reached by a collector's marking
-	Stayed                        // reached by an evacuation that could not move it
-	Probed                        // reached by a trace of the hint machinery
+	Stayed                        // self-forwarded: reached by an evacuation that could not move it
+	Probed                        // reached by a trace that the runtime makes for a hint
 	Finalizable                   // has a finalizer, or holds a resource
 	Due                           // queued for finalization
 	Finalized
@@ -56,7 +56,7 @@ type Object struct {
 	Flags   Flags
 	Hints   object.Hints // those that the collector is told of
 	Age     uint8
-	shape   uint8 // index of its slot capacity in Heap.spare
+	shape   uint8 // index of its slot capacity in graph.spare
 }
 
 // Slots returns how many slots the object has.
@@ -81,92 +81,49 @@ func Faultf(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrFault, fmt.Sprintf(format, args...))
 }
 
-// A Config describes a heap.
-type Config struct {
-	Limit  object.Bytes
-	Header object.Bytes // extra bytes per object
-	Prices Prices
-	Cores  int
-	Roots  int
-	// FreeRoots makes scanning roots cost nothing, for roots that an import made up.
-	FreeRoots bool
-	// Hints are the adjectives that the program uses. Only their barriers are compiled in.
-	Hints object.Hints
-	// Objects and Slots guess how many will be unfreed at once, to size the host's tables.
-	Objects, Slots int
-	// Freeing is told of an object just before it goes, if it is Finalizable or is gone already.
-	Freeing func(Ref)
-	// Freed is told of all objects just after they go, some at a time, with the sum of their sizes.
-	Freed func([]Ref, object.Bytes)
-}
-
 // A Heap is the object graph of one run, and the memory budget that its spaces share.
 type Heap struct {
-	Meter
-	objects []Object
-	slots   []Ref
-	roots   []Ref
-	barriers
-	frees
+	// Machine prices the counted work, and tells the time that it took.
+	Machine machine.Machine
+	Log     Log
+	// Sweeps is the lazy sweeping that is left to do.
+	Sweeps Sweeps
+	// PromotedBytes is not read: the Tracer counts what it promotes, in Log.
+	PromotedBytes object.Bytes
+
+	graph
+	barriers barriers
+	frees    frees
+
+	limit, committed, used, allocated object.Bytes
+	spaces                            []Space
+	traits                            []traits
+	nextBase                          Address
+	tables                            []func() object.Bytes
+	// slid hears of each object that Tidy moves.
 	slid []func(Ref)
 
-	limit, header   object.Bytes
-	committed, used object.Bytes
-	spaces          []Space
-	traits          []traits
-	nextBase        Address
-	sweepers        []Sweeper
-	tables          []func() object.Bytes
-	positions       Table[uint32] // each object's index in its space's list, where that space keeps it
-
-	hints     object.Hints
-	freeRoots bool
-	markBits  bool
-	immortal  *immortals
-	cache     *cache
-	// ahead is the kind of allocation of the births that were made ahead.
-	ahead  Work
-	warmed uint32 // keeps the compiler from dropping the reads of warm
-}
-
-// New makes an empty heap.
-func New(c Config) *Heap {
-	h := &Heap{
-		Meter:   Meter{prices: c.Prices, Cores: max(c.Cores, 1), Threads: 1},
-		objects: hostmem.Make[Object](1, c.Objects+1), slots: hostmem.Make[Ref](0, c.Slots), roots: make([]Ref, c.Roots),
-		limit: c.Limit, header: c.Header, hints: c.Hints, freeRoots: c.FreeRoots, frees: frees{freeing: c.Freeing, freed: c.Freed},
-		barriers: barriers{heeded: noGeneration},
-		// Null is in space 0. As the oldest of all, no barrier remembers it.
-		spaces: []Space{nil}, traits: []traits{{generation: Eternal}}, nextBase: firstAddress, cache: new(cache),
-	}
-	if h.Uses(object.Immortal) {
-		h.immortal = newImmortals(h)
-	}
-	return h
+	hints               object.Hints
+	freeRoots, markBits bool
+	immortal            *immortals
+	safepoint           bool
 }
 
 // Uses reports whether the program gives any object one of these hints.
 func (h *Heap) Uses(hints object.Hints) bool { return h.hints&hints != 0 }
 
-// Refs returns one more than the highest Ref so far.
-func (h *Heap) Refs() int { return len(h.objects) }
-
-// Object returns a header. The pointer is good until the next Create.
+// Object returns a header. The pointer is good until the next allocation.
 func (h *Heap) Object(r Ref) *Object { return &h.objects[r] }
 
 // Slots returns an object's slots. Writing to them bypasses the barriers.
 func (h *Heap) Slots(r Ref) []Ref { return h.slotsOf(&h.objects[r]) }
 
-func (h *Heap) slotsOf(o *Object) []Ref { return h.slots[o.first : o.first+o.slots] }
-
-// Roots returns the roots. Writing to them bypasses the barriers.
-func (h *Heap) Roots() []Ref { return h.roots }
-
-// ChargeRoots counts one scan of the roots. The Tracer does this itself.
-func (h *Heap) ChargeRoots() {
+// ScanRoots returns the roots, and charges for reading them. The Tracer does this itself.
+func (h *Heap) ScanRoots() []Ref {
 	if !h.freeRoots {
 		h.Count(ScannedRoots, int64(len(h.roots)))
 	}
+	return h.roots
 }
 
 // Load returns what a slot holds, or null if its holder has been freed since.
@@ -180,22 +137,11 @@ func (h *Heap) Load(s Slot) Ref {
 	return 0
 }
 
-// SlotNumber numbers the slots of all objects densely, for side tables.
-func (h *Heap) SlotNumber(s Slot) uint32 { return h.objects[s.Holder].first + s.Index }
-
 // Footprint returns the heap that an object needs: its size and header, aligned, and never 0.
 func (h *Heap) Footprint(o *Object) object.Bytes { return h.footprint(o.Size) }
 
-func (h *Heap) footprint(size object.Bytes) object.Bytes {
-	return (max(size+h.header, 1) + align - 1) &^ (align - 1)
-}
-
-func (h *Heap) footprints(refs []Ref) (sum object.Bytes) {
-	for _, r := range refs {
-		sum += h.Footprint(&h.objects[r])
-	}
-	return sum
-}
+// Allocated returns the footprints of all objects born so far.
+func (h *Heap) Allocated() object.Bytes { return h.allocated }
 
 // Each visits every unfreed object.
 func (h *Heap) Each(visit func(Ref)) {
@@ -205,3 +151,6 @@ func (h *Heap) Each(visit func(Ref)) {
 		}
 	}
 }
+
+// AddTable registers a side table, by a function that gives its present size. Tables lie outside the heap limit.
+func (h *Heap) AddTable(size func() object.Bytes) { h.tables = append(h.tables, size) }

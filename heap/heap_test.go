@@ -5,11 +5,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
 func newHeap(limit object.Bytes) *Heap {
-	return New(Config{Limit: limit, Roots: 1, Freed: func([]Ref, object.Bytes) {}})
+	return NewDriver(Config{Limit: limit, Roots: 1, Freed: func([]Ref, object.Bytes) {}}, machine.New(machine.Prices{}, 1)).Heap()
 }
 
 func TestSlotCapacitiesFitAndWasteLittle(t *testing.T) {
@@ -54,7 +55,7 @@ func TestFirstFitEqualsScanningEveryWord(t *testing.T) {
 			for want+n <= words && slices.Contains(taken[want:want+n], true) {
 				want++
 			}
-			r := h.Create(object.Bytes(n*align), 0, 0, 0)
+			r := (Driver{h}).Create(object.Bytes(n*align), 0, 0, 0)
 			fits := space.Place(r)
 			if fits != (want+n <= words) || fits && space.offset(h.Object(r)) != object.Bytes(want*align) {
 				t.Fatalf("step %d: placed %v at %d, want word %d", step, fits, space.offset(h.Object(r)), want)
@@ -65,7 +66,7 @@ func TestFirstFitEqualsScanningEveryWord(t *testing.T) {
 			}
 		}
 	}
-	if err := h.Verify(); err != nil {
+	if err := (Driver{h}).Verify(); err != nil {
 		t.Error(err)
 	}
 }
@@ -83,13 +84,13 @@ func TestLazySweepingFreesABlockAtATime(t *testing.T) {
 	h := newHeap(object.GiB)
 	blocks := NewBlocks(h, "test")
 	for range 4 * h.BlockSize() / 32 {
-		blocks.Place(h.Create(32, 0, 0, 0))
+		blocks.Place((Driver{h}).Create(32, 0, 0, 0))
 	}
 	blocks.Sweep()
-	if h.Used() != 4*h.BlockSize() || h.Occupied() != 0 {
-		t.Errorf("before any allocation, %d bytes are used and %d occupied", h.Used(), h.Occupied())
+	if h.Used() != 4*h.BlockSize() || h.Sweeps.Garbage() != h.Used() {
+		t.Errorf("before any allocation, %d bytes are used and %d garbage", h.Used(), h.Sweeps.Garbage())
 	}
-	if blocks.Place(h.Create(32, 0, 0, 0)); h.Used() != 3*h.BlockSize()+32 {
+	if blocks.Place((Driver{h}).Create(32, 0, 0, 0)); h.Used() != 3*h.BlockSize()+32 {
 		t.Errorf("after one, %d bytes are used", h.Used())
 	}
 }
@@ -100,12 +101,12 @@ func TestCheneyOrderIsBreadthFirst(t *testing.T) {
 	// Node i has the children 2i and 2i+1, and they are born in reverse.
 	nodes := make([]Ref, 32)
 	for i := 15; i > 0; i-- {
-		nodes[i] = h.Create(16, 2, 0, 0)
+		nodes[i] = (Driver{h}).Create(16, 2, 0, 0)
 		halves.Place(nodes[i])
 		copy(h.Slots(nodes[i]), nodes[2*i:])
 	}
-	h.StoreRoot(0, nodes[1])
-	tracer.Breadth, tracer.Move = true, func(r, _ Ref) { halves.Place(r) }
+	Driver{h}.Store(Slot{}, nodes[1])
+	tracer.Cheney, tracer.Move = true, func(r, _ Ref) { halves.Place(r) }
 	from := halves.Flip()
 	tracer.Condemn(from, Evacuate)
 	tracer.Roots()

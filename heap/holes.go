@@ -19,7 +19,7 @@ type hole struct {
 	left, right          *hole
 }
 
-func (n *hole) mend() *hole {
+func (n *hole) update() *hole {
 	n.largest = n.size
 	if n.left != nil {
 		n.largest = max(n.largest, n.left.largest)
@@ -38,10 +38,10 @@ func (l *holes) split(n *hole, at object.Bytes) (low, high *hole) {
 	l.steps++
 	if n.start < at {
 		n.right, high = l.split(n.right, at)
-		return n.mend(), high
+		return n.update(), high
 	}
 	low, n.left = l.split(n.left, at)
-	return low, n.mend()
+	return low, n.update()
 }
 
 func join(low, high *hole) *hole {
@@ -52,10 +52,10 @@ func join(low, high *hole) *hole {
 		return low
 	case low.priority > high.priority:
 		low.right = join(low.right, high)
-		return low.mend()
+		return low.update()
 	}
 	high.left = join(low, high.left)
-	return high.mend()
+	return high.update()
 }
 
 // push adds a hole above all those in the tree low, and returns the tree.
@@ -106,7 +106,7 @@ func (l *holes) cut(n *hole, size object.Bytes) (tree *hole, start object.Bytes)
 		start = n.start
 		n.start, n.size = n.start+size, n.size-size
 	}
-	return n.mend(), start
+	return n.update(), start
 }
 
 // give frees a stretch, and coalesces it with its neighbours. If it then

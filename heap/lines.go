@@ -27,8 +27,6 @@ type Lines struct {
 	room              object.Bytes
 	// Headroom is memory that Place leaves uncommitted, for defragmentation to copy into.
 	Headroom object.Bytes
-	// Sticky leaves survivors' marks set, so that a marked object is an old one.
-	Sticky bool
 }
 
 // A run is the free stretch that allocation is in, as offsets in the space.
@@ -60,6 +58,9 @@ func NewLines(h *Heap, name string) *Lines {
 	return s
 }
 
+// KeepMarks makes the marks sticky: a sweep leaves them set, so that a marked object is an old one.
+func (s *Lines) KeepMarks() { s.heap.traits[s.ID].sticky = true }
+
 // Largest returns the size of the largest object that the space takes.
 func (s *Lines) Largest() object.Bytes { return s.size/4 - s.heap.header }
 
@@ -85,16 +86,16 @@ func (s *Lines) Place(r Ref) bool {
 	return true
 }
 
-func (s *Lines) reserve(births []Birth, below, room object.Bytes) int {
-	in := &s.current
-	n, bytes := s.heap.layOut(births, below, min(room, in.end-in.at), s.Base+Address(in.at))
-	in.at += bytes
-	s.use(in.at, bytes)
+// Allot implements BulkSpace.
+func (s *Lines) Allot(births []Birth, below, room object.Bytes) int {
+	n, bytes := s.LayOut(births, below, min(room, s.current.end-s.current.at), s.current.at)
+	s.current.at += bytes
 	return n
 }
 
-func (s *Lines) enrol(births []Birth, refs []Ref) {
-	k := &s.blocks[(births[0].address-s.Base)>>s.shift]
+// Enrol implements BulkSpace.
+func (s *Lines) Enrol(births []Birth, refs []Ref) {
+	k := &s.blocks[(births[0].Address-s.Base)>>s.shift]
 	k.members = append(hostmem.Reserve(k.members, len(k.members)+len(refs)), refs...)
 }
 
@@ -248,7 +249,7 @@ func (s *Lines) Unmark() { s.Each(func(r Ref) { s.heap.objects[r].Flags &^= Mark
 
 // Sweep frees the unmarked objects, and finds the free lines: in all blocks, or only in those touched since the last sweep.
 func (s *Lines) Sweep(all bool) {
-	defer s.heap.divide(s.heap.spent, len(s.blocks))
+	defer s.heap.Machine.Divide(s.heap.Machine.Spent(), len(s.blocks))
 	for n := range s.blocks {
 		if k := &s.blocks[n]; all && k.inUse {
 			k.settled = 0
@@ -311,7 +312,7 @@ func (s *Lines) recountBlock(n int32, sweep bool) {
 		members = slices.DeleteFunc(members, func(r Ref) bool { return r == 0 || s.blockOf(&h.objects[r]) != n })
 	}
 	if sweep {
-		members = h.sweep(members, s.ID, Marked, func(dead []Ref, _ object.Bytes) { s.Drop(h.footprints(dead)) })
+		members = h.frees.sweep(members, s.ID, Marked, func(dead []Ref, _ object.Bytes) { s.Drop(h.footprints(dead)) })
 	}
 	kept := k.members[:k.settled]
 	for _, r := range members {
@@ -319,7 +320,7 @@ func (s *Lines) recountBlock(n int32, sweep bool) {
 			continue
 		}
 		o := &h.objects[r]
-		if sweep && s.Sticky {
+		if sweep && h.traits[s.ID].sticky {
 			o.Flags |= Marked
 		}
 		cell := s.Cell(o)

@@ -19,6 +19,7 @@ type Regions struct {
 	// No region below lowest, or from highest up, is free.
 	lowest, highest int
 	base            Address
+	committed       object.Bytes
 	// bySpace finds a region from an object's space. It is nil for other spaces.
 	bySpace   Table[*Region]
 	intoYoung *SlotSet
@@ -92,7 +93,7 @@ func NewRegions(h *Heap, size object.Bytes) *Regions {
 	n := int(h.limit / size)
 	p := &Regions{heap: h, Size: size, all: make([]*Region, n), taken: make([]bool, n), highest: n, base: h.nextBase, intoYoung: NewSlotSet(h)}
 	h.nextBase += Address(Unbounded)
-	h.onWriteFrom(1, func(s Slot, _, value Ref) { p.Keep(s, value) })
+	NewFilter(h, 1, Barriers, BarrierFunc(func(s Slot, _, value Ref) { p.Keep(s, value) }))
 	h.AddTable(func() (n object.Bytes) {
 		for _, g := range p.bySpace.entries {
 			if g != nil {
@@ -103,6 +104,9 @@ func NewRegions(h *Heap, size object.Bytes) *Regions {
 	})
 	return p
 }
+
+// Committed returns the memory of all regions that have a role.
+func (p *Regions) Committed() object.Bytes { return p.committed }
 
 // Place places an object in the role's last region, or in a new one.
 func (p *Regions) Place(ref Ref, to *Role) bool {
@@ -151,6 +155,7 @@ func (p *Regions) take(first, n int) *Region {
 	}
 	g.capacity, g.humongous = object.Bytes(n)*p.Size, false
 	g.Claim()
+	p.committed += g.Committed
 	p.setTaken(g, true)
 	return g
 }
@@ -173,6 +178,7 @@ func (p *Regions) setTaken(g *Region, taken bool) {
 
 // Release frees an empty region that has no role.
 func (p *Regions) Release(g *Region) {
+	p.committed -= g.Committed
 	g.Uncommit(g.Committed)
 	g.Name, g.incoming, g.refineAt = "free", g.incoming[:0], 0
 	p.setTaken(g, false)
@@ -230,7 +236,7 @@ func (p *Regions) Keep(s Slot, target Ref) {
 	default:
 		h.Count(RememberedStores, 1)
 		if g.incoming = append(g.incoming, s); len(g.incoming) > g.refineAt {
-			h.Background(1, g.Refine)
+			h.Machine.Background(1, g.Refine)
 		}
 	}
 }

@@ -31,7 +31,7 @@ func NewSlotSet(h *Heap) *SlotSet {
 
 // Add adds a slot, and reports whether it is new to the set.
 func (s *SlotSet) Add(slot Slot) bool {
-	n := s.heap.SlotNumber(slot)
+	n := s.heap.slotNumber(slot)
 	word, bit := s.bits.At(n/64), uint64(1)<<(n%64)
 	if *word&bit != 0 {
 		return false
@@ -57,12 +57,12 @@ func (s *SlotSet) Len() int { return len(s.slots) }
 func (s *SlotSet) Take() []Slot {
 	s.slots, s.taken = s.taken[:0], s.slots
 	for _, slot := range s.taken {
-		*s.bits.At(s.heap.SlotNumber(slot) / 64) = 0
+		*s.bits.At(s.heap.slotNumber(slot) / 64) = 0
 	}
 	return s.taken
 }
 
-// A Boundary is the barrier between generations. It remembers a store only if
+// A Boundary is the generational barrier. It remembers a store only if
 // the target can be collected before the holder.
 type Boundary struct {
 	heap *Heap
@@ -74,11 +74,11 @@ type Boundary struct {
 	EveryStore bool
 }
 
-// NewBoundary installs the barrier. Only full collections, which need no
-// barrier, collect the oldest generation.
+// NewBoundary installs the barrier. Give each space its generation with SetGeneration.
+// Only full collections, which need no barrier, collect the oldest.
 func NewBoundary(h *Heap, set Remembered, oldest Generation) *Boundary {
 	b := &Boundary{heap: h, set: set, eternal: NewSlotSet(h), oldest: oldest}
-	h.onWriteFrom(1, b.write)
+	NewFilter(h, 1, Barriers, BarrierFunc(b.write))
 	h.slid = append(h.slid, b.rescan)
 	return b
 }
@@ -127,12 +127,12 @@ func (b *Boundary) Rebuild() {
 	}
 	youngest := Eternal
 	for _, s := range h.Spaces() {
-		if l := s.Books(); l.Used > 0 {
+		if l := s.Accounts(); l.Used > 0 {
 			youngest = min(youngest, l.Generation())
 		}
 	}
 	for _, s := range h.Spaces() {
-		if g := s.Books().Generation(); g > youngest && g != Eternal {
+		if g := s.Accounts().Generation(); g > youngest && g != Eternal {
 			s.Each(b.rescan)
 		}
 	}
@@ -163,24 +163,14 @@ type immortals struct {
 func newImmortals(h *Heap) *immortals {
 	m := &immortals{NewBump(h, "immortal"), NewSlotSet(h)}
 	m.space.SetGeneration(Eternal)
-	h.onWriteFrom(int(Eternal), m.write)
+	NewFilter(h, int(Eternal), Barriers, m)
 	return m
 }
 
-func (m *immortals) write(s Slot, _, value Ref) {
+// Write implements Barrier.
+func (m *immortals) Write(s Slot, _, value Ref) {
 	h := m.space.heap
 	if h.objects[s.Holder].Space == m.space.ID && h.GenerationOf(value) != Eternal {
 		m.slots.Remember(s)
 	}
-}
-
-// Immortal returns the space of immortal objects. It exists if the program uses that hint.
-func (h *Heap) Immortal() *Bump { return h.immortal.space }
-
-// ImmortalBytes returns the memory that immortal objects take.
-func (h *Heap) ImmortalBytes() object.Bytes {
-	if h.immortal == nil {
-		return 0
-	}
-	return h.immortal.space.Committed
 }

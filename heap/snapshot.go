@@ -1,16 +1,19 @@
 package heap
 
-import "github.com/gcsim-project/gcsim/object"
+import (
+	"github.com/gcsim-project/gcsim/machine"
+	"github.com/gcsim-project/gcsim/object"
+)
 
-// A Snapshot marks while the program runs. Its deletion barrier (Yuasa, 1990)
+// A Snapshot is a snapshot-at-the-beginning (SATB) marker, which works while the program runs. Its deletion barrier (Yuasa, 1990)
 // shades each reference that is overwritten, so it reaches all that was
 // reachable when it began.
 type Snapshot struct {
 	*Tracer
 	active  bool
-	barrier int
+	barrier *Filter
 	// credit is how long background threads could have worked by the time at, and have not.
-	credit Picos
+	credit machine.Picos
 	at     object.Nanos
 }
 
@@ -18,7 +21,7 @@ type Snapshot struct {
 func NewSnapshot(h *Heap) *Snapshot {
 	s := &Snapshot{Tracer: NewTracer(h, Marked)}
 	s.postpones = true
-	s.barrier = h.onWriteFrom(noGeneration, s.write)
+	s.barrier = NewFilter(h, Never, Barriers, BarrierFunc(s.write))
 	h.AddMarkBits()
 	return s
 }
@@ -26,16 +29,19 @@ func NewSnapshot(h *Heap) *Snapshot {
 // Active reports whether marking is under way.
 func (s *Snapshot) Active() bool { return s.active }
 
+// Stop stops the program to scan the roots, for a collector that has no other pause to do that in.
+func (s *Snapshot) Stop() { prepareTrace(s.heap, InitialMark) }
+
 // Start turns the barrier on, once the roots are given. Background threads work from the time now.
 func (s *Snapshot) Start(now object.Nanos) {
 	s.active = true
-	s.heap.filter(s.barrier, 0)
+	s.barrier.From(0)
 	s.Idle(now)
 }
 
-func (s *Snapshot) stop() {
+func (s *Snapshot) deactivate() {
 	s.active = false
-	s.heap.filter(s.barrier, noGeneration)
+	s.barrier.From(Never)
 }
 
 // write is the barrier. A marking thread, if there is one, pays later for tracing what it shades.
@@ -69,10 +75,10 @@ func (s *Snapshot) Blacken(r Ref) {
 // Abandon gives marking up, and clears the marks that it set.
 func (s *Snapshot) Abandon() {
 	if h := s.heap; s.active {
-		h.Background(1, s.charge)
+		h.Machine.Background(1, s.charge)
 		h.Each(func(r Ref) { h.objects[r].Flags &^= Marked })
 		s.Atomic = false
-		s.stop()
+		s.deactivate()
 	}
 }
 
@@ -81,12 +87,12 @@ func (s *Snapshot) Idle(now object.Nanos) { s.credit, s.at = min(s.credit, 0), n
 
 // Run lets background threads catch up with the time now. It calls work with
 // what they have left, until that is used up or work has no more to do.
-func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget Picos) (more bool)) (more bool) {
+func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget machine.Picos) (more bool)) (more bool) {
 	const longest = 1000 * object.Second // no work takes as long, and the product cannot overflow
 	s.Atomic = threads > 0
-	s.credit += Picos(min(max(now-s.at, 0), longest)) * 1000 * Picos(threads)
+	s.credit += machine.Picos(min(max(now-s.at, 0), longest)) * 1000 * machine.Picos(threads)
 	for s.at, more = now, true; more && s.credit > 0; {
-		took, preempted := s.heap.Background(max(threads, 1), func() { more = work(s.credit) })
+		took, preempted := s.heap.Machine.Background(max(threads, 1), func() { more = work(s.credit) })
 		s.credit, s.at = s.credit-took, s.at+object.Nanos(preempted/1000)
 	}
 	if !more {
@@ -97,11 +103,11 @@ func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget Picos) (m
 
 // Remark stops the program, and ends a cycle whose marking was concurrent.
 func (s *Snapshot) Remark() {
-	if s.heap.stop == "" {
-		s.heap.Stop("remark")
+	if s.heap.Log.pause == "" {
+		s.heap.Stop(Remark)
 	}
-	s.heap.Collections++
-	s.heap.ConcurrentCycles++
+	s.heap.Log.Collections++
+	s.heap.Log.Concurrent++
 	s.Finish()
 }
 
@@ -109,13 +115,13 @@ func (s *Snapshot) Remark() {
 func (s *Snapshot) Finish() {
 	s.Atomic = false
 	s.Drain()
-	s.stop()
+	s.deactivate()
 }
 
 // Step marks for about the given time. What the barrier shaded is a background thread's to pay for, if there is one.
-func (s *Snapshot) Step(budget Picos) (more bool) {
+func (s *Snapshot) Step(budget machine.Picos) (more bool) {
 	if s.Atomic {
-		s.heap.Background(1, s.charge)
+		s.heap.Machine.Background(1, s.charge)
 	}
 	return s.Tracer.Step(budget)
 }

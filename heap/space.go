@@ -3,7 +3,9 @@ package heap
 import (
 	"math"
 	"math/bits"
+	"slices"
 
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -28,7 +30,8 @@ type Space interface {
 	Cell(*Object) object.Bytes
 	// Room returns the bytes that the space could still give out of what it has committed.
 	Room() object.Bytes
-	Books() *Ledger
+	// Accounts returns the embedded Ledger.
+	Accounts() *Ledger
 }
 
 // A Sweeper is a space that sweeps lazily.
@@ -44,7 +47,8 @@ type Tidier interface {
 	Tidy(movable func(Ref) bool)
 }
 
-// A Ledger keeps a space's accounts with the heap.
+// A Ledger is a space's accounting. A space commits memory, which takes it from the
+// heap limit, and then puts objects in it.
 type Ledger struct {
 	heap *Heap
 	ID   SpaceID
@@ -69,7 +73,8 @@ type Ledger struct {
 // traits is what hot paths need to know of a space.
 type traits struct {
 	generation Generation
-	allocation Work
+	allocation machine.Work
+	sticky     bool         // a marked object is an old one
 	marked     object.Bytes // footprints marked in place since the space was condemned
 }
 
@@ -80,23 +85,23 @@ const (
 	Unbounded = 16*MaxLimit + 69<<12
 )
 
-// Open registers a space, with span bytes of addresses. Each birth in it costs one allocation.
-func (h *Heap) Open(s Space, name string, span object.Bytes, allocation Work) {
+// Open registers a space, with span bytes of addresses. Each birth in it costs one unit of allocation, such as BumpAllocations.
+func (h *Heap) Open(s Space, name string, span object.Bytes, allocation machine.Work) {
 	if len(h.spaces) > math.MaxUint16 {
 		panic(Faultf("it made more than %d spaces", math.MaxUint16))
 	}
-	l := s.Books()
+	l := s.Accounts()
 	l.heap, l.ID, l.Name, l.Band, l.Base = h, SpaceID(len(h.spaces)), name, name, h.nextBase
 	h.nextBase += Address(span+align-1) &^ (align - 1)
 	h.spaces = append(h.spaces, s)
 	h.traits = append(h.traits, traits{allocation: allocation})
 	if sweeper, ok := s.(Sweeper); ok {
-		h.sweepers = append(h.sweepers, sweeper)
+		h.Sweeps.spaces = append(h.Sweeps.spaces, sweeper)
 	}
 }
 
-// Books returns the ledger itself.
-func (l *Ledger) Books() *Ledger { return l }
+// Accounts returns the ledger itself.
+func (l *Ledger) Accounts() *Ledger { return l }
 
 // Generation returns the space's generation, which is 0 unless it was set.
 func (l *Ledger) Generation() Generation { return l.heap.traits[l.ID].generation }
@@ -107,8 +112,10 @@ func (l *Ledger) SetGeneration(g Generation) { l.heap.traits[l.ID].generation = 
 // Commit takes n bytes of the heap limit, sweeping for them if it must.
 func (l *Ledger) Commit(n object.Bytes) bool {
 	h := l.heap
-	if n > h.limit-h.committed && !h.sweepFor(n) {
-		return false
+	for n > h.limit-h.committed {
+		if !h.Sweeps.Step() {
+			return false
+		}
 	}
 	h.committed += n
 	l.Committed += n
@@ -170,69 +177,37 @@ func (h *Heap) RoomIn(s Space, overflow bool) object.Bytes {
 // Used returns the bytes that unfreed objects take.
 func (h *Heap) Used() object.Bytes { return h.used }
 
-// Unswept estimates the garbage that only awaits a lazy sweep.
-func (h *Heap) Unswept() (n object.Bytes) {
-	for _, s := range h.sweepers {
-		n += s.Books().garbage
+// Sweeps holds the spaces that sweep lazily.
+type Sweeps struct{ spaces []Sweeper }
+
+// Garbage estimates the part of Heap.Used that only awaits a sweep.
+func (s *Sweeps) Garbage() (n object.Bytes) {
+	for _, space := range s.spaces {
+		n += space.Accounts().garbage
 	}
 	return n
 }
 
-// Occupied returns Used, less Unswept.
-func (h *Heap) Occupied() object.Bytes { return h.used - h.Unswept() }
-
-// SweepSome does a little lazy sweeping, or reports false if none is left.
-func (h *Heap) SweepSome() bool {
-	for _, s := range h.sweepers {
-		if s.SweepSome() {
-			return true
-		}
-	}
-	return false
-}
+// Step sweeps a little, or reports false if nothing is left.
+func (s *Sweeps) Step() bool { return slices.ContainsFunc(s.spaces, Sweeper.SweepSome) }
 
 // FinishSweeping does all the lazy sweeping that is left.
 func (h *Heap) FinishSweeping() {
-	start := h.spent
-	h.sweepFor(math.MaxInt64)
-	h.divide(start, h.Threads)
-}
-
-func (h *Heap) sweepFor(n object.Bytes) bool {
-	for n > h.Uncommitted() {
-		if !h.SweepSome() {
-			return false
-		}
+	defer h.Machine.Divide(h.Machine.Spent(), math.MaxInt)
+	for more := true; more; {
+		more = h.Sweeps.Step()
 	}
-	return true
-}
-
-// Relocate moves one object to another space, outside any collection, if that has room.
-func (h *Heap) Relocate(r Ref, to Space) bool {
-	o := &h.objects[r]
-	from, before, position := h.spaces[o.Space], *o, *h.positions.At(uint32(r))
-	if !to.Place(r) {
-		return false
-	}
-	// The old space finds the object by its old header.
-	after, placed := *o, *h.positions.At(uint32(r))
-	*o, *h.positions.At(uint32(r)) = before, position
-	from.Remove(r)
-	*o, *h.positions.At(uint32(r)) = after, placed
-	o.Flags &^= Marked
-	h.Count(CopiedObjects, 1)
-	h.Count(CopiedBytes, int64(o.Size))
-	h.Rewrite(r)
-	return true
 }
 
 // Scaled returns the power of two at or below limit/parts, kept within least and most.
-func (h *Heap) Scaled(parts, least, most object.Bytes) object.Bytes {
-	return 1 << (bits.Len64(uint64(min(max(h.limit/parts, least), most))) - 1)
+func Scaled(limit, parts, least, most object.Bytes) object.Bytes {
+	return 1 << (bits.Len64(uint64(min(max(limit/parts, least), most))) - 1)
 }
 
 // BlockSize returns the size of blocks: 32 KiB, or less in a heap too small for 256 of those.
-func (h *Heap) BlockSize() object.Bytes { return h.Scaled(256, h.Scaled(32, 32, 256), 32*object.KiB) }
+func (h *Heap) BlockSize() object.Bytes {
+	return Scaled(h.limit, 256, Scaled(h.limit, 32, 32, 256), 32*object.KiB)
+}
 
 // LargeSize returns the size above which moving an object is not worth it: 8 KiB, or less in a tiny heap.
-func (h *Heap) LargeSize() object.Bytes { return h.Scaled(16, 512, 8*object.KiB) }
+func (h *Heap) LargeSize() object.Bytes { return Scaled(h.limit, 16, 512, 8*object.KiB) }

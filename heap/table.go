@@ -28,7 +28,7 @@ func (t *Table[T]) grow(i uint32) {
 }
 
 // Push appends to a list that may come to hold every object.
-func (h *Heap) Push(list []Ref, r Ref) []Ref {
+func Push(h *Heap, list []Ref, r Ref) []Ref {
 	if len(list) == cap(list) {
 		list = growList(list, 1, cap(h.objects))
 	}

@@ -2,8 +2,8 @@ package heap
 
 import (
 	"math"
-	"slices"
 
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -29,17 +29,18 @@ type Tracer struct {
 	Move func(r, holder Ref)
 	// Scanned, if set, hears of each non-null slot of a reached object, once its target has moved.
 	Scanned func(s Slot, target Ref)
-	// Breadth selects Cheney's order: copies in generation 0 and older ones are scanned in turn, each as a queue.
-	Breadth bool
+	// Cheney makes Drain scan the copies in the order in which they were made. Otherwise it goes depth first.
+	Cheney bool
 	// Atomic says that the program runs on another thread meanwhile.
 	Atomic bool
 
 	bit, unseen Flags // an object is new to the trace if Flags&bit == unseen
 	fates       *[math.MaxUint16 + 1]Fate
 	condemned   []SpaceID
-	grey        [2][]Ref
-	batch       []Ref
-	partial     Slot // where Step stopped, inside an object
+	// grey holds the objects that await scanning. Cheney's scan keeps those promoted apart, as they lie in another space.
+	grey, promoted []Ref
+	batch          []Ref
+	partial        Slot // where Step stopped, inside an object
 	// postpones makes it only note the roots, which keeps the pause that starts concurrent marking short.
 	postpones bool
 	postponed []Ref
@@ -48,7 +49,8 @@ type Tracer struct {
 	bytes, copied                         object.Bytes
 }
 
-// NewTracer makes a tracer that sets bit on the objects that it reaches and does not move.
+// NewTracer makes a tracer that sets bit on the objects that it reaches and does not move:
+// Marked for one that sweeping or compaction follows, and Stayed for one that only evacuates.
 func NewTracer(h *Heap, bit Flags) *Tracer {
 	return &Tracer{heap: h, bit: bit, fates: new([math.MaxUint16 + 1]Fate)}
 }
@@ -66,12 +68,12 @@ func (t *Tracer) Reset() {
 		t.fates[id] = Spare
 	}
 	t.condemned, t.postponed, t.partial = t.condemned[:0], t.postponed[:0], Slot{}
-	t.grey[0], t.grey[1] = t.grey[0][:0], t.grey[1][:0]
+	t.grey, t.promoted = t.grey[:0], t.promoted[:0]
 }
 
-// Condemn makes the trace enter a space.
+// Condemn makes the trace enter a space. It stays condemned until Reset.
 func (t *Tracer) Condemn(s Space, f Fate) {
-	id := s.Books().ID
+	id := s.Accounts().ID
 	if t.fates[id] == Spare {
 		t.condemned = append(t.condemned, id)
 	}
@@ -84,7 +86,7 @@ func (t *Tracer) Condemn(s Space, f Fate) {
 // CondemnAll makes the trace mark in every space but the immortal one.
 func (t *Tracer) CondemnAll() {
 	for _, s := range t.heap.Spaces() {
-		if s.Books().Generation() != Eternal {
+		if s.Accounts().Generation() != Eternal {
 			t.Condemn(s, Mark)
 		}
 	}
@@ -96,13 +98,13 @@ func (t *Tracer) Condemned(r Ref) bool { return t.fates[t.heap.objects[r].Space]
 // Roots traces the roots.
 func (t *Tracer) Roots() {
 	h := t.heap
-	defer h.divide(h.spent, len(h.roots))
-	for i, r := range h.roots {
-		if h.warmAhead(h.roots, i); r != 0 {
+	defer h.Machine.Divide(h.Machine.Spent(), len(h.roots))
+	for i, r := range h.ScanRoots() {
+		h.prefetchAhead(h.roots, i)
+		if r != 0 {
 			t.root(r, 0)
 		}
 	}
-	h.ChargeRoots()
 	t.charge()
 }
 
@@ -122,7 +124,7 @@ func (t *Tracer) AllRoots() {
 
 // Slots traces slots from outside the condemned spaces. If keep is set, it then hears of each that is not null.
 func (t *Tracer) Slots(slots []Slot, keep func(s Slot, target Ref)) {
-	defer t.heap.divide(t.heap.spent, len(slots))
+	defer t.heap.Machine.Divide(t.heap.Machine.Spent(), len(slots))
 	for _, s := range slots {
 		if target := t.Remembered(s); target != 0 && keep != nil {
 			keep(s, target)
@@ -152,7 +154,7 @@ func (t *Tracer) root(r, holder Ref) {
 // reachPostponed traces up to n of the roots that were only noted.
 func (t *Tracer) reachPostponed(n int) {
 	rest := max(len(t.postponed)-n, 0)
-	t.heap.warm(t.postponed[rest:])
+	t.heap.prefetch(t.postponed[rest:])
 	for _, r := range t.postponed[rest:] {
 		t.reach(r, 0, false)
 	}
@@ -170,7 +172,7 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 	if fate == Spare {
 		return false
 	}
-	if !h.cache.holds(o.Address) && h.cache.fetch(o.Address) {
+	if h.Machine.Misses(o.Address) {
 		t.misses++
 	}
 	if untested {
@@ -180,29 +182,33 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 	}
 	t.objects++
 	t.bytes += o.Size
-	lane := 0
+	grey := &t.grey
 	if fate == Evacuate {
 		was := o.Address
-		if t.Move(r, holder); o.Address != was {
+		t.Move(r, holder)
+		if o.Address != was {
 			t.copies++
 			t.copied += o.Size
 		}
-		if t.Breadth && h.traits[o.Space].generation != 0 {
-			lane = 1
+		to := h.traits[o.Space].generation
+		if h.Log.promoting && to > h.traits[space].generation {
+			h.Log.Promoted += o.Size
+		}
+		if t.Cheney && to != 0 {
+			grey = &t.promoted
 		}
 	}
 	if o.Space == space {
 		o.Flags ^= t.bit
 		if t.bit == Marked {
 			h.traits[space].marked += h.Footprint(o)
+			if h.Log.promoting && h.traits[space].sticky {
+				h.Log.Promoted += o.Size
+			}
 		}
 	}
 	if o.slots != 0 {
-		if lane == 0 {
-			t.grey[0] = append(t.grey[0], r)
-		} else {
-			t.grey[1] = append(t.grey[1], r)
-		}
+		*grey = append(*grey, r)
 	}
 	return true
 }
@@ -223,7 +229,8 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 			continue
 		}
 		untested := o.Hints&object.Keystone != 0 && t.skipsTest(r)
-		if t.reach(r, holder, untested); !untested {
+		t.reach(r, holder, untested)
+		if !untested {
 			t.tests++
 		}
 		if t.Scanned != nil {
@@ -250,46 +257,26 @@ func (t *Tracer) Drain() {
 	t.reachPostponed(len(t.postponed))
 	t.finishPartial(allSlots)
 	switch {
-	case t.Breadth:
-		for len(t.grey[0])+len(t.grey[1]) > 0 {
-			t.drainQueue(0)
-			t.drainQueue(1)
-		}
-	case t.heap.Threads > 1:
+	case t.Cheney:
+		t.cheneyScan()
+	case t.heap.Machine.Threads() > 1:
 		t.charge()
-		t.heap.Share(&t.grey[0], func(r Ref) {
+		Share(t.heap, &t.grey, func(r Ref) {
 			t.scan(r, 0, allSlots)
 			t.charge()
 		})
 	default:
-		for len(t.grey[0]) > 0 {
+		for len(t.grey) > 0 {
 			t.scan(t.pop(), 0, allSlots)
 		}
 	}
 	t.charge()
 }
 
-func (t *Tracer) drainQueue(lane int) {
-	for len(t.grey[lane]) > 0 {
-		t.batch, t.grey[lane] = t.grey[lane], t.batch[:0]
-		start := t.heap.spent
-		for part := range slices.Chunk(t.batch, stretch/4) {
-			t.heap.warmTargets(part)
-			for _, r := range part {
-				t.scan(r, 0, allSlots)
-			}
-		}
-		if pieces := len(t.batch) + int(t.slots/slotsPerPiece); t.heap.Threads > 1 {
-			t.charge()
-			t.heap.divide(start, pieces)
-		}
-	}
-}
-
 func (t *Tracer) pop() Ref {
-	n := len(t.grey[0]) - 1
-	r := t.grey[0][n]
-	t.grey[0] = t.grey[0][:n]
+	n := len(t.grey) - 1
+	r := t.grey[n]
+	t.grey = t.grey[:n]
 	return r
 }
 
@@ -301,11 +288,11 @@ func (t *Tracer) finishPartial(limit uint32) {
 }
 
 // Step marks for about the given time, and reports whether anything is left to scan.
-func (t *Tracer) Step(budget Picos) (more bool) {
+func (t *Tracer) Step(budget machine.Picos) (more bool) {
 	// A slice this short overruns little, even if every slot misses the cache.
 	const slice = 16
 	h := t.heap
-	for end := h.spent + budget; h.spent < end && t.Pending(); t.charge() {
+	for end := h.Machine.Spent() + budget; h.Machine.Spent() < end && t.Pending(); t.charge() {
 		if !t.scanning() {
 			t.reachPostponed(slice)
 		}
@@ -343,7 +330,7 @@ func (t *Tracer) Unmark() {
 // Pending reports whether anything is left to scan.
 func (t *Tracer) Pending() bool { return t.scanning() || len(t.postponed) > 0 }
 
-func (t *Tracer) scanning() bool { return len(t.grey[0]) > 0 || t.partial.Holder != 0 }
+func (t *Tracer) scanning() bool { return len(t.grey) > 0 || t.partial.Holder != 0 }
 
 func (t *Tracer) charge() {
 	h := t.heap
@@ -356,6 +343,6 @@ func (t *Tracer) charge() {
 	h.Count(CacheMisses, t.misses)
 	h.Count(CopiedObjects, t.copies)
 	h.Count(CopiedBytes, int64(t.copied))
-	h.TracedBytes += t.bytes
+	h.Log.Traced += t.bytes
 	t.objects, t.slots, t.tests, t.misses, t.copies, t.bytes, t.copied = 0, 0, 0, 0, 0, 0, 0
 }

@@ -9,11 +9,12 @@ import (
 
 // Verify makes the costly checks: each object is in exactly one space, no two
 // overlap, and the spaces add up. It charges nothing.
-func (h *Heap) Verify() error {
+func (d Driver) Verify() error {
+	h := d.h
 	var listed []Ref
 	var committed, used object.Bytes
 	for _, s := range h.Spaces() {
-		l, first := s.Books(), len(listed)
+		l, first := s.Accounts(), len(listed)
 		s.Each(func(r Ref) { listed = append(listed, r) })
 		var cells object.Bytes
 		for _, r := range listed[first:] {
@@ -42,7 +43,7 @@ func (h *Heap) Verify() error {
 		o := &h.objects[r]
 		if cell := h.spaces[o.Space].Cell(o); cell > 0 {
 			if o.Address < end {
-				return Faultf("two objects overlap at %#x", o.Address)
+				return Faultf("two objects overlap at %#x, in the space %q", o.Address, h.spaces[o.Space].Accounts().Name)
 			}
 			end = o.Address + Address(cell)
 		}
@@ -52,7 +53,8 @@ func (h *Heap) Verify() error {
 
 // Reachable reports, by Ref, which objects the roots and the immortals reach.
 // It charges nothing and changes nothing.
-func (h *Heap) Reachable() []bool {
+func (d Driver) Reachable() []bool {
+	h := d.h
 	seen := make([]bool, len(h.objects))
 	work := slices.Clone(h.roots)
 	if h.immortal != nil {

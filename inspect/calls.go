@@ -35,8 +35,8 @@ func (in *Inspector) collect(call func(*collectors.Runtime)) (object.Bytes, erro
 		return 0, errScanning
 	}
 	return in.replay.Do(func(r *collectors.Runtime) {
-		before := r.Heap.Collections
-		if call(r); r.Heap.Collections > before {
+		before := r.Heap.Log.Collections
+		if call(r); r.Heap.Log.Collections > before {
 			r.Heap.FinishSweeping() // or a lazy sweep would seem to have freed nothing
 		}
 	})

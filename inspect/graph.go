@@ -25,7 +25,7 @@ func (in *Inspector) rootName(i int) string {
 
 // programRoots leaves out the roots that the runtime has added for itself.
 func (in *Inspector) programRoots() []heap.Ref {
-	return in.replay.Heap().Roots()[:in.trace.Summary.Roots]
+	return in.replay.Driver().Roots()[:in.trace.Summary.Roots]
 }
 
 // immortals marks the immortal objects, with those that have a root of their
@@ -33,7 +33,7 @@ func (in *Inspector) programRoots() []heap.Ref {
 func (in *Inspector) immortals() (marks heap.Table[bool]) {
 	h := in.replay.Heap()
 	h.Each(func(r heap.Ref) { *marks.At(uint32(r)) = h.Object(r).Hints&object.Immortal != 0 })
-	for _, r := range h.Roots()[in.trace.Summary.Roots:] {
+	for _, r := range in.replay.Driver().Roots()[in.trace.Summary.Roots:] {
 		*marks.At(uint32(r)) = r != 0 && in.replay.Live(r)
 	}
 	return marks

@@ -63,7 +63,7 @@ type Position struct {
 func (in *Inspector) Position() Position {
 	p := Position{
 		Event: in.replay.Event(), Events: in.trace.Events, Time: in.replay.Now(),
-		Collections: in.replay.Heap().Collections, Returned: in.returned,
+		Collections: in.replay.Heap().Log.Collections, Returned: in.returned,
 	}
 	if in.replay.Done() {
 		r := in.Result()

@@ -39,7 +39,7 @@ func (in *Inspector) object(r heap.Ref) Object {
 	o := h.Object(r)
 	return Object{
 		Number: life.Object, Class: life.Class, Site: in.trace.Sites[in.replay.Site(r)].Name,
-		Size: o.Size, Slots: len(h.Slots(r)), Address: o.Address, Space: h.SpaceOf(r).Books().Name, Hints: o.Hints.Names(),
+		Size: o.Size, Slots: len(h.Slots(r)), Address: o.Address, Space: h.SpaceOf(r).Accounts().Name, Hints: o.Hints.Names(),
 		Born: life.Born, Age: in.replay.Event() - life.Born, Live: in.replay.Live(r), Died: life.Died, Finalized: life.Finalized,
 	}
 }
@@ -79,7 +79,7 @@ func (in *Inspector) resolve(name string) (heap.Ref, error) {
 }
 
 func (in *Inspector) resolveBase(name string) (heap.Ref, error) {
-	h, roots := in.replay.Heap(), in.trace.Tables.Roots
+	h, roots := in.replay.Driver(), in.trace.Tables.Roots
 	if i := slices.Index(roots, name); i >= 0 && name != "" {
 		return h.Roots()[i], nil
 	}

@@ -54,13 +54,13 @@ func (in *Inspector) Room() Room {
 	capacity := max(in.trace.CodeCapacity, code)
 	room := Room{
 		Heap: h.Limit(), Spaces: []Space{}, Generations: make([]Usage, in.Generations()), Unclaimed: h.Uncommitted(),
-		Tables: h.TableBytes(), Code: Usage{Total: capacity, Used: code, Free: capacity - code},
+		Tables: in.replay.Driver().TableBytes(), Code: Usage{Total: capacity, Used: code, Free: capacity - code},
 	}
 	if c, ok := in.replay.Runtime().Collector().(collectors.Carder); ok {
 		room.Cards = c.CardBytes()
 	}
 	for _, s := range h.Spaces() {
-		books := s.Books()
+		books := s.Accounts()
 		u := Usage{Total: books.Committed, Used: books.Used, Free: s.Room()}
 		if books.Reserve {
 			u.Total /= 2

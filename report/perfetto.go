@@ -47,8 +47,8 @@ func Perfetto(w io.Writer, results *experiment.Results) error {
 			add(traceEvent{Name: "process_name", Phase: "M", Args: traceArgs{Name: r.label() + " on " + at.name()}})
 			add(traceEvent{Name: "thread_name", Phase: "M", Args: traceArgs{Name: "pauses"}})
 			for _, p := range r.run.Series.Pauses {
-				add(traceEvent{Name: p.Kind, Phase: "X", Time: micros(p.Start), Duration: new(micros(p.Duration)),
-					Args: traceArgs{Cause: p.Cause, Event: p.Event, Freed: p.Freed, Copied: p.Copied, Promoted: p.Promoted}})
+				add(traceEvent{Name: string(p.Kind), Phase: "X", Time: micros(p.Start), Duration: new(micros(p.Duration)),
+					Args: traceArgs{Cause: string(p.Cause), Event: p.Event, Freed: p.Freed, Copied: p.Copied, Promoted: p.Promoted}})
 			}
 			for _, s := range r.run.Series.Samples {
 				add(traceEvent{Name: "heap", Phase: "C", Time: micros(s.Time), Args: traceArgs{Used: &s.Used, Live: &s.Live}})

@@ -38,6 +38,8 @@ type Config struct {
 	Verify bool
 	// Stress collects at every allocation that allows it.
 	Stress bool
+	// Unbatched turns the fast path off, which changes no result.
+	Unbatched bool
 	// HeapMap asks for Result.HeapMap.
 	HeapMap bool
 	// Objects, if set, gets each object's history: when it is freed, or else at the end.

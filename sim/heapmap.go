@@ -19,16 +19,17 @@ const (
 // A mapper draws a heap map from addresses alone, so it serves any collector.
 // In a heap of many objects it samples the small ones, or the frames would cost more than the replay.
 type mapper struct {
-	replay *Replay
+	oracle *oracle
 	bin    heap.Address
 	// perFrame is about how many small objects a frame looks at.
 	perFrame int
-	// large holds the objects above Replay.mapLarge, which every frame looks at.
-	large  map[heap.Ref]bool
-	frames []frame
-	looks  int
-	picks  [looksPerFrame]picks
-	sights []sight
+	// large holds the objects above largeSize, which every frame looks at.
+	largeSize object.Bytes
+	large     map[heap.Ref]bool
+	frames    []frame
+	looks     int
+	picks     [looksPerFrame]picks
+	sights    []sight
 	// recent caches the current frame's bins, by the low bits of their numbers.
 	recent [1024]*binBytes
 }
@@ -42,8 +43,8 @@ type sight struct {
 }
 
 func (m *mapper) see(r heap.Ref) sight {
-	o := m.replay.heap.Object(r)
-	return sight{o.Address, o.Size, o.Space, m.replay.Live(r)}
+	o := m.oracle.driver.Heap().Object(r)
+	return sight{o.Address, o.Size, o.Space, m.oracle.records[r].live()}
 }
 
 // picks are the Refs that one look of each frame samples. One is drawn from each
@@ -72,37 +73,36 @@ type frame struct {
 
 type binBytes struct{ number, live, floating heap.Address }
 
-func newMapper(s *Replay) *mapper {
+func newMapper(s *oracle) *mapper {
 	span := s.config.Heap
-	if s.ideal { // it never reuses an address
+	if s.config.Collector.Definition == ideal { // it never reuses an address
 		span = max(span, s.trace.AllocatedBytes)
 	}
 	bin := span/mapBins + 1
-	s.mapLarge = max(bin/128, object.KiB)
-	return &mapper{replay: s, bin: heap.Address(bin), perFrame: int(min(max(s.trace.Events/4096, 1<<13), 1<<15)), large: map[heap.Ref]bool{}}
+	return &mapper{oracle: s, largeSize: max(bin/128, object.KiB), bin: heap.Address(bin), perFrame: int(min(max(s.trace.Events/4096, 1<<13), 1<<15)), large: map[heap.Ref]bool{}}
 }
 
 // look adds the heap as it is now to the current frame: the large objects, and a share of the small ones.
 func (m *mapper) look() {
-	s, turn := m.replay, m.looks%looksPerFrame
+	s, turn := m.oracle, m.looks%looksPerFrame
 	if m.looks++; turn == 0 {
-		m.frames = append(m.frames, frame{s.Now(), map[heap.Address]*binBytes{}})
+		m.frames = append(m.frames, frame{s.clock.now(), map[heap.Address]*binBytes{}})
 		clear(m.recent[:])
 	}
-	stride := len(s.truths)/m.perFrame + 1
+	stride := len(s.records)/m.perFrame + 1
 	// All are read before any is binned, so that the host fetches them side by side.
-	picks := m.picks[turn].among(len(s.truths), stride, turn)
+	picks := m.picks[turn].among(len(s.records), stride, turn)
 	m.sights = slices.Grow(m.sights[:0], len(picks))[:len(picks)]
 	for i, r := range picks {
 		m.sights[i] = m.see(r)
 	}
 	for _, o := range m.sights {
-		if o.space != 0 && o.size <= s.mapLarge {
+		if o.space != 0 && o.size <= m.largeSize {
 			m.add(o, heap.Address(looksPerFrame*stride))
 		}
 	}
 	for r := range m.large {
-		if o := m.see(r); o.space != 0 && o.size > s.mapLarge {
+		if o := m.see(r); o.space != 0 && o.size > m.largeSize {
 			m.add(o, 1)
 		} else {
 			delete(m.large, r)
@@ -144,15 +144,15 @@ func (m *mapper) binAt(number heap.Address) *binBytes {
 }
 
 func (m *mapper) heapMap() *HeapMap {
-	spaces := slices.Clone(m.replay.heap.Spaces())
-	slices.SortStableFunc(spaces, func(a, b heap.Space) int { return cmp.Compare(a.Books().Base, b.Books().Base) })
+	spaces := slices.Clone(m.oracle.driver.Heap().Spaces())
+	slices.SortStableFunc(spaces, func(a, b heap.Space) int { return cmp.Compare(a.Accounts().Base, b.Accounts().Base) })
 	out := &HeapMap{}
 	var numbers []heap.Address
 	var next heap.Address
 	// A bin at the end of a space is full when it holds what the space has of it.
 	room := map[heap.Address]heap.Address{}
 	for _, space := range spaces {
-		l := space.Books()
+		l := space.Accounts()
 		if l.Extent == 0 {
 			continue
 		}

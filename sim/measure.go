@@ -4,66 +4,42 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
-	"github.com/gcsim-project/gcsim/trace"
 )
 
-// Heap returns the run's heap, to look at.
-func (s *Replay) Heap() *heap.Heap { return s.heap }
-
-// Runtime returns the run's runtime, to look at. To make it work, use Do.
-func (s *Replay) Runtime() *collectors.Runtime { return s.runtime }
-
-// Event returns the number of the last event replayed.
-func (s *Replay) Event() int64 { return s.event }
-
-// Returned gives what the last event returned to the program: the bytes that a
-// collect freed, or that a finalize finalized. It reports false for other events.
-func (s *Replay) Returned() (object.Bytes, bool) {
-	switch s.op {
-	case trace.OpFinalize:
-		return s.finalizedByCall, true
-	case trace.OpCollect, trace.OpCollectGeneration:
-		if s.freeing.event != s.event {
-			return 0, true
-		}
-		return s.freedBytes - s.freedBefore, true
-	default:
-		return 0, false
-	}
-}
-
-// Result measures the run so far, and changes nothing that a later Result would show.
-func (s *Replay) Result() *Result {
-	s.creditSweep(s.heap.SweptBytes)
+// result measures the run so far. A collector that works for free has no counters.
+func (s *statistics) result(names []string, free bool) *Result {
+	s.creditSweep(s.driver.Heap().Log.Swept)
 	r := &Result{
-		Status: s.status, Detail: s.detail, From: s.measuredFrom, Notes: s.runtime.Notes(), Metrics: Metrics{}, Pauses: slices.Clone(s.pauses),
-		Samples: slices.Compact(slices.Concat(s.kept, s.closing())), Scopes: map[string][]object.Nanos{},
+		From: s.from, Metrics: Metrics{}, Pauses: slices.Clone(s.pauses),
+		Samples: slices.Compact(slices.Concat(s.samples.kept, s.samples.closing(s.sample()))), Scopes: map[string][]object.Nanos{},
 	}
 	for _, m := range AllMetrics() {
 		r.Metrics[m.Name] = Value{}
 	}
 	s.measureHeap(r.Metrics)
-	s.measureWork(r.Metrics)
-	s.measureHints(r.Metrics)
+	s.measureWork(r.Metrics, free)
 	s.measureTime(r)
+	s.measureScopes(r, names)
 	if s.mapper != nil {
 		r.HeapMap = s.mapper.heapMap()
 	}
 	return r
 }
 
-func (s *Replay) measureHeap(m Metrics) {
-	m["events"] = Whole(s.event)
-	m["allocated_objects"], m["allocated_bytes"] = Whole(s.allocatedObjects), Whole(s.allocatedBytes)
-	m["live_bytes_max"], m["live_bytes_end"] = Whole(s.livePeak()), Whole(s.liveBytes())
-	m["live_objects_end"] = Whole(s.allocatedObjects - s.deadObjects)
-	m["freed_objects"], m["freed_bytes"] = Whole(s.freedObjects), Whole(s.freedBytes)
-	m["floating_bytes_end"], m["floating_bytes_max"] = Whole(s.floatingBytes()), Whole(max(s.floatingMax, s.floatingBytes()))
-	m["heap_used_max"], m["metadata_bytes"] = Whole(s.usedMax), Whole(max(s.tablesMax, s.heap.TableBytes()))
-	if n := s.freedObjects - s.freedAtOrigin; n > 0 {
+func (s *statistics) measureHeap(m Metrics) {
+	o, v := s.oracle, &s.violations
+	m["events"] = Whole(s.clock.event)
+	m["allocated_objects"], m["allocated_bytes"] = Whole(o.born.objects), Whole(o.born.bytes)
+	m["live_bytes_max"], m["live_bytes_end"], m["live_objects_end"] = Whole(o.livePeak()), Whole(o.liveBytes()), Whole(o.born.objects-o.dead.objects)
+	m["freed_objects"], m["freed_bytes"] = Whole(o.freed.objects), Whole(o.freed.bytes)
+	m["floating_bytes_end"], m["floating_bytes_max"] = Whole(o.floatingBytes()), Whole(max(s.floatingMax, o.floatingBytes()))
+	m["heap_used_max"], m["metadata_bytes"] = Whole(s.usedMax), Whole(max(s.tablesMax, s.driver.TableBytes()))
+	m["timely_lag_max_events"], m["false_keystones"] = Whole(o.longestLag()), Whole(v.keystones)
+	m["delay_violations"], m["finalization_violations"], m["local_violations"] = Whole(v.delay), Whole(v.finalization), Whole(v.local)
+	if n := o.freed.objects - s.origin.freed; n > 0 {
 		m["reclaim_delay_p50_ns"], m["reclaim_delay_p99_ns"] = Whole(s.delays.percentile(n, 50)), Whole(s.delays.percentile(n, 99))
 		m["reclaim_delay_max_ns"] = Whole(s.delays.most)
 	}
@@ -71,64 +47,44 @@ func (s *Replay) measureHeap(m Metrics) {
 
 // totals are the running sums of which a run reports the part after its origin.
 type totals struct {
-	event                                int64
-	now, mutator, finalizer              object.Nanos
-	background                           heap.Picos
-	counts                               heap.Counts
-	collections, young, full, concurrent int64
-	allocated, traced, promoted          object.Bytes
+	event, freed            int64
+	now, mutator, finalizer object.Nanos
+	background              machine.Picos
+	counts                  machine.Counts
+	log                     heap.Log
+	allocated               object.Bytes
 }
 
-func (s *Replay) totals() totals {
-	h := s.heap
-	return totals{
-		s.event, s.Now(), s.mutatorTime(), s.finalizerTime, h.Total() - h.Delay(), *h.Counts(),
-		h.Collections, h.YoungCollections, h.FullCollections, h.ConcurrentCycles, s.allocatedBytes, h.TracedBytes, h.PromotedBytes,
-	}
+func (s *statistics) totals() totals {
+	c, m := s.clock, s.clock.machine
+	return totals{c.event, s.oracle.freed.objects, c.now(), c.program(), c.finalizers, m.Total() - m.Delay(), *m.Counts(), s.driver.Heap().Log, s.oracle.born.bytes}
 }
 
-func (s *Replay) measureWork(m Metrics) {
-	h, now, then := s.heap, s.totals(), &s.origin
-	var counts heap.Counts
-	for w := range counts {
-		if !s.ideal {
-			counts[w] = now.counts[w] - then.counts[w]
-		}
-	}
-	m["collections"], m["young_collections"] = Whole(now.collections-then.collections), Whole(now.young-then.young)
-	m["full_collections"], m["concurrent_cycles"] = Whole(now.full-then.full), Whole(now.concurrent-then.concurrent)
-	m["marked_objects"], m["traced_bytes"] = Whole(counts[heap.MarkedObjects]), Whole(now.traced-then.traced)
-	m["copied_bytes"], m["promoted_bytes"] = Whole(counts[heap.CopiedBytes]), Whole(now.promoted-then.promoted)
-	m["mark_cons"] = Fraction(float64(now.traced-then.traced) / float64(max(now.allocated-then.allocated, 1)))
+func (s *statistics) measureWork(m Metrics, free bool) {
+	now, then := s.totals(), &s.origin
+	a, b := &then.log, &now.log
+	m["collections"], m["young_collections"] = Whole(b.Collections-a.Collections), Whole(b.Young-a.Young)
+	m["full_collections"], m["concurrent_cycles"] = Whole(b.Full-a.Full), Whole(b.Concurrent-a.Concurrent)
+	m["traced_bytes"], m["promoted_bytes"] = Whole(b.Traced-a.Traced), Whole(b.Promoted-a.Promoted)
+	m["mark_cons"] = Fraction(float64(b.Traced-a.Traced) / float64(max(now.allocated-then.allocated, 1)))
 	// Rounding the running sum makes the phases add up to the total exactly.
-	var sum heap.Picos
-	for w, info := range heap.Works {
-		before, phase := sum, "phase."+info.Phase+"_ns"
-		sum += heap.Picos(counts[w]) * h.Price(heap.Work(w))
-		m["work."+info.Name], m[phase] = Whole(counts[w]), Whole(m[phase].Int()+int64(sum/1000-before/1000))
+	var sum machine.Picos
+	for w, counter := range machine.Counters() {
+		before, phase, n := sum, "phase."+counter.Phase+"_ns", now.counts[w]-then.counts[w]
+		if free {
+			n = 0
+		}
+		sum += machine.Picos(n) * s.clock.machine.Price(machine.Work(w))
+		m["work."+counter.Name], m[phase] = Whole(n), Whole(m[phase].Int()+int64(nanos(sum)-nanos(before)))
 	}
-	m["gc_total_ns"] = Whole(sum / 1000)
+	m["gc_total_ns"], m["marked_objects"], m["copied_bytes"] = Whole(nanos(sum)), m["work.marked_objects"], m["work.copied_bytes"]
 }
 
-func (s *Replay) measureHints(m Metrics) {
-	lag := s.lagMax
-	if s.detailed {
-		s.heap.Each(func(r heap.Ref) {
-			if l := s.lives.At(uint32(r)); l.timely && l.died != 0 && l.finalized == 0 {
-				lag = max(lag, s.lagClock()-l.lagFrom)
-			}
-		})
-	}
-	m["finalizers_run"], m["timely_lag_max_events"], m["resource_stalls"] = Whole(s.finalizersRun), Whole(lag), Whole(s.stalls)
-	m["delay_violations"], m["finalization_violations"] = Whole(s.delayViolations), Whole(s.finalizationViolations)
-	m["local_violations"], m["false_keystones"] = Whole(s.localViolations), Whole(s.falseKeystones)
-}
-
-func (s *Replay) measureTime(r *Result) {
+func (s *statistics) measureTime(r *Result) {
 	m, now, then := r.Metrics, s.totals(), &s.origin
 	total, mutator, finalizer := now.now-then.now, now.mutator-then.mutator, now.finalizer-then.finalizer
 	m["mutator_ns"], m["finalizer_ns"], m["total_ns"] = Whole(mutator), Whole(finalizer), Whole(total)
-	m["cpu_ns"] = Whole(total + object.Nanos((now.background-then.background)/1000))
+	m["cpu_ns"] = Whole(total + nanos(now.background-then.background))
 	if m["throughput"] = Fraction(1); total > 0 {
 		m["throughput"] = Fraction(float64(mutator+finalizer) / float64(total))
 	}
@@ -139,10 +95,13 @@ func (s *Replay) measureTime(r *Result) {
 	}
 	m["pauses"], m["pause_total_ns"] = Whole(len(durations)), Whole(paused)
 	m.setPercentiles("pause_", durations)
-	r.Timeline = s.timeline.timeline(now.now, object.Nanos(s.heap.Delay()/1000))
+	r.Timeline = s.timeline.timeline(now.now, nanos(s.clock.machine.Delay()))
 	m["mmu_1ms"] = Fraction(r.Timeline.MMU(object.Millisecond))
 	m["mmu_10ms"] = Fraction(r.Timeline.MMU(10 * object.Millisecond))
 	m["mmu_100ms"] = Fraction(r.Timeline.MMU(100 * object.Millisecond))
+}
+
+func (s *statistics) measureScopes(r *Result, names []string) {
 	var visited []uint32
 	for i := range uint32(s.latencies.Len()) {
 		if len(*s.latencies.At(i)) > 0 {
@@ -155,9 +114,9 @@ func (s *Replay) measureTime(r *Result) {
 		visited = visited[:MaxScopes]
 	}
 	for _, i := range visited {
-		name := s.trace.Names[i]
+		name := names[i]
 		r.Scopes[name] = *s.latencies.At(i)
-		m.setPercentiles("scope."+name+".", r.Scopes[name])
+		r.Metrics.setPercentiles("scope."+name+".", r.Scopes[name])
 	}
 }
 

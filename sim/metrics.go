@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -90,10 +90,12 @@ var declared = []Metric{
 // Phases lists the phases that GC time is split into, as the metrics phase.NAME_ns.
 func Phases() []string {
 	var phases []string
-	for _, w := range heap.Works {
-		phases = append(phases, w.Phase)
+	for _, c := range machine.Counters() {
+		if !slices.Contains(phases, c.Phase) {
+			phases = append(phases, c.Phase)
+		}
 	}
-	return slices.Compact(phases)
+	return phases
 }
 
 // AllMetrics lists, in order, the metrics that every run has. A run also has
@@ -103,7 +105,7 @@ func AllMetrics() []Metric {
 	for _, phase := range Phases() {
 		all = append(all, Metric{"phase." + phase + "_ns", "phases", Nanos, Lower, "the part of gc_total_ns in the phase " + phase})
 	}
-	for _, w := range heap.Works {
+	for _, w := range machine.Counters() {
 		all = append(all, Metric{"work." + w.Name, "counters", Count, Lower, w.Help})
 	}
 	return all

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -32,7 +32,7 @@ type NamedCost struct {
 // Entries lists the profile's costs by their keys in a file: "event", then each kind of work.
 func (p *Profile) Entries() []NamedCost {
 	entries := []NamedCost{{"event", "events, which cost the program this much under any collector", &p.Event}}
-	for w, info := range heap.Works {
+	for w, info := range machine.Counters() {
 		entries = append(entries, NamedCost{info.Name, info.Help, &p.Costs[w]})
 	}
 	return entries
@@ -50,7 +50,9 @@ func (c Cost) Basis() string {
 }
 
 func profileFormat() *yamlfile.Format {
-	time := yamlfile.Checked("a time", func(text string) error { _, err := parsePicos(text); return err })
+	time := yamlfile.Checked("a time", func(text string) error { _, err := parsePicos(text); return err }, yamlfile.Form{
+		Pattern: `\+?(?:` + yamlfile.TimePattern + `|` + yamlfile.DecimalPattern + `\s*ps)`, Numbers: &yamlfile.Range{},
+	})
 	var costs []yamlfile.Key
 	for _, e := range new(Profile).Entries() {
 		costs = append(costs, yamlfile.Key{Name: e.Name, Type: yamlfile.Ref("cost"), Help: "The time for each of: " + e.Help + "."})
@@ -98,13 +100,13 @@ func ReadProfile(path string) (*Profile, error) {
 		i := slices.IndexFunc(entries, func(e NamedCost) bool { return e.Name == n.Key })
 		cost, limit := entries[i].Cost, maxUnitCost
 		if i > 0 { // the first is the event's
-			limit = MaxCost(heap.Work(i - 1))
+			limit = MaxCost(machine.Work(i - 1))
 		}
 		picos, _ := parsePicos(time.Text()) // the format has checked it
 		if picos > 1000*float64(limit) {
 			return nil, n.Errorf("%s: the most is %s", n.Key, limit)
 		}
-		*cost = Cost{heap.Picos(picos), n.Get("basis").Text() == "measured", n.Get("source").Text()}
+		*cost = Cost{machine.Picos(picos), n.Get("basis").Text() == "measured", n.Get("source").Text()}
 	}
 	return p, nil
 }

@@ -3,7 +3,9 @@ package sim
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"math"
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
@@ -11,177 +13,145 @@ import (
 	"github.com/gcsim-project/gcsim/trace"
 )
 
-// A Replay is a run under way.
+// A Replay is a run under way. It feeds a trace's records to the mutator, and wires that to the oracle and the statistics.
 type Replay struct {
-	trace   *trace.Trace
-	config  Config
-	heap    *heap.Heap
-	runtime *collectors.Runtime
-	ideal   bool
-	// paced says that the collector works while the program does, so must hear that time has passed.
-	paced bool
+	trace    *trace.Trace
+	config   Config
+	clock    clock
+	oracle   oracle
+	stats    statistics
+	mutator  mutator
+	batcher  batcher
+	overhead overheadLimit
 
-	reader *trace.Reader
-	batch  []trace.Event
-	next   int // the first record of batch that is not yet replayed
-	byID   []heap.Ref
-	stop   Stop
-	// breakAt is the event after which the loop next looks up: to finish that event, to take a sample, or to stop.
-	breakAt int64
-
-	event int64
-	ended int64    // the latest event whose due work is done
-	op    trace.Op // of the current event
-	// start is what the collector had spent when the current event began, and lastStart when the trace's last did.
-	start, lastStart, threshold heap.Picos
-	status                      Status
-	detail                      string
-
-	truths []truth // by Ref
-	sites  []site
-	// rooted marks the immortals that have a root of their own, as that hint is ignored.
-	rooted heap.Table[bool]
-	scopes []scope
-	// pragmas are those of the trace, whether or not the collector is told of them.
-	pragmas object.Pragma
-
-	books
-	finalizers
-	strides
+	reader  *trace.Reader
+	records []trace.Event
+	next    int // the first of them that is not yet replayed
+	stop    Stop
+	// The events after which a sample and a point of the timeline are due, and the first at which anything is.
+	sampleAt, observeAt, breakAt int64
+	// from is the label at which measuring starts, until it is passed.
+	from   string
+	status Status
+	detail string
 }
 
-// gone stands for a dead object in byID. No table has an entry for it, so a trace that uses one cannot go unnoticed.
-const gone = ^heap.Ref(0)
-
-type scope struct {
-	name    uint32
-	outer   object.Pragma
-	entered object.Nanos
-	event   int64
+// A Stop says where Advance stops, if the run does not end first: after
+// whichever comes first of what is set. The zero Stop runs to the end.
+type Stop struct {
+	Event      int64             // an event that is still ahead
+	Label      func(string) bool // a label that it accepts
+	Collection bool              // the next event that collects
 }
 
-func (s *Replay) replay(ctx context.Context) error {
-	s.breakAt = 0
-	for !s.replayBatch() {
-		var err error
-		if s.batch, err = s.reader.Next(); errors.Is(err, io.EOF) {
-			// The last event is finished whether or not anything is due, and a pause then takes in all of its work.
-			if s.event == s.trace.Events && s.ended != s.event {
-				s.start = s.lastStart
-			}
-			s.endEvent()
-			s.finish()
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if s.config.Progress != nil {
-			s.config.Progress(s.event)
-		}
-		s.next = 0
-		s.plan()
+// Advance replays events up to a Stop.
+func (s *Replay) Advance(ctx context.Context, stop Stop) error {
+	if s.Done() {
+		return nil
 	}
-	return nil
+	if s.stop, s.breakAt = stop, 0; stop.Event == 0 {
+		s.stop.Event = math.MaxInt64
+	}
+	return s.guard(func() (err error) {
+		for !s.replay() {
+			if s.records, err = s.reader.Next(); errors.Is(err, io.EOF) {
+				return s.finish()
+			} else if err != nil || ctx.Err() != nil {
+				return errors.Join(err, ctx.Err())
+			}
+			if s.config.Progress != nil {
+				s.config.Progress(s.clock.event)
+			}
+			s.next = 0
+			s.batcher.plan(s.records)
+		}
+		return nil
+	})
 }
 
-// replayBatch reports whether it reached the stop. An event's work is finished
-// only when the next one comes, since its death records lie in between.
-func (s *Replay) replayBatch() (stopped bool) {
-	for s.next < len(s.batch) {
-		if s.batch[s.next].Op.IsEvent() && s.event >= s.breakAt && s.lookUp() {
-			return true
+// replay is the event loop. It reports whether it reached the stop. An event's
+// safepoint comes only when the next event does, since its death records lie in between.
+func (s *Replay) replay() (stopped bool) {
+	for m := &s.mutator; s.next < len(s.records); {
+		if s.records[s.next].Op.IsEvent() {
+			if m.safepointDue() {
+				m.safepoint()
+			}
+			if s.clock.event >= s.breakAt && s.takeBreak() {
+				return true
+			}
+			if s.next >= s.batcher.retryAt && !m.safepointDue() {
+				if n := s.batcher.run(s.next, s.breakAt-s.clock.event); n > 0 {
+					s.next += n
+					continue
+				}
+			}
 		}
-		if s.next < s.strideAt || !s.batch[s.next].Op.IsEvent() || !s.stride() {
-			s.walk()
-		}
+		s.next += m.apply(s.records[s.next:])
 	}
 	return false
 }
 
-// walk replays one record at a time, until the loop has to look up or may stride. It replays at least one.
-func (s *Replay) walk() {
-	end := int(min(int64(min(len(s.batch), s.strideAt)-s.next), s.breakAt-s.event))
-	records := s.batch[s.next : s.next+max(end, 1)]
-	for i := range records {
-		e := &records[i]
-		var value heap.Ref
-		switch e.Op {
-		case trace.OpSet:
-			s.begin(trace.OpSet)
-			value = s.byID[e.Object]
-		case trace.OpNew:
-			s.begin(trace.OpNew)
-			value = s.allocate(e)
-			s.byID[e.Object] = value
-		default:
-			s.next += i
-			s.next += s.other(e)
-			return
-		}
-		h := s.heap
-		if e.Place.Holder == 0 {
-			h.StoreRoot(e.Place.Slot, value)
-		} else {
-			h.Store(heap.Slot{Holder: s.byID[e.Place.Holder], Index: e.Place.Slot}, value)
-		}
-		if s.unfinished() {
-			s.next, s.breakAt = s.next+i+1, 0
-			return
-		}
-		s.start = s.heap.Spent()
+// takeBreak does what is scheduled between two events, and reports whether to stop.
+func (s *Replay) takeBreak() bool {
+	event := s.clock.event
+	if event >= s.sampleAt {
+		s.stats.endStretch()
+		s.sampleAt = event + s.trace.Events/stretches + 1
 	}
-	s.next += len(records)
+	if event >= s.observeAt {
+		s.stats.observe()
+		s.observeAt = event + observedEvents
+	}
+	// The last event always reaches a safepoint, so no batch may take it.
+	s.breakAt = min(s.stop.Event, s.sampleAt, s.observeAt, s.trace.Events-1)
+	return event >= s.stop.Event
 }
 
-func (s *Replay) begin(op trace.Op) { s.event, s.op = s.event+1, op }
+func (s *Replay) stopHere() { s.stop.Event, s.breakAt = s.clock.event, 0 }
 
-// unfinished reports whether the current event has left work due, or makes a pause.
-func (s *Replay) unfinished() bool { return s.heap.Alert || s.heap.Spent()-s.start > s.threshold }
-
-// review follows whatever may have made the collector work. If nothing comes of that, the next event starts from here.
-func (s *Replay) review() {
-	if s.unfinished() {
-		s.breakAt = 0
-	} else {
-		s.start = s.heap.Spent()
+func (s *Replay) labelled(name string) {
+	if s.from != "" && name == s.from {
+		s.stats.startMeasuring(name)
+		s.from = ""
+	}
+	if s.stop.Label != nil && s.stop.Label(name) {
+		s.stopHere()
 	}
 }
 
-// lookUp runs between two events. It finishes the first, takes a sample if one is due, and reports whether to stop.
-func (s *Replay) lookUp() bool {
-	if s.unfinished() {
-		s.endEvent()
+func (s *Replay) collected(complete bool) {
+	if s.stop.Collection {
+		s.stopHere()
 	}
-	if s.event >= s.nextSample {
-		s.sampleOnSchedule()
-	}
-	if s.event >= s.observeEvent {
-		s.observe()
-		s.observeEvent = s.event + observedEvents
-	}
-	s.start, s.breakAt = s.heap.Spent(), min(s.stop.Event, s.nextSample, s.observeEvent)
-	if last := s.trace.Events - 1; s.event < last {
-		s.breakAt = min(s.breakAt, last)
-	} else {
-		s.lastStart = s.start
-	}
-	s.review()
-	return s.event >= s.stop.Event
+	s.oracle.checkCollection(complete)
 }
 
-// stopHere makes the loop look up, and stop, once the current event is over.
-func (s *Replay) stopHere() { s.stop.Event, s.heap.Alert = s.event, true }
-
-// endEvent does the work that the current event left due, and accounts for it.
-func (s *Replay) endEvent() {
-	if s.ended != s.event {
-		s.ended = s.event
-		s.runtime.EndEvent()
-		s.account(s.runtime.Pragmas)
+func (s *Replay) paused(asked bool) {
+	if total := s.clock.machine.Total(); total < 0 || total > maxTime {
+		panic(ending{err: errTooLong})
 	}
+	var excused object.Nanos
+	if asked {
+		excused = s.stats.pauses[len(s.stats.pauses)-1].Duration
+	}
+	if !s.config.Stress {
+		s.overhead.check(&s.clock, excused)
+	}
+}
+
+func (s *Replay) finish() error {
+	s.mutator.safepoint()
+	if s.from != "" {
+		return fmt.Errorf("from: %q is a scope, and measuring can start only at a label", s.from)
+	}
+	s.oracle.checkCollection(false)
+	s.stats.endStretch()
+	if s.stats.mapper != nil {
+		s.stats.mapper.finish()
+	}
+	s.status = OK
+	return nil
 }
 
 // Do runs work on the stopped heap as if the program had asked for it, and returns the bytes that it freed.
@@ -189,13 +159,66 @@ func (s *Replay) Do(work func(*collectors.Runtime)) (freed object.Bytes, err err
 	if s.status != "" && s.status != OK {
 		return 0, errors.New("the run has stopped: " + string(s.status))
 	}
-	before := s.freedBytes
-	s.op, s.start, s.freeing.event = trace.OpCollect, s.heap.Spent(), -1
+	m, before := &s.mutator, s.oracle.freed.bytes
+	m.op, m.start, m.ended, s.stats.freeing.event = trace.OpCollect, s.clock.machine.Spent(), -1, -1
 	err = s.guard(func() error {
-		work(s.runtime)
-		s.runtime.EndEvent()
-		s.account(s.runtime.Pragmas)
+		work(m.runtime)
+		m.safepoint()
 		return nil
 	})
-	return s.freedBytes - before, err
+	return s.oracle.freed.bytes - before, err
+}
+
+// Done reports whether the run has ended.
+func (s *Replay) Done() bool { return s.status != "" }
+
+// Close releases the run's reader.
+func (s *Replay) Close() error { return s.reader.Close() }
+
+// Heap returns the run's heap, to look at.
+func (s *Replay) Heap() *heap.Heap { return s.mutator.driver.Heap() }
+
+// Driver returns the program's side of the heap, to look at.
+func (s *Replay) Driver() heap.Driver { return s.mutator.driver }
+
+// Runtime returns the run's runtime, to look at. To make it work, use Do.
+func (s *Replay) Runtime() *collectors.Runtime { return s.mutator.runtime }
+
+// Event returns the number of the last event replayed.
+func (s *Replay) Event() int64 { return s.clock.event }
+
+// Now returns the simulated time.
+func (s *Replay) Now() object.Nanos { return s.clock.now() }
+
+// History returns the life so far of an unfreed object. Its event numbers are kept only if Config.Objects is set.
+func (s *Replay) History(r heap.Ref) History { return s.oracle.history(r) }
+
+// Live reports whether an unfreed object is still reachable.
+func (s *Replay) Live(r heap.Ref) bool { return s.oracle.records[r].live() }
+
+// Site returns the index in the trace's Sites of where an unfreed object was allocated.
+func (s *Replay) Site(r heap.Ref) uint32 { return s.oracle.records[r].site() }
+
+// Returned gives what the last event returned to the program: the bytes that a
+// collect freed, or that a finalize finalized. It reports false for other events.
+func (s *Replay) Returned() (object.Bytes, bool) {
+	switch op := s.mutator.op; {
+	case op == trace.OpFinalize:
+		return s.mutator.finalizedByCall, true
+	case op != trace.OpCollect && op != trace.OpCollectGeneration:
+		return 0, false
+	case s.stats.freeing.event != s.clock.event:
+		return 0, true
+	}
+	return s.oracle.freed.bytes - s.stats.freedBefore, true
+}
+
+// Result measures the run so far, and changes nothing that a later Result would show.
+func (s *Replay) Result() *Result {
+	r := s.stats.result(s.trace.Names, s.mutator.ideal())
+	if r.Status, r.Detail = s.status, s.detail; s.Runtime() != nil { // a collector may fail as it is made
+		r.Notes = append(s.Runtime().Notes(), r.Notes...)
+	}
+	r.Metrics["finalizers_run"], r.Metrics["resource_stalls"] = Whole(s.mutator.finalizers.done), Whole(s.mutator.finalizers.stalls)
+	return r
 }

@@ -1,6 +1,10 @@
 package sim
 
-import "github.com/gcsim-project/gcsim/object"
+import (
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/object"
+)
 
 // A Status says how a run ended.
 type Status string
@@ -34,13 +38,11 @@ type Result struct {
 
 // A Pause is one stop of the program.
 type Pause struct {
-	Event    int64        `json:"event"`
-	Start    object.Nanos `json:"start_ns"`
-	Duration object.Nanos `json:"duration_ns"`
-	// Kind is the collector's word for the widest thing that it did: young, full, inline, ...
-	Kind string `json:"kind"`
-	// Cause is allocation, collect, finalize, prepare, stall, sizing, timely, leave, store or work.
-	Cause string `json:"cause"`
+	Event    int64            `json:"event"`
+	Start    object.Nanos     `json:"start_ns"`
+	Duration object.Nanos     `json:"duration_ns"`
+	Kind     heap.Kind        `json:"kind"`
+	Cause    collectors.Cause `json:"cause"`
 	// Freed includes what a lazy or concurrent sweep frees before the next pause.
 	Freed    object.Bytes `json:"freed_bytes"`
 	Copied   object.Bytes `json:"copied_bytes"`

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/hostmem"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
 )
@@ -31,7 +31,9 @@ func Run(ctx context.Context, t *trace.Trace, c Config) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.reportUnfreed()
+	if c.Objects != nil {
+		s.Heap().Each(func(r heap.Ref) { s.oracle.report(r, 0) })
+	}
 	return s.Result(), nil
 }
 
@@ -49,21 +51,16 @@ func start(t *trace.Trace, c Config, open func() (*trace.Reader, error)) (*Repla
 	if err != nil {
 		return nil, err
 	}
-	s.byID = make([]heap.Ref, max(t.IDs, 1))
-	if s.reader, err = open(); err == nil {
-		s.reader.MarkWork = s.paced
-	}
+	s.mutator.byID = make([]heap.Ref, max(t.IDs, 1))
+	s.reader, err = open()
 	return s, err
 }
 
 func (s *Replay) agreesWithSummary() bool {
-	t := s.trace
-	return s.status == OK && s.event == t.Events && s.work == t.Work && s.allocatedObjects == t.AllocatedObjects &&
-		s.allocatedBytes == t.AllocatedBytes && s.liveBytes() == t.LiveBytesEnd && s.livePeak() == t.LiveBytesMax
+	t, o := s.trace, &s.oracle
+	return s.status == OK && s.clock.event == t.Events && s.clock.work == t.Work && o.born == tally{t.AllocatedObjects, t.AllocatedBytes} &&
+		o.liveBytes() == t.LiveBytesEnd && o.livePeak() == t.LiveBytesMax
 }
-
-// Close releases the run's reader.
-func (s *Replay) Close() error { return s.reader.Close() }
 
 // DefaultHeap returns a heap in which the stock collectors can finish: four
 // times the peak live bytes, in whole MiB. A tiny object counts as 16 bytes.
@@ -112,46 +109,62 @@ func prepare(t *trace.Trace, c Config, objects int64) (*Replay, error) {
 	if c.Costs == nil {
 		c.Costs = DefaultProfile()
 	}
-	// Beyond this, a wrong guess would cost more than growing does.
-	objects = min(objects, 1<<26)
-	s := &Replay{trace: t, config: c, ideal: c.Collector.Definition == ideal, truths: hostmem.Make[truth](1, int(objects)+1)}
-	if s.from = cmp.Or(c.From, t.From); c.From == FromStart {
+	s := &Replay{trace: t, config: c, from: cmp.Or(c.From, t.From), overhead: overheadLimit{ratio: float64(cmp.Or(c.Thrashing, DefaultThrashing))}}
+	if c.From == FromStart {
 		s.from = ""
 	} else if s.from != "" && !slices.Contains(t.Names, s.from) {
 		return nil, fmt.Errorf("from: %w", input.Unknown("label", s.from, append([]string{FromStart}, t.Names...)))
 	}
-	var prices heap.Prices
-	if s.ideal {
-		s.config.Ignore = object.AllHints
+	// Beyond this, a wrong guess would cost more than growing does.
+	if err := s.guard(func() error { return s.wire(min(objects, 1<<26)) }); err != nil {
+		return nil, fmt.Errorf("collector %s: %w", c.Collector.Text, err)
+	}
+	return s, nil
+}
+
+// wire makes the parts of a run, and joins them.
+func (s *Replay) wire(objects int64) (err error) {
+	t, c, m := s.trace, &s.config, &s.mutator
+	var prices machine.Prices
+	if c.Collector.Definition == ideal {
+		c.Ignore = object.AllHints
 	} else {
 		for w, cost := range c.Costs.Costs {
 			prices[w] = cost.Time
 		}
 	}
-	s.heap = heap.New(heap.Config{
-		Limit: c.Heap, Header: c.Collector.Options.Size("header"), Prices: prices, Cores: cmp.Or(c.Cores, DefaultCores),
-		Roots: int(t.Summary.Roots), FreeRoots: t.MadeUpRoots, Hints: t.Hints &^ s.config.Ignore,
-		Objects: int(objects), Slots: int(min(slotsGuess(&t.Summary, objects), 1<<28)), Freeing: s.beforeFree, Freed: s.freed,
-	})
-	s.openBooks()
-	err := s.guard(func() (err error) {
-		s.runtime, err = collectors.NewRuntime(s.heap, c.Collector, collectors.Program{
-			Pragmas:    t.Pragmas &^ object.Pragma(s.config.Ignore),
-			Finalizes:  t.Finalizes && !s.ideal,
-			Finalizers: slices.ContainsFunc(t.Classes, func(c object.Class) bool { return c.Finalizable() }),
-			Stress:     c.Stress, PauseThreshold: s.threshold,
-			Now: s.Now, Finalize: s.finalize, Collected: s.collected,
-		})
-		if err == nil {
-			_, s.paced = s.runtime.Collector().(collectors.Stepper)
-			s.openStrides()
-		}
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("collector %s: %w", c.Collector.Text, err)
+	d := heap.NewDriver(heap.Config{
+		Limit: c.Heap, Header: c.Collector.Options.Size("header"), Roots: int(t.Summary.Roots), FreeRoots: t.MadeUpRoots, Hints: t.Hints &^ c.Ignore,
+		Objects: int(objects), Slots: int(min(slotsGuess(&t.Summary, objects), 1<<28)), Freeing: m.freeing, Freed: s.oracle.checkFreed,
+	}, machine.New(prices, cmp.Or(c.Cores, DefaultCores)))
+	s.clock = clock{machine: &d.Heap().Machine, perEvent: c.Costs.Event.Time}
+	s.oracle = oracle{
+		trace: t, config: c, driver: d, clock: &s.clock, records: hostmem.Make[record](1, int(objects)+1),
+		reclaimed: s.stats.reclaimed, detailed: c.Objects != nil || usesTimely(&t.Summary),
 	}
-	return s, nil
+	if s.oracle.detailed {
+		// With a listener, Freeing too hears of every object, and notes its finalization.
+		d.OnFree(func(r heap.Ref) { s.oracle.report(r, s.clock.event) })
+	}
+	s.stats.driver, s.stats.clock, s.stats.oracle = d, &s.clock, &s.oracle
+	if s.stats.observe(); c.HeapMap {
+		s.stats.mapper = newMapper(&s.oracle)
+	}
+	*m = mutator{
+		trace: t, config: c, driver: d, clock: &s.clock, oracle: &s.oracle, stats: &s.stats, finalizers: newFinalizers(t),
+		labelled: s.labelled, paused: s.paused, threshold: machine.Picos(c.Costs.PauseThreshold) * 1000,
+	}
+	m.runtime, err = collectors.NewRuntime(d, c.Collector, collectors.Program{
+		Pragmas:    t.Pragmas &^ object.Pragma(c.Ignore),
+		Finalizes:  t.Finalizes && !m.ideal(),
+		Finalizers: slices.ContainsFunc(t.Classes, func(c object.Class) bool { return c.Finalizable() }),
+		Stress:     c.Stress, PauseThreshold: m.threshold, Now: s.clock.now, Finalize: m.finalize, Collected: s.collected,
+	})
+	if err == nil {
+		_, m.paced = m.runtime.Collector().(collectors.Stepper)
+		s.batcher.open(m)
+	}
+	return err
 }
 
 // An ending is the panic by which a run stops from deep inside a collector.
@@ -161,7 +174,7 @@ type ending struct {
 	err    error // bad input, in place of a status
 }
 
-func (s *Replay) end(status Status, format string, args ...any) {
+func end(status Status, format string, args ...any) {
 	panic(ending{status: status, detail: fmt.Sprintf(format, args...)})
 }
 
@@ -186,35 +199,13 @@ func (s *Replay) guard(work func() error) (err error) {
 		default:
 			e = ending{status: Failed, detail: fmt.Sprint("the collector panicked: ", cause)}
 		}
-		if s.status, s.detail = e.status, fmt.Sprintf("event %d: %s", s.event, e.detail); e.err != nil {
-			s.status, err = Failed, fmt.Errorf("event %d: %w", s.event, e.err)
+		if s.status, s.detail = e.status, fmt.Sprintf("event %d: %s", s.clock.event, e.detail); e.err != nil {
+			s.status, err = Failed, fmt.Errorf("event %d: %w", s.clock.event, e.err)
 		}
 		// The collection that ended the run was a pause all the same.
 		if s.status != Failed {
-			s.recordPause()
+			s.mutator.endPause(s.Runtime().TakeOutcome().Cause)
 		}
 	}()
 	return work()
 }
-
-// A Stop says where Advance stops, if the run does not end first: after
-// whichever comes first of what is set. The zero Stop runs to the end.
-type Stop struct {
-	Event      int64             // an event that is still ahead
-	Label      func(string) bool // a label that it accepts
-	Collection bool              // the next event that collects
-}
-
-// Advance replays events up to a Stop.
-func (s *Replay) Advance(ctx context.Context, stop Stop) error {
-	if s.Done() {
-		return nil
-	}
-	if s.stop = stop; stop.Event == 0 {
-		s.stop.Event = math.MaxInt64
-	}
-	return s.guard(func() error { return s.replay(ctx) })
-}
-
-// Done reports whether the run has ended.
-func (s *Replay) Done() bool { return s.status != "" }

@@ -1,6 +1,10 @@
 package sim
 
-import "github.com/gcsim-project/gcsim/object"
+import (
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
+	"github.com/gcsim-project/gcsim/object"
+)
 
 // An overheadLimit decides when a run is thrashing: when, over a stretch of
 // pauses, the collector has taken more than ratio times what the program had. It is
@@ -10,6 +14,8 @@ type overheadLimit struct {
 	// The stretch since the bucket was last empty.
 	pauses        int
 	lost, program object.Nanos
+	// The time, and all that was lost, at the end of the last pause.
+	timeThen, lostThen object.Nanos
 }
 
 // A few long collections, or many short ones, are a burst that a healthy program may have.
@@ -18,12 +24,19 @@ const (
 	thrashingExcess = 500 * object.Millisecond
 )
 
-// add takes a pause and the time since the one before, and reports whether the run is thrashing.
-func (l *overheadLimit) add(lost, program object.Nanos) bool {
-	l.pauses, l.lost, l.program = l.pauses+1, l.lost+lost, l.program+program
-	excess := float64(l.lost) - l.ratio*float64(l.program)
-	if excess <= 0 {
-		*l = overheadLimit{ratio: l.ratio}
+// check follows a pause, and ends a run that is thrashing. Allocating is no lost time, nor is a pause that the program asked for.
+func (l *overheadLimit) check(c *clock, asked object.Nanos) {
+	m := c.machine
+	delay := m.Delay()
+	for _, w := range []machine.Work{heap.BumpAllocations, heap.ListAllocations, heap.ZeroedBytes} {
+		delay -= machine.Picos(m.Counts()[w]) * m.Price(w)
 	}
-	return l.pauses >= thrashingPauses && excess > float64(thrashingExcess)
+	lost := nanos(delay) - l.lostThen
+	l.pauses, l.lost, l.program = l.pauses+1, l.lost+lost-asked, l.program+c.now()-l.timeThen-lost
+	l.timeThen, l.lostThen = c.now(), nanos(delay)
+	if excess := float64(l.lost) - l.ratio*float64(l.program); excess <= 0 {
+		l.pauses, l.lost, l.program = 0, 0, 0
+	} else if l.pauses >= thrashingPauses && excess > float64(thrashingExcess) {
+		end(Thrashing, "over its last %d pauses, the collector took %s and left the program %s", l.pauses, l.lost, l.program)
+	}
 }

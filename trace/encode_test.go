@@ -13,13 +13,12 @@ func TestNumbersOfEveryLengthDecodeAsTheyWere(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	number := func() uint32 { return random.Uint32() >> random.IntN(33) }
 	var want []trace.Event
-	var marks []int
 	for i := range 4000 {
 		e := trace.Event{Op: []trace.Op{trace.OpNew, trace.OpSet, trace.OpDeath, trace.OpWork}[random.IntN(4)]}
 		switch e.Op {
 		case trace.OpNew:
 			e.Index, e.Slots, e.Amount = 1, 2, 3
-			if marks = append(marks, i); random.IntN(2) == 0 {
+			if random.IntN(2) == 0 {
 				e.Index, e.Slots, e.Amount = number(), number(), int64(number())
 			}
 			fallthrough
@@ -34,14 +33,8 @@ func TestNumbersOfEveryLengthDecodeAsTheyWere(t *testing.T) {
 		want = append(want, e)
 	}
 	r := must(trace.OfBlock(trace.Encode(want), len(want)).OpenUnchecked())
-	var gotMarks []int
 	for done := 0; done < len(want); {
 		batch := must(r.Next())
-		for _, i := range r.Marks() {
-			if batch[i].Op != trace.OpWork {
-				gotMarks = append(gotMarks, done+int(i))
-			}
-		}
 		for _, got := range batch {
 			if w := want[done]; got.Op != w.Op || w.Op != trace.OpWork && got.Object != w.Object || w.Op <= trace.OpSet && got.Place != w.Place ||
 				w.Op == trace.OpNew && (got.Index != w.Index || got.Slots != w.Slots) || w.Amount != 0 && got.Amount != w.Amount {
@@ -49,9 +42,6 @@ func TestNumbersOfEveryLengthDecodeAsTheyWere(t *testing.T) {
 			}
 			done++
 		}
-	}
-	if !slices.Equal(gotMarks, marks) {
-		t.Error("the marks are not those of the births")
 	}
 }
 

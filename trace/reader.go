@@ -16,9 +16,6 @@ const BatchLength = 512
 
 // A Reader streams the events and records of a Trace.
 type Reader struct {
-	// MarkWork makes Marks include every OpWork.
-	MarkWork bool
-
 	cursor
 	trace   *Trace
 	source  io.Reader
@@ -27,8 +24,6 @@ type Reader struct {
 	at, end uint
 	left    int // records in the block
 	batch   [BatchLength]Event
-	marks   [BatchLength]uint16
-	marked  uint
 	checker *checker // nil if the records can be trusted
 	err     error
 }
@@ -83,14 +78,6 @@ func (r *Reader) Next() ([]Event, error) {
 		return nil, r.err
 	}
 	return batch, nil
-}
-
-// Marks returns where the latest batch has anything but a store, a read, a death or, perhaps, work.
-func (r *Reader) Marks() []uint16 { return r.marks[:r.marked] }
-
-func (r *Reader) mark(k uint) {
-	r.marks[r.marked%BatchLength] = uint16(k)
-	r.marked++
 }
 
 // Close ends the Reader.
@@ -169,9 +156,7 @@ var steps = func() (of [256]ID) {
 
 // decode fills the batch with n records.
 func (r *Reader) decode(n uint) {
-	r.marked = 0
 	for k := r.decodeCommon(0, n); k < n; k = r.decodeCommon(k+1, n) {
-		r.mark(k)
 		r.decodeRare(&r.batch[k])
 	}
 }
@@ -203,7 +188,6 @@ func (r *Reader) decodeCommon(k, n uint) uint {
 			e.Op, e.Place = OpNew, Place{0, w >> 8 & 0xff}
 			e.Object, e.Index, e.Slots, e.Amount, e.Hints = born, r.site, r.slots, r.size, r.hints
 			at += 3
-			r.mark(k)
 			continue
 		case w&0x808080ff == uint32(OpSet)|notNull|inSlot:
 			e.Op, e.Place, e.Object = OpSet, Place{born + steps[byte(w>>8)], w >> 16 & 0xff}, born+steps[w>>24]
@@ -211,9 +195,6 @@ func (r *Reader) decodeCommon(k, n uint) uint {
 			continue
 		case w&0x80ff == uint32(OpWork):
 			e.Op, e.Amount = OpWork, int64(w>>8&0xff)
-			if r.MarkWork {
-				r.mark(k)
-			}
 			at += 2
 			continue
 		}
@@ -237,9 +218,6 @@ func (r *Reader) decodeCommon(k, n uint) uint {
 		}
 		e.Place.Slot, at = b.small(at)
 		if op != OpNew {
-			if op == OpSever {
-				r.mark(k)
-			}
 			if e.Object = 0; tag&notNull != 0 {
 				v, at = b.small(at)
 				e.Object = stepFrom(born, v)
@@ -257,7 +235,6 @@ func (r *Reader) decodeCommon(k, n uint) uint {
 			r.size = int64(size)
 		}
 		e.Object, e.Index, e.Slots, e.Amount, e.Hints = born, r.site, r.slots, r.size, r.hints
-		r.mark(k)
 	}
 	r.at, r.born = at, born
 	return n

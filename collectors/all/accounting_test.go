@@ -184,7 +184,7 @@ func TestKindsOfCollectionAreCountedAsALogWould(t *testing.T) {
 	t.Parallel()
 	tr := build(t, "table", "slots=4096", "updates=100_000")
 	for _, name := range []string{"marksweep", "generational", "immix:sticky=true", "concurrent", "regional"} {
-		r, log := try(t, tr, name, times(tr, 4)), map[string]int64{}
+		r, log := try(t, tr, name, times(tr, 4)), map[heap.Kind]int64{}
 		for _, p := range r.Pauses {
 			log[p.Kind]++
 		}

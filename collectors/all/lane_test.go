@@ -6,11 +6,9 @@ import (
 	"testing"
 
 	"github.com/gcsim-project/gcsim/collectors/all"
-	"github.com/gcsim-project/gcsim/sim"
 )
 
-// Asking for objects' histories makes a run go an event at a time.
-func TestStridesGiveTheResultsOfSingleEvents(t *testing.T) {
+func TestBatchesGiveTheResultsOfSingleEvents(t *testing.T) {
 	for _, line := range []string{
 		"bintrees depth=10", "table slots=2048 updates=8000", "server requests=300 startup=256KiB users=100 entries=100",
 		"animation frames=12", "decay live=64KiB total=4MiB",
@@ -22,10 +20,10 @@ func TestStridesGiveTheResultsOfSingleEvents(t *testing.T) {
 			for _, collector := range append(realCollectors(), all.Variants...) {
 				c := times(tr, 3)
 				c.HeapMap = true
-				strides := try(t, tr, collector, c)
-				c.Objects = func(sim.History) {}
-				if events := try(t, tr, collector, c); !reflect.DeepEqual(strides, events) {
-					t.Errorf("%s: in strides %v, an event at a time %v", collector, strides.Metrics, events.Metrics)
+				batches := try(t, tr, collector, c)
+				c.Unbatched = true
+				if events := try(t, tr, collector, c); !reflect.DeepEqual(batches, events) {
+					t.Errorf("%s: in batches %v, an event at a time %v", collector, batches.Metrics, events.Metrics)
 				}
 			}
 		})

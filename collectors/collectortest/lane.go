@@ -21,7 +21,7 @@ func laneChangesNothing(s *subject) {
 			if err != nil {
 				s.Fatal(err)
 			}
-			c.Objects = func(sim.History) {}
+			c.Unbatched = true
 			without, err := sim.Run(s.Context(), t, c)
 			if err != nil {
 				s.Fatal(err)

@@ -17,6 +17,7 @@ package concurrent
 import (
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -32,7 +33,7 @@ func Definition() *collectors.Definition {
 }
 
 type collector struct {
-	*heap.Annex
+	side   *heap.Annex // the large and tardy spaces
 	env    *collectors.Env
 	heap   *heap.Heap
 	blocks *heap.Blocks
@@ -46,9 +47,9 @@ type collector struct {
 
 	// The cycle under way.
 	began           object.Nanos
-	allocated, room object.Bytes // at its start
-	done, worst     heap.Picos   // marking so far, and if all were alive
-	traced          object.Bytes // at its start
+	allocated, room object.Bytes  // at its start
+	done, worst     machine.Picos // marking so far, and if all were alive
+	traced          object.Bytes  // at its start
 	// rate is the marking time per byte traced, as last seen.
 	rate float64
 }
@@ -56,9 +57,9 @@ type collector struct {
 func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	c := &collector{env: env, heap: h, blocks: heap.NewBlocks(h, "small"), marker: heap.NewSnapshot(h), quantum: h.BlockSize() / 16}
-	c.Annex = heap.NewAnnex(h, c.blocks.Largest())
+	c.side = heap.NewAnnex(h, c.blocks.Largest())
 	// Until it is measured, guess objects of 32 bytes with two references.
-	c.rate = float64(h.Price(heap.MarkedObjects)+2*h.Price(heap.ScannedSlots)+2*h.Price(heap.VisitedTests)) / 32
+	c.rate = float64(h.Machine.Price(heap.MarkedObjects)+2*h.Machine.Price(heap.ScannedSlots)+2*h.Machine.Price(heap.VisitedTests)) / 32
 	return c, nil
 }
 
@@ -69,31 +70,25 @@ func (c *collector) Paces() {}
 func (c *collector) Retune() { c.checkAt = 0 }
 
 func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
-	if !c.place(r, overflow) {
+	if !c.side.Place(r, c.blocks, overflow) {
 		return false
 	}
 	c.marker.Blacken(r)
 	if c.heap.Allocated()+c.heap.Object(r).Size >= c.stepAt {
-		c.heap.Alert = true
+		c.heap.RequestSafepoint()
 	}
 	return true
 }
 
-func (c *collector) place(r heap.Ref, overflow bool) bool {
-	if c.Wants(r) {
-		return c.Place(r, c.blocks, overflow)
-	}
-	return c.blocks.Place(r)
-}
-
 func (c *collector) Hinted(r heap.Ref, gained object.Hints) {
-	if c.Annex.Hinted(r, gained); c.marker.Active() && gained&object.Tardy != 0 {
+	c.side.Hinted(r, gained)
+	if c.marker.Active() && gained&object.Tardy != 0 {
 		c.marker.Shade(r)
 	}
 }
 
 func (c *collector) Lane() heap.Lane {
-	l := c.Annex.Lane(c.blocks)
+	l := c.side.Lane(c.blocks)
 	l.Until = c.stepAt
 	return l
 }
@@ -120,9 +115,9 @@ func (c *collector) Step() {
 			c.finish(c.marker.Remark)
 		}
 	case c.sweeping && threads > 0:
-		c.sweeping = c.marker.Run(now, threads, func(heap.Picos) bool { return h.SweepSome() })
+		c.sweeping = c.marker.Run(now, threads, func(machine.Picos) bool { return h.Sweeps.Step() })
 	case c.sweeping:
-		c.sweeping = h.SweepSome()
+		c.sweeping = h.Sweeps.Step()
 	case !c.env.Restrained && h.Allocated() >= c.checkAt:
 		if left := c.pacer.trigger(c.goal()) - h.Used(); left > 0 {
 			c.checkAt = h.Allocated() + left/4
@@ -133,10 +128,10 @@ func (c *collector) Step() {
 	}
 }
 
-func (c *collector) mark(budget heap.Picos) bool {
-	before := c.heap.Spent()
+func (c *collector) mark(budget machine.Picos) bool {
+	before := c.heap.Machine.Spent()
 	more := c.marker.Step(budget)
-	c.done += c.heap.Spent() - before
+	c.done += c.heap.Machine.Spent() - before
 	return more
 }
 
@@ -145,37 +140,37 @@ func (c *collector) assist() {
 	// The room goes sooner than planned if the program turns to other sizes.
 	share := float64(max(c.heap.Allocated()-c.allocated, c.room-(c.goal()-c.heap.Used()))) / float64(c.room)
 	// Work falls due evenly, so a change of plan is not one long pause.
-	limit := heap.Picos(4 * float64(c.worst) * float64(c.quantum) / float64(c.room))
+	limit := machine.Picos(4 * float64(c.worst) * float64(c.quantum) / float64(c.room))
 	c.mark(min(c.pacer.owed(share, c.done, c.worst)-c.done, max(limit, c.env.PauseThreshold/2)))
 }
 
 func (c *collector) start(complete bool) {
 	h, t := c.heap, c.marker.Tracer
-	h.Prepare("roots")
-	c.Condemn(t, complete)
-	c.began, c.allocated, c.traced = c.env.Now(), h.Allocated(), h.TracedBytes
-	c.room, c.done, c.worst = max(c.goal()-h.Used(), 1), 0, heap.Picos(c.rate*float64(h.Used()))
+	c.marker.Stop()
+	c.side.Condemn(t, complete)
+	c.began, c.allocated, c.traced = c.env.Now(), h.Allocated(), h.Log.Traced
+	c.room, c.done, c.worst = max(c.goal()-h.Used(), 1), 0, machine.Picos(c.rate*float64(h.Used()))
 	t.Condemn(c.blocks, heap.Mark)
-	c.Roots(t)
+	c.side.Roots(t)
 	c.sweeping, c.checkAt, c.stepAt = false, 0, h.Allocated()+c.quantum
 	c.marker.Start(c.env.Now())
 }
 
 // finish ends marking within a pause, and starts the sweep.
 func (c *collector) finish(endMarking func()) {
-	h, before := c.heap, c.heap.Spent()
+	h, before := c.heap, c.heap.Machine.Spent()
 	endMarking()
-	c.done += h.Spent() - before
+	c.done += h.Machine.Spent() - before
 	c.sweeping = true
-	c.Sweep()
+	c.side.Sweep()
 	c.blocks.Sweep()
 
 	born := h.Allocated() - c.allocated
-	c.pacer = pacer{live: max(h.Occupied()-born, 0), work: max(c.done, 1), runway: c.room}
+	c.pacer = pacer{live: max(h.Used()-h.Sweeps.Garbage()-born, 0), work: max(c.done, 1), runway: c.room}
 	if threads, elapsed := c.env.Options.Whole("background"), c.env.Now()-c.began; threads > 0 && born > 0 {
 		c.pacer.runway = object.Bytes(min(float64(born)*float64(c.done)/float64(threads)/float64(1000*max(elapsed, 1)), float64(h.Limit())))
 	}
-	if traced := h.TracedBytes - c.traced; traced > 0 {
+	if traced := h.Log.Traced - c.traced; traced > 0 {
 		c.rate = float64(c.done) / float64(traced)
 	}
 	c.env.Sizing.Update(c.pacer.live)
@@ -190,6 +185,6 @@ func (c *collector) Collect(depth collectors.Depth) {
 	if !c.marker.Active() {
 		c.start(depth >= collectors.Complete)
 	}
-	c.Stop()
+	c.side.Stop()
 	c.finish(c.marker.Finish)
 }

@@ -1,7 +1,7 @@
 package concurrent
 
 import (
-	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -12,7 +12,7 @@ type pacer struct {
 	// alive, its marking time, and what the program would have allocated had
 	// the background done all of that.
 	live, runway object.Bytes
-	work         heap.Picos
+	work         machine.Picos
 }
 
 // trigger returns how many bytes may be occupied before a cycle starts.
@@ -28,11 +28,11 @@ func (p pacer) trigger(goal object.Bytes) object.Bytes {
 // owed returns the marking that should be done once the program has used a
 // share of the room that it had at the start. Should that go past what the
 // last cycle needed, it plans for worst, the cost if all were alive.
-func (p pacer) owed(share float64, done, worst heap.Picos) heap.Picos {
+func (p pacer) owed(share float64, done, worst machine.Picos) machine.Picos {
 	expected := p.work + p.work/8
 	if done >= expected {
 		expected = max(worst, done+done/4)
 	}
 	// Marking aims to end with a tenth of the room to spare.
-	return heap.Picos(float64(expected) * share / 0.9)
+	return machine.Picos(float64(expected) * share / 0.9)
 }

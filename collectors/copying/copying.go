@@ -9,7 +9,6 @@
 //
 // Large and tardy objects lie in spaces that do not move and need no reserve;
 // routine collections take the tardy ones as live. Immortals are never copied.
-// A keystone's members are copied together, with no forwarding test.
 package copying
 
 import (
@@ -24,7 +23,7 @@ func Definition() *collectors.Definition {
 }
 
 type collector struct {
-	*heap.Annex
+	side   *heap.Annex // the large and tardy spaces
 	halves *heap.Semispaces
 	tracer *heap.Tracer
 }
@@ -32,27 +31,28 @@ type collector struct {
 func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	c := &collector{halves: heap.NewSemispaces(h, "semispace", 0), tracer: heap.NewTracer(h, heap.Marked)}
-	c.Annex = heap.NewAnnex(h, h.LargeSize())
-	c.tracer.Breadth = true
+	c.side = heap.NewAnnex(h, h.LargeSize())
+	c.tracer.Cheney = true
 	c.tracer.Move = func(r, _ heap.Ref) { c.halves.Place(r) }
 	return c, nil
 }
 
 func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
-	if c.Wants(r) {
-		return c.Place(r, c.halves.Bump, overflow)
-	}
-	return c.halves.Place(r)
+	return c.side.Place(r, c.halves.Bump, overflow)
 }
 
-func (c *collector) Lane() heap.Lane { return c.Annex.Lane(c.halves.Bump) }
+func (c *collector) Hinted(r heap.Ref, gained object.Hints) { c.side.Hinted(r, gained) }
+
+func (c *collector) Lane() heap.Lane { return c.side.Lane(c.halves.Bump) }
 
 func (c *collector) Room(bool) object.Bytes { return c.halves.Available() }
 
 func (c *collector) Collect(depth collectors.Depth) {
-	c.Begin(c.tracer, depth >= collectors.Complete)
+	c.side.Begin(c.tracer, depth >= collectors.Complete)
 	from := c.halves.Flip()
-	c.Trace(c.tracer, from, heap.Evacuate)
+	c.tracer.Condemn(from, heap.Evacuate)
+	c.side.Roots(c.tracer)
+	c.tracer.Drain() // Cheney's scan
 	from.Evacuated(c.tracer)
-	c.Sweep()
+	c.side.Sweep()
 }

@@ -14,7 +14,7 @@
 // method, and moves the young survivors into it as far as they fit.
 //
 // Tardy objects are born old. Immortals are never traced. A keystone's members
-// need no forwarding test, and take its age and generation.
+// take its age and generation.
 package generational
 
 import (
@@ -53,9 +53,6 @@ type collector struct {
 	oldFilled bool
 }
 
-// lowWater is the free old space under which HotSpot follows a young collection with a full one.
-const lowWater = 10000
-
 func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	s, err := resolve(env.Options, h.Limit())
@@ -71,7 +68,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 		c.middles = append(c.middles, c.zone("middle", s.middle, heap.Generation(g)))
 	}
 	c.openOld()
-	c.fitNursery()
+	c.trigger, c.largeSize = c.policy.limits(c)
 
 	c.evacuator, c.marker = heap.NewTracer(h, heap.Stayed), heap.NewTracer(h, heap.Marked)
 	if s.generations > 1 {
@@ -83,8 +80,8 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 			set = heap.NewSlotSet(h)
 		}
 		c.boundary = heap.NewBoundary(h, set, c.oldest())
-		c.boundary.EveryStore = s.serial
-		c.evacuator.Breadth, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.boundary.Keep
+		c.boundary.EveryStore = s.policy.blindCards
+		c.evacuator.Cheney, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.boundary.Keep
 	}
 	return c, nil
 }
@@ -94,17 +91,6 @@ func (c *collector) zone(name string, size object.Bytes, g heap.Generation) *hea
 	z.SetGeneration(g)
 	z.Claim()
 	return z
-}
-
-// fitNursery sets what follows from the nursery's size.
-func (c *collector) fitNursery() {
-	c.trigger, c.largeSize = c.nursery, min(max(c.nursery/8, c.heap.LargeSize()), c.nursery/2)
-	if c.factor {
-		c.trigger, c.largeSize = c.nursery/4*3, c.nursery/4 // so an object born below the trigger always fits
-	}
-	if c.serial {
-		c.largeSize = c.nursery - c.env.Options.Size("header")
-	}
 }
 
 func (c *collector) oldest() heap.Generation { return heap.Generation(c.generations - 1) }
@@ -164,7 +150,7 @@ func (c *collector) Collect(depth collectors.Depth) {
 	for int(g) < len(c.middles) && 4*c.middles[g].Top() >= 3*c.middles[g].Capacity() {
 		g++
 	}
-	if int(g) == len(c.middles) && !c.promotionIsSafe() {
+	if int(g) == len(c.middles) && !c.policy.promotionIsSafe(c) {
 		if !c.tight {
 			c.promotions.add(0) // HotSpot counts the skipped attempt so
 		}
@@ -174,24 +160,10 @@ func (c *collector) Collect(depth collectors.Depth) {
 	c.CollectThrough(g)
 }
 
-// promotionIsSafe guesses whether the old generation can take what a young collection will promote.
-func (c *collector) promotionIsSafe() bool {
-	free := c.tenured.available()
-	if c.factor {
-		// Factor takes in the old generation, like any other, once it is three quarters full.
-		return 3*free > c.tenured.Books().Used
-	}
-	young := c.eden.Top() + c.from.Top()
-	for _, m := range c.middles {
-		young += m.Top()
-	}
-	return !c.tight && c.to.Top() == 0 && free >= min(young, c.promotions.padded())
-}
-
 func (c *collector) CollectThrough(g heap.Generation) {
 	for ; g < c.oldest(); g++ {
 		if c.collectYoung(g) {
-			if c.serial && c.tenured.available() < lowWater {
+			if c.tenured.available() < c.policy.lowWater {
 				break
 			}
 			c.followRequests()
@@ -213,7 +185,7 @@ func (c *collector) youngSpaces(g heap.Generation) []*heap.Bump {
 // collectYoung evacuates generations 0 to g, and reports whether all their survivors fitted.
 func (c *collector) collectYoung(g heap.Generation) bool {
 	h, t := c.heap, c.evacuator
-	h.Begin("young", false)
+	h.Begin(heap.Young, false)
 	c.through, c.ages = g, ageTable{}
 	spaces := c.youngSpaces(g)
 	// The survivor space is free for ageing unless a failed attempt has just filled it.
@@ -236,13 +208,13 @@ func (c *collector) collectYoung(g heap.Generation) bool {
 	if g+1 == c.oldest() { // a failed attempt counts too, with what it did promote
 		c.promotions.add(c.oldBytes() - before)
 	}
-	if emptied && c.serial {
-		c.threshold = min(c.ages.threshold(c.survivor), c.tenure)
+	if emptied {
+		c.threshold = c.policy.threshold(c)
 	}
 	return emptied
 }
 
-func (c *collector) oldBytes() object.Bytes { return c.tenured.Books().Used + c.large.Used }
+func (c *collector) oldBytes() object.Bytes { return c.tenured.Accounts().Used + c.large.Used }
 
 func (c *collector) evacuate(r, holder heap.Ref) {
 	h := c.heap
@@ -256,14 +228,16 @@ func (c *collector) evacuate(r, holder heap.Ref) {
 		c.ages[age] += h.Footprint(o)
 		return
 	}
-	if int(c.through) < len(c.middles) && c.middles[c.through].Place(r) || int(c.through) == len(c.middles) && c.placeOld(r) {
-		h.PromotedBytes += o.Size
+	if int(c.through) < len(c.middles) {
+		c.middles[c.through].Place(r)
+	} else {
+		c.placeOld(r)
 	}
 }
 
 func (c *collector) collectFull() {
 	h, t := c.heap, c.marker
-	h.Begin("full", true)
+	h.Begin(heap.Full, true)
 	young := c.youngSpaces(c.oldest())
 	t.Reset()
 	t.CondemnAll()
@@ -278,11 +252,11 @@ func (c *collector) collectFull() {
 	if c.boundary != nil {
 		c.boundary.Rebuild()
 	}
-	if c.serial && c.cards && c.eden.Top()+c.from.Top() > 0 {
+	if c.policy.blindCards && c.cards && c.eden.Top()+c.from.Top() > 0 {
 		c.tenured.Each(c.cardTable.RememberAll) // HotSpot does not work out which cards point into young
 	}
 	c.tight = false
-	c.tight = c.serial && c.eden.Top() > 0 && !c.promotionIsSafe()
+	c.tight = c.policy.contiguous && c.eden.Top() > 0 && !c.policy.promotionIsSafe(c)
 	c.followRequests()
 }
 
@@ -292,7 +266,7 @@ func (c *collector) promote(r heap.Ref) bool {
 		return true
 	}
 	// HotSpot slides in address order, so it never comes back for a smaller object.
-	c.oldFilled = c.serial
+	c.oldFilled = c.policy.contiguous
 	// Eden takes no other generation's objects before its own, which must fit.
 	return c.heap.GenerationOf(r) == 0 && (c.eden.Place(r) || c.from.Place(r))
 }
@@ -307,15 +281,17 @@ func (c *collector) followRequests() {
 	if size != c.nursery && c.generations > 1 && c.eden.Resize(size) {
 		c.nursery = size
 	}
-	if c.env.Note("nursery", ""); size > c.nursery {
+	c.env.Note("nursery", "")
+	if size > c.nursery {
 		c.env.Note("nursery", "The request for a nursery of %s did not apply: it needs an empty nursery, and that much of the heap free.", size)
 	}
-	c.fitNursery()
+	c.trigger, c.largeSize = c.policy.limits(c)
 }
 
 // Retune implements collectors.Retuner. An eden in use cannot shrink, but can be collected as early as a smaller one.
 func (c *collector) Retune() {
-	if c.followRequests(); c.env.Options.Given("nursery") {
+	c.followRequests()
+	if c.env.Options.Given("nursery") {
 		c.trigger = min(c.trigger, c.env.Options.Size("nursery"))
 	}
 }

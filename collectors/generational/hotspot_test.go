@@ -98,9 +98,9 @@ func compare(t *testing.T, tr *trace.Trace, run record, less object.Bytes) {
 		// A skipped or failed young collection is part of the full one's pause.
 		return p["workload"] == run["workload"] && p["config"] == run["config"] && slices.Contains([]string{"young", "full"}, p["kind"])
 	}) {
-		fulls := r.Heap().FullCollections
+		fulls := r.Heap().Log.Full
 		check(t, r.Advance(t.Context(), sim.Stop{Collection: true}))
-		if full := r.Heap().FullCollections > fulls; r.Done() || full != (real["kind"] == "full") {
+		if full := r.Heap().Log.Full > fulls; r.Done() || full != (real["kind"] == "full") {
 			t.Fatalf("collection %s: full is %t and ended is %t, where HotSpot's was %s", real["gc_id"], full, r.Done(), real["kind"])
 		}
 		survivor, old := used(r, "survivor"), used(r, "old")+less

@@ -27,14 +27,14 @@ func (c *collector) openOld() {
 	default:
 		c.tenured = compacted{heap.NewBump(h, "old"), h}
 	}
-	if c.old == "marksweep" || c.old == "compact" && !c.serial { // Serial's marks are in the headers
+	if c.old == "marksweep" || c.old == "compact" && !c.policy.contiguous {
 		h.AddMarkBits()
 	}
-	if c.serial && c.old != "marksweep" {
-		c.smallSize = heap.MaxLimit // Serial has no large-object space
+	if c.policy.contiguous && c.old != "marksweep" {
+		c.smallSize = heap.MaxLimit
 	}
 	c.large = heap.NewLarge(h, "large")
-	c.tenured.Books().SetGeneration(c.oldest())
+	c.tenured.Accounts().SetGeneration(c.oldest())
 	c.large.SetGeneration(c.oldest())
 }
 
@@ -93,7 +93,7 @@ func (s copied) collect(t *heap.Tracer, young []*heap.Bump, large *heap.FreeList
 		t.Condemn(space, heap.Evacuate)
 	}
 	// Old survivors must all fit, so young ones get only the room that was free.
-	t.Breadth, t.Move = true, func(r, _ heap.Ref) {
+	t.Cheney, t.Move = true, func(r, _ heap.Ref) {
 		if o := h.Object(r); o.Space == from.ID {
 			s.Place(r)
 		} else if n := h.Footprint(o); n <= min(spare, h.LargeSize()) && s.Place(r) {

@@ -45,30 +45,21 @@ type settings struct {
 	tenure                          int
 	old                             string
 	cards                           bool
-	serial, factor                  bool
+	policy                          *policy
 }
 
 func resolve(o collectors.Options, limit object.Bytes) (settings, error) {
-	s := settings{
-		generations: o.Whole("generations"), nursery: limit / 5, card: 128, tenure: 3, old: "compact",
-		cards: o.Choice("barrier") == "cards", serial: o.Choice("preset") == "serial", factor: o.Choice("preset") == "factor",
-	}
-	survivors := object.Bytes(4)
-	switch {
-	case s.serial: // NewRatio=2 and SurvivorRatio=8
-		s.nursery, survivors, s.card, s.tenure = limit*4/15, 8, 512, maxAge
-	case s.factor:
-		s.nursery, s.tenure, s.old = limit/8, 0, "semispace"
-	}
-	s.nursery = choose(o, "nursery", o.Size, s.nursery&^7)
-	s.tenure = choose(o, "tenure", o.Whole, s.tenure)
-	if s.tenure > 0 || s.serial {
-		s.survivor = min(s.nursery/survivors, max(limit-s.nursery, 0)/8) &^ 7
+	p := policies[o.Choice("preset")]
+	s := settings{generations: o.Whole("generations"), cards: o.Choice("barrier") == "cards", policy: p}
+	s.nursery = choose(o, "nursery", o.Size, limit*p.nursery/120&^7)
+	s.tenure = choose(o, "tenure", o.Whole, p.tenure)
+	if s.tenure > 0 || p.contiguous {
+		s.survivor = min(s.nursery/p.survivors, max(limit-s.nursery, 0)/8) &^ 7
 	}
 	s.survivor = choose(o, "survivor", o.Size, s.survivor)
 	s.middle = choose(o, "middle", o.Size, limit/8/object.Bytes(max(s.generations-2, 1))&^7)
-	s.card = choose(o, "card", o.Size, s.card)
-	s.old = choose(o, "old", o.Choice, s.old)
+	s.card = choose(o, "card", o.Size, p.card)
+	s.old = choose(o, "old", o.Choice, p.old)
 	return s, s.check(o, limit)
 }
 
@@ -89,7 +80,7 @@ func (s *settings) check(o collectors.Options, limit object.Bytes) error {
 		return errors.New("middle needs generations=3 or more")
 	case s.generations == 1 && (o.Given("nursery") || o.Given("survivor") || o.Given("tenure")):
 		return errors.New("generations=1 has no nursery or survivor spaces")
-	case s.serial && s.generations != 2:
+	case s.policy.contiguous && s.generations != 2:
 		return errors.New("preset=serial has two generations")
 	case s.generations == 1:
 		return nil

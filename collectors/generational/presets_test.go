@@ -31,8 +31,8 @@ func start(t *testing.T, tr *trace.Trace, limit object.Bytes, options string) *s
 // used sums the spaces of a name.
 func used(r *sim.Replay, name string) (sum object.Bytes) {
 	for _, s := range r.Heap().Spaces() {
-		if s.Books().Name == name {
-			sum += s.Books().Used
+		if s.Accounts().Name == name {
+			sum += s.Accounts().Used
 		}
 	}
 	return sum
@@ -77,7 +77,7 @@ func (c rule) check(t *testing.T, limit object.Bytes, options string) {
 		t.Fatal(result.Status, result.Detail)
 	}
 	h := r.Heap()
-	got := state{used(r, "nursery"), used(r, "survivor"), used(r, "middle"), used(r, "old"), h.Collections - h.FullCollections, h.FullCollections}
+	got := state{used(r, "nursery"), used(r, "survivor"), used(r, "middle"), used(r, "old"), h.Log.Collections - h.Log.Full, h.Log.Full}
 	if got != c.want {
 		t.Errorf("\n got %#v\nwant %#v", got, c.want)
 	}

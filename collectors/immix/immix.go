@@ -33,7 +33,7 @@ func Definition() *collectors.Definition {
 }
 
 type collector struct {
-	*heap.Annex
+	side   *heap.Annex // the large and tardy spaces
 	env    *collectors.Env
 	heap   *heap.Heap
 	lines  *heap.Lines
@@ -41,17 +41,19 @@ type collector struct {
 	// remembered holds old objects' slots that refer to young ones, with sticky marks.
 	remembered *heap.SlotSet
 	// roomAfterFull is what the last full collection left free.
-	roomAfterFull object.Bytes
-	fullDue       bool
+	roomAfterFull   object.Bytes
+	sticky, fullDue bool
 }
 
 func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	c := &collector{env: env, heap: h, lines: heap.NewLines(h, "blocks"), tracer: heap.NewTracer(h, heap.Marked), roomAfterFull: h.Limit()}
-	c.Annex = heap.NewAnnex(h, c.lines.Largest())
+	c.side = heap.NewAnnex(h, c.lines.Largest())
 	c.tracer.Move = c.lines.Evacuate
+	c.sticky = env.Options.Switch("sticky")
 	c.keepHeadroom()
-	if c.lines.Sticky = env.Options.Switch("sticky"); c.lines.Sticky {
+	if c.sticky {
+		c.lines.KeepMarks()
 		c.remembered = heap.NewSlotSet(h)
 		h.OnWrite(c)
 	}
@@ -69,7 +71,8 @@ func (c *collector) young(r heap.Ref) bool {
 
 // Write implements heap.Barrier.
 func (c *collector) Write(s heap.Slot, _, value heap.Ref) {
-	if c.heap.Count(heap.Barriers, 1); !c.young(s.Holder) && c.young(value) {
+	c.heap.Count(heap.Barriers, 1)
+	if !c.young(s.Holder) && c.young(value) {
 		c.remembered.Remember(s)
 	}
 }
@@ -78,14 +81,16 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	if overflow {
 		c.lines.Headroom = 0
 	}
-	if !c.Wants(r) {
+	if !c.side.Wants(r) {
 		return c.lines.Place(r)
 	}
 	leavesHeadroom := c.heap.Object(r).Size+c.lines.Headroom <= c.heap.Uncommitted()
-	return (leavesHeadroom || overflow) && c.Place(r, c.lines, overflow)
+	return (leavesHeadroom || overflow) && c.side.Place(r, c.lines, overflow)
 }
 
-func (c *collector) Lane() heap.Lane { return c.Annex.Lane(c.lines) }
+func (c *collector) Hinted(r heap.Ref, gained object.Hints) { c.side.Hinted(r, gained) }
+
+func (c *collector) Lane() heap.Lane { return c.side.Lane(c.lines) }
 
 func (c *collector) Room(overflow bool) object.Bytes {
 	if overflow {
@@ -95,7 +100,7 @@ func (c *collector) Room(overflow bool) object.Bytes {
 }
 
 func (c *collector) Generations() int {
-	if c.lines.Sticky {
+	if c.sticky {
 		return 2
 	}
 	return 1
@@ -109,7 +114,7 @@ func (c *collector) Collect(depth collectors.Depth) {
 			before = c.lines.Committed
 			c.collectFull(true, 0.9)
 		}
-	case depth == collectors.Usual && c.lines.Sticky && !c.fullDue:
+	case depth == collectors.Usual && c.sticky && !c.fullDue:
 		c.CollectThrough(0)
 	case c.lines.Waste() > c.heap.Limit()/16:
 		c.collectFull(depth > collectors.Usual, 0.5)
@@ -120,8 +125,8 @@ func (c *collector) Collect(depth collectors.Depth) {
 
 // collectFull evacuates, as far as it can, the blocks that are filled to no more than sparse.
 func (c *collector) collectFull(complete bool, sparse float64) {
-	c.Begin(c.tracer, complete)
-	if c.lines.Sticky {
+	c.side.Begin(c.tracer, complete)
+	if c.sticky {
 		c.remembered.Take()
 		c.lines.Unmark()
 	}
@@ -129,8 +134,8 @@ func (c *collector) collectFull(complete bool, sparse float64) {
 	if c.lines.Headroom = 0; sparse > 0 && c.lines.Condemn(sparse) > 0 {
 		fate = heap.Evacuate
 	}
-	c.Trace(c.tracer, c.lines, fate)
-	c.Sweep()
+	c.side.Trace(c.tracer, c.lines, fate)
+	c.side.Sweep()
 	c.lines.Sweep(true)
 	c.keepHeadroom()
 	c.roomAfterFull, c.fullDue = c.Room(true), false
@@ -138,8 +143,8 @@ func (c *collector) collectFull(complete bool, sparse float64) {
 
 // CollectThrough is a young collection: it marks only what is not marked yet.
 func (c *collector) CollectThrough(heap.Generation) {
-	h, t, traced := c.heap, c.tracer, c.heap.TracedBytes
-	h.Begin("young", false)
+	h, t := c.heap, c.tracer
+	h.Begin(heap.Young, false)
 	t.Reset()
 	t.Condemn(c.lines, heap.Mark)
 	var old []heap.Slot // chosen first, as tracing makes young holders look old
@@ -153,6 +158,5 @@ func (c *collector) CollectThrough(heap.Generation) {
 	t.Drain()
 	c.lines.Sweep(false)
 	c.keepHeadroom()
-	h.PromotedBytes += h.TracedBytes - traced
 	c.fullDue = c.Room(true) < c.roomAfterFull/3
 }

@@ -24,7 +24,7 @@ func Definition() *collectors.Definition {
 }
 
 type collector struct {
-	*heap.Annex
+	side   *heap.Annex // the large and tardy spaces
 	heap   *heap.Heap
 	main   *heap.Bump
 	tracer *heap.Tracer
@@ -38,19 +38,18 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 }
 
 func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
-	if c.Wants(r) {
-		return c.Place(r, c.main, overflow)
-	}
-	return c.main.Place(r)
+	return c.side.Place(r, c.main, overflow)
 }
 
-func (c *collector) Lane() heap.Lane { return c.Annex.Lane(c.main) }
+func (c *collector) Hinted(r heap.Ref, gained object.Hints) { c.side.Hinted(r, gained) }
+
+func (c *collector) Lane() heap.Lane { return c.side.Lane(c.main) }
 
 func (c *collector) Room(bool) object.Bytes { return c.main.Available() }
 
 func (c *collector) Collect(depth collectors.Depth) {
-	c.Begin(c.tracer, depth >= collectors.Complete)
-	c.Trace(c.tracer, c.main, heap.Mark)
+	c.side.Begin(c.tracer, depth >= collectors.Complete)
+	c.side.Trace(c.tracer, c.main, heap.Mark)
 	c.heap.Compact([]*heap.Bump{c.main}, c.main.Place)
-	c.Sweep()
+	c.side.Sweep()
 }

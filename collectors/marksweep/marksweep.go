@@ -39,7 +39,7 @@ type sweptSpace interface {
 }
 
 type collector struct {
-	*heap.Annex
+	side   *heap.Annex // the large and tardy spaces
 	heap   *heap.Heap
 	main   sweptSpace
 	tracer *heap.Tracer
@@ -53,31 +53,31 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 		if sweep == "lazy" {
 			return nil, errors.New("allocator=first-fit cannot sweep lazily: it coalesces the whole list in one pass")
 		}
-		c.main, c.Annex = heap.NewFreeList(h, "small"), heap.NewAnnex(h, h.LargeSize())
+		c.main, c.side = heap.NewFreeList(h, "small"), heap.NewAnnex(h, h.LargeSize())
 	} else {
 		blocks := heap.NewBlocks(h, "small")
-		c.main, c.Annex = blocks, heap.NewAnnex(h, blocks.Largest())
+		c.main, c.side = blocks, heap.NewAnnex(h, blocks.Largest())
 	}
 	h.AddMarkBits()
 	return c, nil
 }
 
 func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
-	if c.Wants(r) {
-		return c.Place(r, c.main, overflow)
-	}
-	return c.main.Place(r)
+	return c.side.Place(r, c.main, overflow)
 }
 
-func (c *collector) Lane() heap.Lane { return c.Annex.Lane(c.main) }
+func (c *collector) Hinted(r heap.Ref, gained object.Hints) { c.side.Hinted(r, gained) }
+
+func (c *collector) Lane() heap.Lane { return c.side.Lane(c.main) }
 
 func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.main, overflow) }
 
 func (c *collector) Collect(depth collectors.Depth) {
-	c.Begin(c.tracer, depth >= collectors.Complete)
-	c.Trace(c.tracer, c.main, heap.Mark)
-	c.Sweep()
-	if c.main.Sweep(); c.eager {
+	c.side.Begin(c.tracer, depth >= collectors.Complete)
+	c.side.Trace(c.tracer, c.main, heap.Mark)
+	c.side.Sweep()
+	c.main.Sweep()
+	if c.eager {
 		c.heap.FinishSweeping()
 	}
 }

@@ -2,6 +2,7 @@ package refcount
 
 import (
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -27,7 +28,7 @@ func (c *collector) suspect(r heap.Ref, o *heap.Object) {
 }
 
 func (c *collector) list(r heap.Ref) {
-	*c.listed.Known(uint32(r)), c.candidates = true, c.heap.Push(c.candidates, r)
+	*c.listed.Known(uint32(r)), c.candidates = true, heap.Push(c.heap, c.candidates, r)
 }
 
 // outside reports whether the search leaves an object, and its count, alone.
@@ -35,9 +36,18 @@ func (c *collector) outside(o *heap.Object) bool {
 	return o.Hints&object.Immortal != 0 || c.skipTardy && o.Hints&object.Tardy != 0
 }
 
-// collectCycles subtracts the references within all that the candidates reach.
-// What still has a count is held from outside, and gets its references back. The rest is garbage.
+// collectCycles is the synchronous cycle collector of Bacon and Rajan (2001).
 func (c *collector) collectCycles(complete bool) {
+	c.markRoots(complete)
+	c.markGray()
+	c.scan()
+	c.collectWhite()
+	c.candidates = append(c.region[:0], c.candidates...)
+	c.releaseZeros(machine.Forever)
+}
+
+// markRoots grays the candidates that the search is to start from.
+func (c *collector) markRoots(complete bool) {
 	h := c.heap
 	// The region starts as the candidates, in their memory: either may hold every object.
 	candidates := c.candidates
@@ -54,6 +64,10 @@ func (c *collector) collectCycles(complete bool) {
 		o.Flags &^= candidate
 		*c.listed.Known(uint32(r)) = false
 	}
+}
+
+// markGray is MarkGray: it grays all that the candidates reach, and subtracts the references within that region.
+func (c *collector) markGray() {
 	for _, r := range c.region {
 		for c.work = append(c.work, r); len(c.work) > 0; {
 			r := c.work[len(c.work)-1]
@@ -61,25 +75,28 @@ func (c *collector) collectCycles(complete bool) {
 			c.inside(r, c.subtract)
 		}
 	}
+}
+
+// scan is Scan and ScanBlack: what still has a count is held from outside, so it and
+// all that it reaches turn black, and get their references back. What stays gray is white.
+func (c *collector) scan() {
+	h := c.heap
 	h.Count(heap.CycleSteps, int64(len(c.region)))
 	for _, r := range c.region {
-		if o := h.Object(r); o.Flags&grey != 0 && !c.unreferenced(r, o) {
-			o.Flags &^= grey
+		if o := h.Object(r); o.Flags&gray != 0 && !c.unreferenced(r, o) {
+			o.Flags &^= gray
 			c.work = append(c.work, r)
 		}
 	}
 	// This pass must follow the live paths in order, so it is what limits threads.
-	h.Share(&c.work, func(r heap.Ref) { c.inside(r, c.restore) })
-	c.freeGrey()
-	c.candidates = append(c.region[:0], c.candidates...)
-	c.releaseZeros(heap.Forever)
+	heap.Share(h, &c.work, func(r heap.Ref) { c.inside(r, c.restore) })
 }
 
 func (c *collector) enter(r heap.Ref, o *heap.Object) {
-	o.Flags |= grey
-	c.region = c.heap.Push(c.region, r)
+	o.Flags |= gray
+	c.region = heap.Push(c.heap, c.region, r)
 	c.heap.Count(heap.MarkedObjects, 1)
-	c.heap.TracedBytes += o.Size
+	c.heap.Log.Traced += o.Size
 }
 
 // inside visits the targets of an object that are within the search.
@@ -91,7 +108,8 @@ func (c *collector) inside(r heap.Ref, visit func(target heap.Ref, o *heap.Objec
 			continue
 		}
 		if o := h.Object(target); !c.outside(o) {
-			if h.Touch(o); !keystone {
+			h.Touch(o)
+			if !keystone {
 				h.Count(heap.VisitedTests, 1)
 			}
 			visit(target, o, keystone)
@@ -103,24 +121,26 @@ func (c *collector) inside(r heap.Ref, visit func(target heap.Ref, o *heap.Objec
 }
 
 func (c *collector) subtract(target heap.Ref, o *heap.Object, byKeystone bool) {
-	if c.lower(target, o, byKeystone); o.Flags&grey == 0 {
+	c.lower(target, o, byKeystone)
+	if o.Flags&gray == 0 {
 		c.enter(target, o)
 		c.work = append(c.work, target)
 	}
 }
 
 func (c *collector) restore(target heap.Ref, o *heap.Object, byKeystone bool) {
-	if c.raise(target, byKeystone); o.Flags&grey != 0 {
-		o.Flags &^= grey
+	c.raise(target, byKeystone)
+	if o.Flags&gray != 0 {
+		o.Flags &^= gray
 		c.work = append(c.work, target)
 	}
 }
 
-// freeGrey frees the garbage. Only its references to objects outside the search are still counted.
-func (c *collector) freeGrey() {
+// collectWhite is CollectWhite: it frees the garbage. Only its references to objects outside the search are still counted.
+func (c *collector) collectWhite() {
 	h := c.heap
 	for _, r := range c.region {
-		if h.Object(r).Flags&grey == 0 {
+		if h.Object(r).Flags&gray == 0 {
 			continue
 		}
 		for _, target := range h.Slots(r) {

@@ -3,6 +3,7 @@ package refcount
 import (
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -35,7 +36,7 @@ func (d *deferred) Allocate(r heap.Ref, overflow bool) bool {
 	if !overflow && d.left() <= 0 || !d.counter.Allocate(r, overflow) {
 		return false
 	}
-	d.born = d.heap.Push(d.born, r)
+	d.born = heap.Push(d.heap, d.born, r)
 	return true
 }
 
@@ -53,7 +54,7 @@ func (d *deferred) Write(s heap.Slot, old, _ heap.Ref) {
 	d.heap.Count(heap.Barriers, 1)
 	if d.log.Add(s) {
 		d.heap.Count(heap.RememberedStores, 1)
-		d.olds = d.heap.Push(d.olds, old)
+		d.olds = heap.Push(d.heap, d.olds, old)
 	}
 }
 
@@ -86,23 +87,24 @@ func (d *deferred) Flush() {
 func (d *deferred) Collect(depth collectors.Depth) {
 	h, c := d.heap, d.counter
 	complete := depth >= collectors.Complete
-	h.Begin("counts", complete)
+	h.Begin(heap.Counts, complete)
 	d.Flush()
-	h.ChargeRoots()
-	for _, r := range h.Roots() {
+	roots := h.ScanRoots()
+	for _, r := range roots {
 		if r != 0 {
 			c.raise(r, false)
 		}
 	}
-	c.releaseZeros(heap.Forever)
+	c.releaseZeros(machine.Forever)
 	// Cycles are sought only when counting alone leaves too little for another epoch.
 	if complete || c.Room(true) < d.length {
-		if h.Stop("cycles"); !complete && !h.Uses(object.Tardy) {
-			h.FullCollections++
+		h.Stop(heap.Cycles)
+		if !complete && !h.Uses(object.Tardy) {
+			h.Log.Widen()
 		}
 		c.collectCycles(complete)
 	}
-	for _, r := range h.Roots() {
+	for _, r := range roots {
 		if r != 0 {
 			c.drop(r, false)
 		}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -42,7 +43,7 @@ const (
 	zero      = heap.FirstOwnFlag << iota // in the list of zero counts
 	candidate                             // may be part of a dead cycle
 	owned                                 // a keystone holds it, which stands for one reference
-	grey                                  // in the cycle search under way
+	gray                                  // in the cycle search under way
 )
 
 type collector struct {
@@ -84,7 +85,8 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 }
 
 func (c *collector) Allocate(r heap.Ref, _ bool) bool {
-	if c.enrol([]heap.Ref{r}); c.heap.Object(r).Size > c.small.Largest() {
+	c.enrol([]heap.Ref{r})
+	if c.heap.Object(r).Size > c.small.Largest() {
 		return c.large.Place(r)
 	}
 	return c.small.Place(r)
@@ -173,24 +175,25 @@ func (c *collector) zeroed(r heap.Ref, o *heap.Object) {
 	if o.Flags&zero == 0 {
 		o.Flags |= zero
 		c.zeros = append(c.zeros, r)
-		c.heap.Alert = true
+		c.heap.RequestSafepoint()
 	}
 }
 
 // Step frees the objects whose count is zero.
 func (c *collector) Step() {
-	h, end := c.heap, heap.Forever
+	h, end := c.heap, machine.Forever
 	if c.env.Pragmas&object.NoFinalization != 0 {
 		return
 	}
 	if c.env.Pragmas&object.NoDelay != 0 {
-		end = h.Spent() + c.env.PauseThreshold/4
+		end = h.Machine.Spent() + c.env.PauseThreshold/4
 	}
 	if c.waitedAt != c.env.Widenings {
 		c.recall()
 	}
-	if h.FreeTogether(func() { c.releaseZeros(end) }); len(c.zeros) > 0 {
-		h.Alert = true
+	c.releaseZeros(end)
+	if len(c.zeros) > 0 {
+		h.RequestSafepoint()
 	}
 }
 
@@ -199,9 +202,9 @@ func (c *collector) recall() {
 }
 
 // releaseZeros frees objects until none is left, or the time is up.
-func (c *collector) releaseZeros(end heap.Picos) {
+func (c *collector) releaseZeros(end machine.Picos) {
 	h := c.heap
-	for len(c.zeros) > 0 && h.Spent() < end {
+	for len(c.zeros) > 0 && h.Machine.Spent() < end {
 		r := c.zeros[len(c.zeros)-1]
 		c.zeros = c.zeros[:len(c.zeros)-1]
 		switch o := h.Object(r); {
@@ -212,26 +215,22 @@ func (c *collector) releaseZeros(end heap.Picos) {
 		case !c.env.MayFree(r):
 			c.waiting = append(c.waiting, r)
 		case c.empty(r, o, end):
-			if h.Count(heap.ReleasedObjects, 1); o.Space == c.small.ID { // the usual case, without Release's indirect call
-				c.small.Remove(r)
-				h.Free(r)
-			} else {
-				h.Release(r)
-			}
+			h.Count(heap.ReleasedObjects, 1)
+			h.Release(r)
 		}
 	}
 }
 
 // empty drops what an object refers to, and reports whether there was time for it all.
-func (c *collector) empty(r heap.Ref, o *heap.Object, end heap.Picos) bool {
+func (c *collector) empty(r heap.Ref, o *heap.Object, end machine.Picos) bool {
 	h, slots, i := c.heap, c.heap.Slots(r), 0
-	if o.Flags&grey != 0 && c.resume.Holder == r {
+	if o.Flags&gray != 0 && c.resume.Holder == r {
 		i = int(c.resume.Index)
 	}
 	for ; i < len(slots); i++ {
-		if h.Spent() >= end {
-			// Outside a cycle search, grey tells this object from a later one with its Ref.
-			o.Flags |= grey
+		if h.Machine.Spent() >= end {
+			// Outside a cycle search, gray tells this object from a later one with its Ref.
+			o.Flags |= gray
 			c.resume, c.zeros = heap.Slot{Holder: r, Index: uint32(i)}, append(c.zeros, r)
 			return false
 		}
@@ -246,8 +245,8 @@ func (c *collector) empty(r heap.Ref, o *heap.Object, end heap.Picos) bool {
 }
 
 func (c *collector) Collect(depth collectors.Depth) {
-	c.heap.Begin("cycles", depth >= collectors.Complete || !c.heap.Uses(object.Tardy))
+	c.heap.Begin(heap.Cycles, depth >= collectors.Complete || !c.heap.Uses(object.Tardy))
 	c.recall()
-	c.releaseZeros(heap.Forever)
+	c.releaseZeros(machine.Forever)
 	c.collectCycles(depth >= collectors.Complete)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -21,7 +22,7 @@ type marking struct {
 const worthEvacuating = 0.85
 
 func (c *collector) oldBytes() object.Bytes {
-	return c.heap.Limit() - c.heap.Uncommitted() - object.Bytes(len(c.eden.Regions)+len(c.survivors.Regions))*c.size - c.heap.ImmortalBytes()
+	return c.pool.Committed() - object.Bytes(len(c.eden.Regions)+len(c.survivors.Regions))*c.size
 }
 
 // markingIsDue reports whether old objects fill enough of the heap, and have grown enough to hold garbage.
@@ -58,7 +59,7 @@ func (c *collector) catchUp() {
 
 // resume ends a pause, during which the marking thread stood still. If memory
 // is running out, marking first gets the time that the pause has left.
-func (c *collector) resume(left heap.Picos) {
+func (c *collector) resume(left machine.Picos) {
 	if c.marker.Active() && c.heap.Uncommitted() < c.heap.Limit()/6 && !c.marker.Step(left) {
 		c.remark()
 	}
@@ -66,7 +67,8 @@ func (c *collector) resume(left heap.Picos) {
 }
 
 func (c *collector) Step() {
-	if c.catchUp(); c.marker.Active() && !c.marker.Pending() && !c.env.Restrained {
+	c.catchUp()
+	if c.marker.Active() && !c.marker.Pending() && !c.env.Restrained {
 		c.remark()
 	}
 }
@@ -76,9 +78,10 @@ func (c *collector) Step() {
 func (c *collector) remark() {
 	h := c.heap
 	c.marker.Remark()
-	h.Background(1, func() {
+	h.Machine.Background(1, func() {
 		for _, g := range c.snapshot {
-			if g.Scrub(); g.Top() > 0 && g.Name == c.old.Name && float64(g.Used) < worthEvacuating*float64(c.size) {
+			g.Scrub()
+			if g.Top() > 0 && g.Name == c.old.Name && float64(g.Used) < worthEvacuating*float64(c.size) {
 				g.Refine()
 				c.candidates = append(c.candidates, g)
 			}

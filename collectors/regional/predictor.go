@@ -1,7 +1,7 @@
 package regional
 
 import (
-	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -19,7 +19,7 @@ const (
 	survivalMemory = 0.995
 )
 
-func (p *predictor) learn(work heap.Picos, survived, young object.Bytes) {
+func (p *predictor) learn(work machine.Picos, survived, young object.Bytes) {
 	// With few survivors, the roots would make each byte look dear.
 	if survived > young/16 && survived > 0 {
 		p.perByte = max(float64(work)/float64(survived), p.perByte*costMemory)
@@ -28,11 +28,11 @@ func (p *predictor) learn(work heap.Picos, survived, young object.Bytes) {
 }
 
 // copying returns the time to evacuate so many live bytes.
-func (p predictor) copying(live object.Bytes) heap.Picos {
-	return heap.Picos(p.perByte * float64(live))
+func (p predictor) copying(live object.Bytes) machine.Picos {
+	return machine.Picos(p.perByte * float64(live))
 }
 
 // young returns the time to collect an eden and the survivor regions.
-func (p predictor) young(eden, survivors object.Bytes) heap.Picos {
+func (p predictor) young(eden, survivors object.Bytes) machine.Picos {
 	return p.copying(object.Bytes(p.survival*float64(eden)) + survivors)
 }

@@ -11,8 +11,7 @@
 //  5. If memory runs out, or an evacuation fails, compact the whole heap.
 //
 // A humongous object has a run of regions to itself, and never moves. Tardy objects are
-// born old. Immortals are never traced. A keystone's members need no forwarding
-// test, and are promoted with it.
+// born old. Immortals are never traced. A keystone's members are promoted with it.
 package regional
 
 import (
@@ -22,6 +21,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -73,7 +73,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	// At a few nanoseconds a byte, such a region takes a small part of the target.
 	quick := max(object.Bytes(env.Options.Time("pause")/32), 4*object.KiB)
 	least := min(h.BlockSize(), 256)
-	size := cmp.Or(env.Options.Size("region")&^7, max(h.Scaled(512, least, quick), h.Scaled(maxRegions/2, least, heap.MaxLimit)))
+	size := cmp.Or(env.Options.Size("region")&^7, max(heap.Scaled(h.Limit(), 512, least, quick), heap.Scaled(h.Limit(), maxRegions/2, least, heap.MaxLimit)))
 	if size > h.Limit() {
 		return nil, fmt.Errorf("%w: a region of %s does not fit in %s", collectors.ErrHeapTooSmall, size, h.Limit())
 	}
@@ -86,7 +86,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 		humongous: heap.Role{Name: "humongous", Generation: 1}, evacuator: heap.NewTracer(h, heap.Stayed),
 	}
 	c.Retune()
-	c.evacuator.Breadth, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.pool.Keep
+	c.evacuator.Cheney, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.pool.Keep
 	c.marker, c.slotLimit = heap.NewSnapshot(h), int(c.budget()/2/c.slotPrice())
 	return c, nil
 }
@@ -95,7 +95,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 func (c *collector) Retune() {
 	if c.budget() <= 0 {
 		c.env.Note("pause", "The pause target of %s cannot be met: stopping the program takes %s.",
-			c.env.Options.Time("pause"), object.Nanos(c.heap.Price(heap.Pauses)/1000))
+			c.env.Options.Time("pause"), object.Nanos(c.heap.Machine.Price(heap.Pauses)/1000))
 	}
 }
 
@@ -110,7 +110,7 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 		if !overflow && c.markingIsDue() || !c.pool.PlaceHumongous(r, &c.humongous) {
 			return false
 		}
-		h.Alert = true
+		h.RequestSafepoint()
 		return true
 	case o.Hints&object.Tardy != 0:
 		return c.old.Fill(r) || (overflow || !c.markingIsDue()) && c.pool.Place(r, &c.old)
@@ -122,7 +122,7 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 			return true
 		}
 	}
-	h.Alert = true
+	h.RequestSafepoint()
 	if overflow {
 		return c.pool.Place(r, &c.eden) || c.survivors.Fill(r) || c.old.Fill(r)
 	}
@@ -142,18 +142,18 @@ func (c *collector) Reclaim() {
 }
 
 // budget returns the time that a pause has for work. It keeps a margin for what the predictor cannot foresee.
-func (c *collector) budget() heap.Picos {
-	return heap.Picos(c.env.Options.Time("pause"))*900 - c.heap.Price(heap.Pauses)
+func (c *collector) budget() machine.Picos {
+	return machine.Picos(c.env.Options.Time("pause"))*900 - c.heap.Machine.Price(heap.Pauses)
 }
 
 // youngTime predicts the time of a young collection with so many regions of eden.
-func (c *collector) youngTime(eden int) heap.Picos {
-	return c.predictor.young(object.Bytes(eden)*c.size, c.survivors.Bytes()) + heap.Picos(c.pool.IntoYoung())*c.slotPrice()
+func (c *collector) youngTime(eden int) machine.Picos {
+	return c.predictor.young(object.Bytes(eden)*c.size, c.survivors.Bytes()) + machine.Picos(c.pool.IntoYoung())*c.slotPrice()
 }
 
 // slotPrice is the most that a remembered slot costs: its target may miss the cache.
-func (c *collector) slotPrice() heap.Picos {
-	return max(c.heap.Price(heap.RememberedSlots)+c.heap.Price(heap.CacheMisses)+c.heap.Price(heap.RememberedStores), 1)
+func (c *collector) slotPrice() machine.Picos {
+	return max(c.heap.Machine.Price(heap.RememberedSlots)+c.heap.Machine.Price(heap.CacheMisses)+c.heap.Machine.Price(heap.RememberedStores), 1)
 }
 
 // edenRoom returns how many more regions eden may take before a collection is due.
@@ -225,20 +225,20 @@ func (c *collector) chooseOld() (chosen []*heap.Region) {
 	return chosen
 }
 
-func (c *collector) oldTime(g *heap.Region) heap.Picos {
-	return c.predictor.copying(g.Used) + heap.Picos(g.Incoming())*c.slotPrice()
+func (c *collector) oldTime(g *heap.Region) machine.Picos {
+	return c.predictor.copying(g.Used) + machine.Picos(g.Incoming())*c.slotPrice()
 }
 
 // evacuateRegions evacuates the young regions and these old ones. To mark, it leaves nothing young.
 func (c *collector) evacuateRegions(old []*heap.Region, mark bool) {
 	h, t := c.heap, c.evacuator
-	kind := "young"
+	kind := heap.Young
 	if len(old) > 0 {
-		kind = "mixed"
+		kind = heap.Mixed
 	}
 	c.catchUp()
 	h.Begin(kind, false)
-	spent, traced, slots, young := h.Spent(), h.TracedBytes, h.Counts()[heap.RememberedSlots], c.eden.Bytes()+c.survivors.Bytes()
+	spent, traced, slots, young := h.Machine.Spent(), h.Log.Traced, h.Machine.Counts()[heap.RememberedSlots], c.eden.Bytes()+c.survivors.Bytes()
 	if c.tenure = c.env.Options.Whole("tenure"); mark {
 		c.tenure = 0
 	}
@@ -258,8 +258,8 @@ func (c *collector) evacuateRegions(old []*heap.Region, mark bool) {
 	c.pool.Scan(t, old)
 	t.Roots()
 	t.Drain()
-	remembered := heap.Picos(h.Counts()[heap.RememberedSlots]-slots) * h.Price(heap.RememberedSlots)
-	c.predictor.learn(h.Elapsed(h.Spent()-spent-remembered), h.TracedBytes-traced, young)
+	remembered := machine.Picos(h.Machine.Counts()[heap.RememberedSlots]-slots) * h.Machine.Price(heap.RememberedSlots)
+	c.predictor.learn(h.Machine.Elapsed(h.Machine.Spent()-spent-remembered), h.Log.Traced-traced, young)
 
 	failed := false
 	for _, g := range condemned {
@@ -278,22 +278,21 @@ func (c *collector) evacuateRegions(old []*heap.Region, mark bool) {
 	if mark {
 		c.startMarking()
 	}
-	c.resume(c.budget() - h.Elapsed(h.Spent()-spent))
+	c.resume(c.budget() - h.Machine.Elapsed(h.Machine.Spent()-spent))
 }
 
 func (c *collector) evacuate(r, holder heap.Ref) {
 	h := c.heap
 	o, k := h.Object(r), h.Object(holder)
-	wasYoung := h.GenerationOf(r) == 0
-	young := wasYoung && int(o.Age) < c.tenure && o.Hints&object.Tardy == 0 && o.Size <= c.survivorLimit
+	young := h.GenerationOf(r) == 0 && int(o.Age) < c.tenure && o.Hints&object.Tardy == 0 && o.Size <= c.survivorLimit
 	if k.Hints&object.Keystone != 0 && h.GenerationOf(holder) > 0 {
 		young = false
 	}
 	if young && c.pool.Place(r, &c.survivors) {
 		o.Age++
 		c.survivorLimit -= h.Footprint(o)
-	} else if c.pool.Place(r, &c.old) && wasYoung {
-		h.PromotedBytes += o.Size
+	} else {
+		c.pool.Place(r, &c.old)
 	}
 }
 
@@ -301,7 +300,7 @@ func (c *collector) evacuate(r, holder heap.Ref) {
 func (c *collector) collectFull() {
 	h, t := c.heap, c.marker.Tracer
 	c.abandonMarking()
-	h.Begin("full", true)
+	h.Begin(heap.Full, true)
 	t.Reset()
 	t.CondemnAll()
 	t.AllRoots()

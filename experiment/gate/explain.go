@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
-	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -25,7 +25,7 @@ func explain(before, now *experiment.Run) string {
 	var parts []string
 	if phase != "" {
 		var counts []string
-		for _, w := range heap.Works {
+		for _, w := range machine.Counters() {
 			if name := "work." + w.Name; w.Phase == phase && delta(name) != 0 {
 				counts = append(counts, fmt.Sprintf("%s %d -> %d", name, before.Metrics[name].Int(), now.Metrics[name].Int()))
 			}

@@ -1,4 +1,7 @@
-package heap
+package machine
+
+// An Address is a simulated address.
+type Address int64
 
 // The cache counter makes a scattered heap cost more than a tidy one. It is a
 // direct-mapped cache of 1 MiB, as a second-level cache is, with a prefetcher:
@@ -51,9 +54,8 @@ func (c *cache) fetchedAfter(line, time uint64) bool {
 	return l.number == line && l.fetched > time
 }
 
-// Touch charges for reading an object's header, if that misses the cache. The Tracer does this itself.
-func (h *Heap) Touch(o *Object) {
-	if !h.cache.holds(o.Address) && h.cache.fetch(o.Address) {
-		h.Count(CacheMisses, 1)
-	}
-}
+// Misses reads an address through the cache, and reports whether that had to wait for memory.
+func (m *Machine) Misses(a Address) bool { return !m.cache.holds(a) && m.cache.fetch(a) }
+
+// EmptyCache forgets all that the cache holds.
+func (m *Machine) EmptyCache() { m.cache.empty() }

@@ -1,10 +1,12 @@
-package heap
+package machine
 
 import (
 	"math/rand/v2"
 	"slices"
 	"testing"
 )
+
+const firstAddress = 1 << 20
 
 func countMisses(c *cache, addresses []Address) (n int) {
 	for _, a := range addresses {

@@ -1,0 +1,36 @@
+package heap
+
+// These help only the host. A long loop over scattered headers waits for each in
+// turn, whereas a short one that merely reads them lets the host fetch many at once.
+
+// stretch is as many objects as stay in the host's nearest cache between two passes.
+const stretch = 256
+
+// prefetch reads some headers.
+func (g *graph) prefetch(refs []Ref) {
+	objects, sum := g.objects, uint32(0)
+	for _, r := range refs {
+		sum += objects[r].first
+	}
+	g.prefetched = sum
+}
+
+// prefetchTargets is prefetch for the first and last targets of up to half a stretch of objects.
+func (g *graph) prefetchTargets(holders []Ref) {
+	var targets [stretch]Ref
+	n := uint(0)
+	for _, r := range holders {
+		if o := &g.objects[r]; o.slots > 0 {
+			targets[n%stretch], targets[(n+1)%stretch] = g.slots[o.first], g.slots[o.first+o.slots-1]
+			n += 2
+		}
+	}
+	g.prefetch(targets[:n])
+}
+
+// prefetchAhead is prefetch for a loop over a long list, that is at index i.
+func (g *graph) prefetchAhead(list []Ref, i int) {
+	if i%stretch == 0 {
+		g.prefetch(list[i:min(i+stretch, len(list))])
+	}
+}

@@ -1,0 +1,104 @@
+// Package machine is the simulated computer: counters of work and their prices,
+// the cache, and the cores. It does not know which collector is running.
+package machine
+
+// A Machine counts work, and prices it as it goes.
+type Machine struct {
+	counts Counts
+	prices Prices
+	// The program's thread has given spent to work that can make a pause, and waited to work that cannot.
+	spent, waited Picos
+	// background is the time of work on other cores.
+	background     Picos
+	cores, threads int
+
+	stopped bool
+	// shared is the current pause's work whose parallelism is known, and span how long that takes.
+	shared, span Picos
+	cache        *cache
+}
+
+// New makes a machine whose cores the program and the collector share.
+func New(prices Prices, cores int) Machine {
+	return Machine{prices: prices, cores: max(cores, 1), threads: 1, cache: new(cache)}
+}
+
+// Count records n units of work.
+func (m *Machine) Count(w Work, n int64) {
+	m.counts[w%MaxWorks] += n
+	m.spent += Picos(n) * m.prices[w%MaxWorks]
+}
+
+// Wait is Count for work that delays the program but is never a pause, such as clearing a new object.
+func (m *Machine) Wait(w Work, n int64) {
+	m.counts[w%MaxWorks] += n
+	m.waited += Picos(n) * m.prices[w%MaxWorks]
+}
+
+// Counts returns the work done so far.
+func (m *Machine) Counts() *Counts { return &m.counts }
+
+// Price returns the time that one unit of work takes.
+func (m *Machine) Price(w Work) Picos { return m.prices[w] }
+
+// Spent returns the time that the program's thread has given to work that can make a pause.
+func (m *Machine) Spent() Picos { return m.spent }
+
+// Delay returns all the time that counted work has taken from the program's thread.
+func (m *Machine) Delay() Picos { return m.spent + m.waited }
+
+// Total returns the time of all counted work, on any core.
+func (m *Machine) Total() Picos { return m.Delay() + m.background }
+
+// Cores returns how many the program and the collector share.
+func (m *Machine) Cores() int { return m.cores }
+
+// Threads returns how many threads share a pause.
+func (m *Machine) Threads() int { return m.threads }
+
+// SetThreads lets so many threads share each pause, or as many as there are cores.
+func (m *Machine) SetThreads(n int) { m.threads = min(n, m.cores) }
+
+// Background does work on threads of the collector's own. It returns its CPU time, and
+// what that took from the program: with too few cores, all threads slow down alike.
+func (m *Machine) Background(threads int, work func()) (took, preempted Picos) {
+	before, shared, span := m.spent, m.shared, m.span
+	work()
+	took = m.spent - before
+	preempted = took * Picos(max(threads+1-m.cores, 0)) / Picos(threads*m.cores)
+	m.spent, m.background, m.waited = before, m.background+took-preempted, m.waited+preempted
+	m.shared, m.span = shared, span
+	return took, preempted
+}
+
+// Divide records that a pause's work since Spent was start came in so many independent pieces.
+func (m *Machine) Divide(start Picos, pieces int) {
+	if m.stopped {
+		m.Share(start, (m.spent-start)/Picos(max(pieces, 1)))
+	}
+}
+
+// Share records that threads could share the work since Spent was start, of which the longest chain took so long.
+func (m *Machine) Share(start, longest Picos) {
+	m.shared += m.spent - start
+	m.span += max((m.spent-start)/Picos(m.threads), longest)
+}
+
+// Elapsed returns how long work of the current pause takes on its threads. Work
+// that was not divided, such as compaction, gains what the rest does.
+func (m *Machine) Elapsed(work Picos) Picos {
+	if !m.stopped || m.shared == m.span {
+		return work
+	}
+	return Picos(float64(work) * (float64(m.span) / float64(m.shared)))
+}
+
+// Stop hands the program's core to the threads of a pause. Collectors call Heap.Stop.
+func (m *Machine) Stop() { m.stopped = true }
+
+// Resume ends any pause, which began when Spent was start. What other threads did becomes background time.
+func (m *Machine) Resume(start Picos) {
+	others := m.spent - start - m.Elapsed(m.spent-start)
+	m.spent, m.background = m.spent-others, m.background+others
+	m.stopped, m.shared, m.span = false, 0, 0
+}

@@ -1,0 +1,37 @@
+package sim
+
+import (
+	"errors"
+
+	"github.com/gcsim-project/gcsim/machine"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// A clock tells the simulated time: the program's own, and what the machine has added to it.
+type clock struct {
+	machine          *machine.Machine
+	perEvent         machine.Picos
+	event            int64 // the number of the current one
+	work, finalizers object.Nanos
+}
+
+// A moment is a time within one event, at which all of its deaths, or all of its frees, count as happening.
+type moment struct {
+	event int64
+	time  object.Nanos
+}
+
+// maxTime keeps sums of times far from overflow. It is a month in picoseconds, and 70 years in nanoseconds.
+const maxTime = 1 << 61
+
+var errTooLong = errors.New("simulated time is past the limit: 26 days of GC work, or 73 years in finalizers")
+
+func nanos(t machine.Picos) object.Nanos { return object.Nanos(t / 1000) }
+
+func (c *clock) program() object.Nanos { return c.work + nanos(machine.Picos(c.event)*c.perEvent) }
+func (c *clock) now() object.Nanos     { return c.at(c.machine.Delay()) }
+
+// at returns the time within the current event at which the machine's Delay was so much.
+func (c *clock) at(delay machine.Picos) object.Nanos {
+	return c.program() + c.finalizers + nanos(delay)
+}

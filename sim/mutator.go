@@ -1,0 +1,256 @@
+package sim
+
+import (
+	"cmp"
+
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// The mutator is the program. It does what each event says, and then reaches a safepoint if work is due.
+type mutator struct {
+	trace      *trace.Trace
+	config     *Config
+	driver     heap.Driver
+	runtime    *collectors.Runtime
+	clock      *clock
+	oracle     *oracle
+	stats      *statistics
+	finalizers finalizers
+	// labelled hears of each label, and paused of each pause.
+	labelled func(name string)
+	paused   func(asked bool)
+
+	byID []heap.Ref
+	// paced says that the collector works while the program does, so must hear that time has passed.
+	paced bool
+	// rooted marks the immortals that have a root of their own, as that hint is ignored.
+	rooted heap.Table[bool]
+	scopes []scope
+
+	op trace.Op // of the current event
+	// start is what the machine had spent when the current event began. More than threshold since then is a pause.
+	start, threshold machine.Picos
+	ended            int64 // the latest event whose safepoint is past
+	finalizedByCall  object.Bytes
+}
+
+type scope struct {
+	name    uint32
+	outer   object.Pragma
+	entered moment
+}
+
+// apply replays the first of some records, or a run of deaths, and returns how many it took.
+func (m *mutator) apply(records []trace.Event) int {
+	e := &records[0]
+	if e.Op.IsEvent() {
+		m.clock.event++
+		m.op, m.start = e.Op, m.clock.machine.Spent()
+	}
+	switch e.Op {
+	case trace.OpNew:
+		m.byID[e.Object] = m.allocate(e)
+		m.store(e.Place, m.byID[e.Object])
+	case trace.OpSet:
+		m.store(e.Place, m.byID[e.Object])
+	case trace.OpGet:
+	case trace.OpDeath:
+		return m.die(records)
+	case trace.OpWork:
+		m.clock.work += object.Nanos(e.Amount)
+		m.stats.worked(object.Nanos(e.Amount))
+		if m.paced {
+			m.runtime.Heap.RequestSafepoint()
+		}
+	case trace.OpSever:
+		m.store(e.Place, 0)
+	case trace.OpDoom:
+		m.doom(m.byID[e.Object])
+	case trace.OpWithdraw:
+		if m.config.Ignore&object.Keystone == 0 {
+			m.stats.violations.keystones++
+			m.runtime.Withdraw(m.byID[e.Object])
+		}
+	case trace.OpEnter:
+		m.enter(e)
+	default:
+		m.call(e)
+		m.runtime.Heap.RequestSafepoint()
+	}
+	return 1
+}
+
+func (m *mutator) store(into trace.Place, value heap.Ref) {
+	m.driver.Store(heap.Slot{Holder: m.byID[into.Holder], Index: into.Slot}, value)
+}
+
+func (m *mutator) allocate(e *trace.Event) heap.Ref {
+	o, size, site := m.oracle, object.Bytes(e.Amount), &m.finalizers.sites[e.Index]
+	if len(site.holds) > 0 {
+		m.finalizers.acquire(site, m.runtime)
+	}
+	hints := e.Hints &^ m.config.Ignore
+	r := m.driver.Create(size, e.Slots, hints, site.flags)
+	if int(r) >= len(o.records) {
+		o.fit()
+	}
+	o.expect(r, e)
+	if !m.runtime.Allocate(r, hints) {
+		end(OutOfMemory, "no room for an object of class %s, of %d bytes, with %d bytes live in a heap of %d", site.class.Name, size, o.liveBytes(), m.config.Heap)
+	}
+	o.count(e)
+	m.stats.placed(r, size)
+	if o.detailed {
+		*o.lives.At(uint32(r)) = life{born: m.clock.event}
+	}
+	if e.Hints != 0 {
+		m.noteHints(r, e.Hints)
+	}
+	return r
+}
+
+// noteHints does what the trace's hints need whether or not they are ignored.
+func (m *mutator) noteHints(r heap.Ref, hints object.Hints) {
+	if hints&object.Timely != 0 {
+		m.oracle.lives.At(uint32(r)).timely = true
+	}
+	if hints&m.config.Ignore&object.Immortal != 0 && !*m.rooted.At(uint32(r)) {
+		*m.rooted.At(uint32(r)) = true
+		m.driver.AddRoot(r)
+	}
+}
+
+func (m *mutator) ideal() bool { return m.config.Collector.Definition == ideal }
+
+func (m *mutator) die(records []trace.Event) int {
+	if !m.ideal() {
+		return m.oracle.die(records, m.byID)
+	}
+	r := m.byID[records[0].Object]
+	m.oracle.die(records[:1], m.byID)
+	m.runtime.Heap.Release(r)
+	return 1
+}
+
+func (m *mutator) doom(r heap.Ref) {
+	m.finalizedByCall += m.runtime.Heap.Object(r).Size
+	if !m.ideal() {
+		m.runtime.Doom(r)
+	}
+}
+
+// call replays the rarer events.
+func (m *mutator) call(e *trace.Event) {
+	switch rt := m.runtime; e.Op {
+	case trace.OpHint:
+		m.noteHints(m.byID[e.Object], e.Hints)
+		rt.Hint(m.byID[e.Object], e.Hints&^m.config.Ignore)
+		m.stats.placed(0, 0)
+	case trace.OpLeave:
+		m.leave()
+	case trace.OpCollect:
+		rt.Collect(collectors.Depth(min(e.Amount, int64(collectors.Compact))))
+	case trace.OpCollectGeneration:
+		rt.CollectThrough(e.Amount)
+	case trace.OpFinalize:
+		m.finalizedByCall = 0
+	case trace.OpRequest:
+		request := &m.trace.Requests[e.Index]
+		if err := rt.Request(request.Collector, request.Settings); err != nil {
+			panic(ending{err: request.Origin.Errorf("%w", err)})
+		}
+	default:
+		m.labelled(m.trace.Names[e.Index])
+	}
+}
+
+// enter finishes its own event, whose work belongs to the enclosing scope.
+func (m *mutator) enter(e *trace.Event) {
+	rt, outer, lag := m.runtime, m.runtime.Pragmas, &m.oracle.lag
+	rt.Prepare(e.Index, e.Pragmas())
+	rt.Enter(e.Index, e.Pragmas())
+	m.resume(outer)
+	m.scopes = append(m.scopes, scope{e.Index, lag.pragmas, moment{m.clock.event, m.clock.now()}})
+	lag.setPragmas(e.Pragmas().Within(lag.pragmas), m.clock.event)
+	// Whatever the collector has still to do waits for the first event inside.
+	m.ended = m.clock.event
+}
+
+func (m *mutator) leave() {
+	top := m.scopes[len(m.scopes)-1]
+	m.scopes = m.scopes[:len(m.scopes)-1]
+	if m.trace.Names[top.name] != trace.Unnamed {
+		m.stats.visited(top.name, top.entered)
+	}
+	m.oracle.lag.setPragmas(top.outer, m.clock.event)
+	m.runtime.Leave()
+}
+
+// safepointDue reports whether the current event has left work due, or makes a pause.
+func (m *mutator) safepointDue() bool {
+	return m.driver.SafepointDue() || m.clock.machine.Spent()-m.start > m.threshold
+}
+
+// safepoint does the work that the current event left due.
+func (m *mutator) safepoint() {
+	if m.ended != m.clock.event {
+		m.ended = m.clock.event
+		m.runtime.Safepoint()
+		m.resume(m.runtime.Pragmas)
+	}
+}
+
+// resume closes the current event, during which these pragmas held.
+func (m *mutator) resume(pragmas object.Pragma) {
+	outcome := m.runtime.TakeOutcome()
+	m.stats.violations.count(outcome.Overridden)
+	if asked := outcome.Cause == collectors.ByCollect; m.endPause(outcome.Cause) {
+		if pragmas&object.NoDelay != 0 && !asked && m.op != trace.OpFinalize {
+			m.stats.violations.delay++
+		}
+		m.paused(asked)
+	}
+	if len(m.finalizers.due) > 0 {
+		m.stats.observe()
+		m.finalizers.run(m.clock, m.config.Finalizer)
+		m.stats.observe()
+	}
+}
+
+// endPause records the current event's work if it makes a pause, and reports whether it did.
+func (m *mutator) endPause(cause collectors.Cause) bool {
+	kind := m.driver.Resume(m.start, m.threshold)
+	if kind != "" {
+		byEvent := collectors.ByStore
+		switch m.op {
+		case trace.OpNew:
+			byEvent = collectors.ByAllocation
+		case trace.OpWork:
+			byEvent = collectors.ByWork
+		}
+		m.stats.paused(kind, cmp.Or(cause, byEvent), m.clock.machine.Spent()-m.start)
+	}
+	m.start = m.clock.machine.Spent()
+	return kind != ""
+}
+
+// finalize finalizes a dead object. Its finalizer runs at the end of the event.
+func (m *mutator) finalize(r heap.Ref) {
+	m.oracle.checkFinalized(r)
+	if t := m.oracle.records[r]; m.finalizers.sites[t.site()].flags != 0 {
+		m.finalizers.due = append(m.finalizers.due, t)
+		m.driver.Heap().RequestSafepoint()
+	}
+}
+
+// freeing finalizes an object that is about to be freed, if that is still to do.
+func (m *mutator) freeing(r heap.Ref) {
+	m.oracle.checkFreeing(r)
+	if m.driver.Heap().Object(r).Flags&heap.Finalized == 0 {
+		m.finalize(r)
+	}
+}

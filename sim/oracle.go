@@ -1,0 +1,221 @@
+package sim
+
+import (
+	"fmt"
+
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/internal/hostmem"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+// The oracle knows when each object died, and checks the collector against that. No collector can reach it.
+type oracle struct {
+	trace   *trace.Trace
+	config  *Config
+	driver  heap.Driver
+	clock   *clock
+	records []record // by Ref
+	// reclaimed hears of objects that died at one time, just before their frees are counted.
+	reclaimed func(died object.Nanos, objects int64)
+
+	born, dead, freed tally
+	liveMax           object.Bytes
+	dying             moment
+
+	// detailed says that lives is kept.
+	detailed bool
+	lives    heap.Table[life]
+	lag      lagClock
+}
+
+type tally struct {
+	objects int64
+	bytes   object.Bytes
+}
+
+// A record is what the oracle knows of an object.
+type record struct {
+	// death is the time of its death, plus 1. Until then it is minus its size, so that a death need not read the header.
+	death int64
+	birth uint64 // its number, above its site
+}
+
+const siteBits = 24 // as trace.MaxSites allows
+
+func (r *record) live() bool    { return r.death <= 0 }
+func (r *record) number() int64 { return int64(r.birth >> siteBits) }
+func (r *record) site() uint32  { return uint32(r.birth % (1 << siteBits)) }
+
+// A life holds the event numbers of an object, in runs that need them.
+type life struct {
+	born, died, finalized int64
+	// lagFrom is the lag clock at the death of a timely object.
+	lagFrom int64
+	timely  bool
+}
+
+// A lagClock counts events, but stands still under no-finalization.
+type lagClock struct {
+	// pragmas are those of the trace, whether or not the collector is told of them.
+	pragmas                     object.Pragma
+	skipped, stoppedAt, longest int64
+}
+
+func (l *lagClock) at(event int64) int64 {
+	if l.pragmas&object.NoFinalization != 0 {
+		return l.stoppedAt
+	}
+	return event - l.skipped
+}
+
+// setPragmas follows the trace's pragmas. The event that lifts no-finalization adds no lag.
+func (l *lagClock) setPragmas(p object.Pragma, event int64) {
+	now := l.at(event)
+	l.pragmas, l.stoppedAt, l.skipped = p, now, event-now
+}
+
+func (o *oracle) liveBytes() object.Bytes     { return o.born.bytes - o.dead.bytes }
+func (o *oracle) livePeak() object.Bytes      { return max(o.liveMax, o.liveBytes()) }
+func (o *oracle) floatingBytes() object.Bytes { return o.dead.bytes - o.freed.bytes }
+
+// fit makes room for a record of every Ref.
+func (o *oracle) fit() { o.records = hostmem.Reserve(o.records, o.driver.Refs())[:o.driver.Refs()] }
+
+// expect records the object that an event makes. It counts as born only once it has a place.
+func (o *oracle) expect(r heap.Ref, e *trace.Event) {
+	o.records[r] = record{death: -e.Amount, birth: uint64(o.born.objects+1)<<siteBits | uint64(e.Index)}
+}
+
+func (o *oracle) count(e *trace.Event) {
+	o.born.objects++
+	o.born.bytes += object.Bytes(e.Amount)
+}
+
+// gone stands for a dead object in the table of IDs. No table has an entry for it, so a trace that uses one cannot go unnoticed.
+const gone = ^heap.Ref(0)
+
+// die applies the death records at the start of events, and returns how many there are.
+func (o *oracle) die(events []trace.Event, byID []heap.Ref) (n int) {
+	if o.dying.event != o.clock.event {
+		// Live bytes only fall here, so this is where they peak.
+		o.dying, o.liveMax = moment{o.clock.event, o.clock.now()}, o.livePeak()
+	}
+	records, death, bytes := o.records, int64(o.dying.time)+1, o.dead.bytes
+	for ; n < len(events) && events[n].Op == trace.OpDeath; n++ {
+		r := &byID[events[n].Object]
+		if o.detailed {
+			l := o.lives.At(uint32(*r))
+			l.died, l.lagFrom = o.clock.event, o.lag.at(o.clock.event)
+			l.timely = l.timely || o.lag.pragmas.Hints()&object.Timely != 0
+		}
+		t := &records[*r]
+		bytes -= object.Bytes(t.death)
+		t.death, *r = death, gone
+	}
+	o.dead = tally{o.dead.objects + int64(n), bytes}
+	return n
+}
+
+// checkFinalized checks that an object may be finalized, and notes that it is.
+func (o *oracle) checkFinalized(r heap.Ref) {
+	if o.records[r].live() {
+		o.blame(r, "finalized")
+	}
+	if o.detailed {
+		l := o.lives.At(uint32(r))
+		if l.finalized = o.clock.event; l.timely {
+			o.lag.longest = max(o.lag.longest, o.lag.at(l.finalized)-l.lagFrom)
+		}
+	}
+}
+
+// checkFreeing checks one free before it happens.
+func (o *oracle) checkFreeing(r heap.Ref) {
+	if o.driver.Heap().Object(r).Space == 0 {
+		end(Failed, "the collector freed %s, which was already freed", o.describe(r))
+	}
+	if o.records[r].live() {
+		o.blame(r, "freed")
+	}
+}
+
+// checkFreed checks and counts some frees.
+func (o *oracle) checkFreed(refs []heap.Ref, bytes object.Bytes) {
+	// Objects that died together mostly go together.
+	for records, i := o.records, 0; i < len(refs); {
+		first, t := i, records[refs[i]]
+		if t.live() {
+			o.blame(refs[i], "freed")
+		}
+		for i++; i < len(refs) && records[refs[i]].death == t.death; {
+			i++
+		}
+		o.reclaimed(object.Nanos(t.death-1), int64(i-first))
+	}
+	o.freed = tally{o.freed.objects + int64(len(refs)), o.freed.bytes + bytes}
+}
+
+// checkCollection checks the heap after a collection.
+func (o *oracle) checkCollection(complete bool) {
+	if left := o.dead.objects - o.freed.objects; complete && left > 0 && !o.config.Collector.Definition.Baseline {
+		h, reachable := o.driver.Heap(), o.driver.Reachable()
+		h.Each(func(r heap.Ref) {
+			switch {
+			case o.records[r].live():
+			case reachable[r]:
+				panic(ending{err: fmt.Errorf("the trace is wrong: it has %s dead, but a root reaches it", o.describe(r))})
+			default:
+				end(Failed, "a complete collection left %s, which is unreachable, in the space %q, and %d more", o.describe(r), h.SpaceOf(r).Accounts().Name, left-1)
+			}
+		})
+	}
+	if o.config.Verify {
+		if err := o.driver.Verify(); err != nil {
+			panic(err)
+		}
+	}
+}
+
+func (o *oracle) describe(r heap.Ref) string {
+	h := o.history(r)
+	return fmt.Sprintf("object %d (class %s)", h.Object, h.Class)
+}
+
+// blame ends the run for what was done to an object that the trace says is alive.
+func (o *oracle) blame(r heap.Ref, deed string) {
+	if !o.driver.Reachable()[r] {
+		panic(ending{err: fmt.Errorf("the trace is wrong: it has %s alive, but no root reaches it", o.describe(r))})
+	}
+	end(Failed, "the collector %s %s, which is reachable", deed, o.describe(r))
+}
+
+func (o *oracle) history(r heap.Ref) History {
+	t, l := &o.records[r], o.lives.At(uint32(r))
+	return History{
+		Object: t.number(), Class: o.trace.Classes[o.trace.Sites[t.site()].Class].Name, Bytes: o.driver.Heap().Object(r).Size,
+		Born: l.born, Died: l.died, Finalized: l.finalized,
+	}
+}
+
+// report gives Config.Objects the history of an object that was freed at an event, or never.
+func (o *oracle) report(r heap.Ref, freed int64) {
+	if o.config.Objects != nil {
+		h := o.history(r)
+		h.Freed = freed
+		o.config.Objects(h)
+	}
+}
+
+// longestLag counts the timely objects that are still waiting too.
+func (o *oracle) longestLag() int64 {
+	lag := o.lag.longest
+	if o.detailed {
+		o.driver.Heap().Each(func(r heap.Ref) {
+			if l := o.lives.At(uint32(r)); l.timely && l.died != 0 && l.finalized == 0 {
+				lag = max(lag, o.lag.at(o.clock.event)-l.lagFrom)
+			}
+		})
+	}
+	return lag
+}
