@@ -153,7 +153,7 @@ func simulated(t *testing.T, truth *sim.Profile, collectors ...string) *calibrat
 		check(t, err)
 		run.Pauses = nil
 		for _, p := range result.Pauses {
-			run.Pauses = append(run.Pauses, calibrate.Pause{Kind: p.Kind, Time: p.Duration})
+			run.Pauses = append(run.Pauses, calibrate.Pause{Kind: string(p.Kind), Time: p.Duration})
 		}
 	}
 	return plan

@@ -19,8 +19,9 @@ type batcher struct {
 	// plain says which sites' objects have no finalizer, and largest bounds a plain birth.
 	plain   []bool
 	largest uint64
-	// marked says which kinds of record a plan must look at.
-	marked [256]uint8
+	// marked has a bit for each Op that a plan must look at, and marks says where those are.
+	marked uint64
+	marks  [trace.BatchLength]uint16
 	// retryAt is the record from which a batch is next worth trying.
 	retryAt int
 
@@ -61,10 +62,8 @@ func (b *batcher) open(m *mutator) {
 	for _, site := range m.finalizers.sites {
 		b.plain = append(b.plain, site.flags == 0)
 	}
-	for op := range b.marked {
-		if op := trace.Op(op); op != trace.OpSet && op != trace.OpGet && op != trace.OpDeath && (op != trace.OpWork || m.paced) {
-			b.marked[op] = 1
-		}
+	if b.marked = ^uint64(1<<trace.OpSet | 1<<trace.OpGet | 1<<trace.OpDeath); !m.paced {
+		b.marked &^= 1 << trace.OpWork
 	}
 }
 
@@ -73,13 +72,8 @@ func (b *batcher) plan(records []trace.Event) {
 	if b.m == nil {
 		return
 	}
-	var marks [trace.BatchLength]uint16
-	var n, births, halts uint
-	for i := range records { // no branch, as the host could not predict one
-		marks[n%trace.BatchLength] = uint16(i)
-		n += uint(b.marked[records[i].Op])
-	}
-	for _, i := range marks[:n] {
+	var births, halts uint
+	for _, i := range b.marks[:b.mark(records)] {
 		if e := &records[i]; e.Op == trace.OpNew && e.Hints == 0 && b.plain[e.Index] && uint64(e.Amount) <= b.largest {
 			birth := &b.births[births%trace.BatchLength]
 			birth.Size, birth.Slots, b.birthAt[births%trace.BatchLength] = object.Bytes(e.Amount), e.Slots, int(i)
@@ -91,6 +85,22 @@ func (b *batcher) plan(records []trace.Event) {
 	}
 	b.birthAt[births], b.halts[halts] = len(records), halt{len(records), int(births)}
 	b.records, b.retryAt, b.nextBirth, b.nextHalt = records, 0, 0, 0
+}
+
+// mark lists the records that a plan must look at. It has no branch, as the host could not predict one.
+func (b *batcher) mark(records []trace.Event) (n uint64) {
+	marks, marked := &b.marks, b.marked
+	for i := 0; i+1 < len(records); i += 2 {
+		marks[n%trace.BatchLength] = uint16(i)
+		n += marked >> (records[i].Op % 64) & 1
+		marks[n%trace.BatchLength] = uint16(i + 1)
+		n += marked >> (records[i+1].Op % 64) & 1
+	}
+	if last := len(records) - 1; last%2 == 0 {
+		marks[n%trace.BatchLength] = uint16(last)
+		n += marked >> (records[last].Op % 64) & 1
+	}
+	return n
 }
 
 // run replays as many records as it can, from an event on and with at most so many events, and returns how many.
@@ -160,7 +170,7 @@ func (b *batcher) safeEnd(from, end int, counted bool) int {
 // replay replays events up to a record that needs the time, and returns how many.
 func (b *batcher) replay(records []trace.Event, idle bool) int {
 	m := b.m
-	byID, roots, d := m.byID, m.driver.Roots(), m.driver
+	byID, roots := m.byID, m.driver.Roots()
 	for i := range records {
 		e := &records[i]
 		switch e.Op {
@@ -181,10 +191,10 @@ func (b *batcher) replay(records []trace.Event, idle bool) int {
 		}
 		if value := byID[e.Object]; idle && e.Place.Holder == 0 {
 			roots[e.Place.Slot] = value
-		} else if s := (heap.Slot{Holder: byID[e.Place.Holder], Index: e.Place.Slot}); idle && d.StoreUnheard(s, value) {
+		} else if s := (heap.Slot{Holder: byID[e.Place.Holder], Index: e.Place.Slot}); idle && m.driver.StoreUnheard(s, value) {
 			b.unheard++
 		} else {
-			d.Store(s, value)
+			m.driver.Store(s, value)
 		}
 	}
 	return len(records)

@@ -13,7 +13,7 @@ func TestNumbersOfEveryLengthDecodeAsTheyWere(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	number := func() uint32 { return random.Uint32() >> random.IntN(33) }
 	var want []trace.Event
-	for i := range 4000 {
+	for range 4000 {
 		e := trace.Event{Op: []trace.Op{trace.OpNew, trace.OpSet, trace.OpDeath, trace.OpWork}[random.IntN(4)]}
 		switch e.Op {
 		case trace.OpNew:
