@@ -1,7 +1,6 @@
 about: >-
   Binary trees, built children first: one that lives long, and many that die young.
   Tracing collectors gain from the short lives, and counting pays for every object.
-from: warm
 params:
   depth: {default: 18, help: The depth of the long-lived tree. Each level doubles the work.}
 classes:

@@ -1,7 +1,6 @@
 about: >-
   Ellis, Kovac and Boehm's GCBench: trees of many sizes, built parents first and children first,
   beside a long-lived tree and a large array. Parents first makes old objects refer to young ones.
-from: warm
 params:
   depth: {default: 16, help: The depth of the long-lived tree. Each level doubles the work.}
   doubles: {default: 1250000 * 2 ^ (depth - 16), help: The length of the array.}
