@@ -31,6 +31,7 @@ func Collectors() collectors.Registry {
 	return collectors.Registry{
 		marksweep.Definition(), copying.Definition(), generational.Definition(), refcount.Definition(),
 		markcompact.Definition(), immix.Definition(), concurrent.Definition(), regional.Definition(),
+		generational.Serial(),
 		nogc.Definition(),
 	}
 }

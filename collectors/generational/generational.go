@@ -54,11 +54,15 @@ type collector struct {
 }
 
 func create(env *collectors.Env) (collectors.Collector, error) {
-	h := env.Heap
-	s, err := resolve(env.Options, h.Limit())
+	s, err := resolve(env.Options, env.Heap.Limit())
 	if err != nil {
 		return nil, err
 	}
+	return build(env, s), nil
+}
+
+func build(env *collectors.Env, s settings) *collector {
+	h := env.Heap
 	if s.generations == 1 {
 		s.nursery, s.survivor = 0, 0
 	}
@@ -83,7 +87,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 		c.boundary.EveryStore = s.policy.blindCards
 		c.evacuator.Cheney, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.boundary.Keep
 	}
-	return c, nil
+	return c
 }
 
 func (c *collector) zone(name string, size object.Bytes, g heap.Generation) *heap.Bump {
@@ -273,6 +277,9 @@ func (c *collector) promote(r heap.Ref) bool {
 
 // followRequests applies what requests have changed, now that eden may be empty.
 func (c *collector) followRequests() {
+	if !c.live {
+		return
+	}
 	o := c.env.Options
 	if tenure := choose(o, "tenure", o.Whole, c.tenure); tenure != c.tenure {
 		c.tenure, c.threshold = tenure, tenure
@@ -291,7 +298,7 @@ func (c *collector) followRequests() {
 // Retune implements collectors.Retuner. An eden in use cannot shrink, but can be collected as early as a smaller one.
 func (c *collector) Retune() {
 	c.followRequests()
-	if c.env.Options.Given("nursery") {
+	if c.live && c.env.Options.Given("nursery") {
 		c.trigger = min(c.trigger, c.env.Options.Size("nursery"))
 	}
 }

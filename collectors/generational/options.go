@@ -46,11 +46,15 @@ type settings struct {
 	old                             string
 	cards                           bool
 	policy                          *policy
+	// target is the percentage of a survivor space that an adaptive tenuring threshold aims to fill.
+	target int
+	// live says that requests may change nursery and tenure.
+	live bool
 }
 
 func resolve(o collectors.Options, limit object.Bytes) (settings, error) {
 	p := policies[o.Choice("preset")]
-	s := settings{generations: o.Whole("generations"), cards: o.Choice("barrier") == "cards", policy: p}
+	s := settings{generations: o.Whole("generations"), cards: o.Choice("barrier") == "cards", policy: p, target: 50, live: true}
 	s.nursery = choose(o, "nursery", o.Size, limit*p.nursery/120&^7)
 	s.tenure = choose(o, "tenure", o.Whole, p.tenure)
 	if s.tenure > 0 || p.contiguous {

@@ -51,7 +51,7 @@ var serial = policy{
 	nursery: 32, survivors: 8, card: 512, tenure: maxAge, old: "compact", lowWater: 10000, contiguous: true, blindCards: true,
 	limits:          func(c *collector) (_, _ object.Bytes) { return c.nursery, c.nursery - c.env.Options.Size("header") },
 	promotionIsSafe: (*collector).guaranteesPromotion,
-	threshold:       func(c *collector) int { return min(c.ages.threshold(c.survivor), c.tenure) },
+	threshold:       func(c *collector) int { return min(c.ages.threshold(c.survivor*object.Bytes(c.target)/100), c.tenure) },
 }
 
 // guaranteesPromotion is HotSpot's test: old has room for all young bytes, or for a padded average of past promotions.
