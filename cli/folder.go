@@ -13,6 +13,7 @@ import (
 	"github.com/gcsim-project/gcsim/internal/atomicfile"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/report"
+	"github.com/gcsim-project/gcsim/scenarios"
 )
 
 // outRoot holds the folders that gcsim chooses.
@@ -20,9 +21,12 @@ const outRoot = "gcsim-out"
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
-// stem makes a folder's name of a file's.
+// stem makes a folder's name of a file's, or of a stock scenario's whole name.
 func stem(path string) string {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
+	if _, stock := scenarios.Source(path); stock {
+		name = path
+	}
 	if name = strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-"); name == "" {
 		return "trace"
 	}

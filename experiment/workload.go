@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,7 +52,11 @@ func Locate(dir, path string) string {
 // SuggestStock rewords the error for a missing file whose name is more likely
 // to be that of something stock, misspelt. It passes other errors through.
 func SuggestStock(err error, what, name string, stock []string) error {
-	if inner, ok := errors.AsType[*input.Error](err); ok && inner.Line > 0 || !errors.Is(err, fs.ErrNotExist) || strings.ContainsAny(name, `./\`) {
+	if inner, ok := errors.AsType[*input.Error](err); ok && inner.Line > 0 || !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	folder, base := path.Split(strings.ToLower(name))
+	if strings.ContainsAny(base, `.\`) || !slices.ContainsFunc(stock, func(s string) bool { return strings.HasPrefix(s, folder) }) {
 		return err
 	}
 	return fmt.Errorf("%w, and no file has that name", input.Unknown(what, name, stock))

@@ -3,20 +3,24 @@ package scenarios
 
 import (
 	"embed"
+	"io/fs"
 	"strings"
 )
 
-//go:embed *.yaml
+//go:embed *.yaml twins/*.yaml
 var files embed.FS
 
 const extension = ".yaml"
 
-// Names lists the stock scenarios, in alphabetical order.
+// Names lists the stock scenarios, in alphabetical order. The twins, which were also
+// run under real collectors, come last, as twins/NAME.
 func Names() []string {
-	entries, _ := files.ReadDir(".") // the top of an embedded tree is always there
 	var names []string
-	for _, e := range entries {
-		names = append(names, strings.TrimSuffix(e.Name(), extension))
+	for _, pattern := range []string{"*", "twins/*"} {
+		paths, _ := fs.Glob(files, pattern+extension) // only a malformed pattern fails
+		for _, path := range paths {
+			names = append(names, strings.TrimSuffix(path, extension))
+		}
 	}
 	return names
 }
