@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -124,6 +125,7 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 		return
 	}
 	w.heap.Count(heap.WitnessUpdates, 1)
+	w.heap.Touch(w.heap.Object(value), machine.Independent)
 	n := w.node(value)
 	if l == 0 {
 		n.roots++
@@ -137,6 +139,7 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 // drop takes away the reference that a link or a root had.
 func (w *witness) drop(r heap.Ref, l uint32) {
 	w.heap.Count(heap.WitnessUpdates, 1)
+	w.heap.Touch(w.heap.Object(r), machine.Independent)
 	n, cut := w.node(r), false
 	if l == 0 {
 		n.roots--
@@ -262,6 +265,7 @@ func (w *witness) findAnchor(x heap.Ref) (anchor heap.Ref, below bool) {
 		}
 		k := w.links.At(l)
 		w.frontier = append(w.frontier, k.next)
+		w.heap.Touch(w.heap.Object(k.holder), machine.Dependent)
 		n := w.node(k.holder)
 		if n.seen == w.search || n.state == unreached {
 			continue
@@ -329,6 +333,7 @@ func (w *witness) descends(y, x heap.Ref) bool {
 		if w.step() {
 			return true // the answer no longer matters
 		}
+		w.heap.Touch(w.heap.Object(w.parentOf(at)), machine.Dependent)
 		at = w.node(w.parentOf(at))
 	}
 	// Noting the answer along the path keeps the whole search linear.

@@ -303,6 +303,7 @@ func (b *Blocks) sweepNext(c *sizeClass) {
 	if k.live == 0 {
 		b.retire(n)
 	} else {
+		h.Machine.Stream(b.Base+Address(n)<<b.shift, int64(b.size)) // to link its free cells
 		b.list(n)
 	}
 }

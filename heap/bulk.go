@@ -3,6 +3,7 @@ package heap
 import (
 	"math"
 
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -99,7 +100,12 @@ func (d Driver) CreateAll(l Lane, births []Birth, refs []Ref) int {
 	return len(births)
 }
 
-// BornAll is Born for the next objects that CreateAll made.
+// Initialize writes an object that CreateAll made, at its own event.
+func (d Driver) Initialize(b *Birth) {
+	d.h.Machine.ProgramStream(b.Address, int64(d.h.footprint(b.Size)))
+}
+
+// BornAll is the rest of Born for the next objects that CreateAll made.
 func (d Driver) BornAll(births []Birth, refs []Ref) {
 	if n := len(births); n > 0 {
 		d.chargeBirths(d.h.objects[refs[0]].Space, n, births[n-1].allocated-d.h.allocated)
@@ -120,6 +126,7 @@ func (d Driver) StoreUnheard(s Slot, value Ref) bool {
 		return false
 	}
 	d.h.slots[o.first+s.Index] = value
+	d.h.Machine.ProgramTouch(o.slotAddress(s.Index), machine.Independent)
 	return true
 }
 

@@ -16,6 +16,7 @@ import (
 type Cards struct {
 	heap  *Heap
 	shift uint
+	table sideTable
 	// pages holds the table's bits where there are any, so that a huge heap needs little host memory.
 	pages    map[Address]*cardPage
 	lastPage *cardPage
@@ -41,6 +42,7 @@ type scannable interface {
 // NewCards makes a table whose cards cover size bytes, a power of two.
 func NewCards(h *Heap, size object.Bytes) *Cards {
 	c := &Cards{heap: h, shift: uint(bits.TrailingZeros64(uint64(size))), pages: map[Address]*cardPage{}, lastKey: -1}
+	c.table = newSideTable(h, c.shift)
 	h.AddTable(c.Bytes)
 	return c
 }
@@ -72,6 +74,7 @@ func (c *Cards) word(k card) (word *uint64, bit uint64) {
 func (c *Cards) Remember(s Slot) {
 	o := &c.heap.objects[s.Holder]
 	k := card{(o.Address + Address(s.Index)*c.stride(o)) >> c.shift, o.Space}
+	c.table.touch(c.heap, k.number<<c.shift)
 	if word, bit := c.word(k); *word&bit == 0 {
 		*word |= bit
 		c.dirty = append(c.dirty, k)

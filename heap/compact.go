@@ -1,6 +1,9 @@
 package heap
 
-import "github.com/gcsim-project/gcsim/object"
+import (
+	"github.com/gcsim-project/gcsim/machine"
+	"github.com/gcsim-project/gcsim/object"
+)
 
 // Compact is sliding compaction, as in Lisp 2. After marking, it frees the
 // unmarked objects of the spaces and empties them. Then, in address order, it
@@ -27,14 +30,20 @@ func (b *Bump) takeMarked() []Ref {
 		first++
 	}
 	var dead int
-	count := func(refs []Ref, _ object.Bytes) { dead += len(refs) }
+	count := func(refs []Ref, _ object.Bytes) {
+		if dead += len(refs); h.markBits == nil {
+			for _, r := range refs { // only its size says where the next one starts
+				h.Touch(&h.objects[r], machine.Dependent)
+			}
+		}
+	}
 	live := h.frees.sweep(b.members[:first], b.ID, Marked, count)
 	slots := adjust(h, live)
 	rest := h.frees.sweep(b.members[first:], b.ID, Marked, count)
 	slots += adjust(h, rest)
 	live = append(live, rest...) // which may move rest
 	start := h.Machine.Spent()
-	if h.markBits {
+	if h.markBits != nil {
 		// Large objects leave most words empty, and a summary of the table leaps over those.
 		h.Count(SweptCells, min(int64(b.top+bytesPerMarkWord-1)/bytesPerMarkWord, int64(len(b.members))))
 	} else {
@@ -53,10 +62,10 @@ func adjust(h *Heap, live []Ref) (slots int64) {
 		h.prefetchAhead(live, i)
 		o := &h.objects[r]
 		slots += int64(o.slots)
-		h.Touch(o)
+		h.Touch(o, machine.Independent)
 		for _, target := range h.slotsOf(o) {
 			if target != 0 {
-				h.Touch(&h.objects[target])
+				h.Touch(&h.objects[target], machine.Independent)
 			}
 		}
 	}
@@ -68,13 +77,15 @@ func (b *Bump) slide(r Ref, place func(Ref) bool) {
 	h := b.heap
 	o := &h.objects[r]
 	was := o.Address
-	h.Touch(o)
+	h.Touch(o, machine.Independent)
 	if !place(r) && !b.Place(r) {
 		panic(Faultf("compaction left no room for an object of the space %q", b.Name))
 	}
 	h.Count(CompactedObjects, 1)
 	if o.Address != was {
 		h.Count(CopiedBytes, int64(o.Size))
+		h.Machine.Stream(was, int64(o.Size))
+		h.Machine.Stream(o.Address, int64(o.Size))
 	}
 }
 
@@ -83,6 +94,6 @@ const bytesPerMarkWord = 64 * align
 // AddMarkBits keeps the marks in a side table, of a bit per word in use.
 // Compaction then finds the survivors there, and reads no dead object's header.
 func (h *Heap) AddMarkBits() {
-	h.markBits = true
+	h.markBits = new(newSideTable(h, 6))
 	h.AddTable(func() object.Bytes { return h.committed / (8 * align) })
 }

@@ -68,6 +68,18 @@ func (d Driver) Born(r Ref) {
 		panic(Faultf("it accepted an allocation, but put the object in no space"))
 	}
 	d.chargeBirths(o.Space, 1, d.h.Footprint(o))
+	d.h.Machine.ProgramStream(o.Address, int64(d.h.Footprint(o)))
+}
+
+// Load reads a slot of an object. It depends on the loads before if one of the last two gave that object.
+func (d Driver) Load(s Slot) {
+	h, how := d.h, machine.Independent
+	if s.Holder == h.loaded[0] || s.Holder == h.loaded[1] {
+		how = machine.Dependent
+	}
+	o := &h.objects[s.Holder]
+	h.loaded[0], h.loaded[1] = h.slotsOf(o)[s.Index], h.loaded[0]
+	h.Machine.ProgramTouch(o.slotAddress(s.Index), how)
 }
 
 func (d Driver) chargeBirths(in SpaceID, n int, footprints object.Bytes) {
@@ -89,6 +101,7 @@ func (d Driver) Store(s Slot, value Ref) {
 	o := &h.objects[s.Holder]
 	p := &h.slotsOf(o)[s.Index]
 	old := *p
+	h.Machine.ProgramTouch(o.slotAddress(s.Index), machine.Independent)
 	if *p = value; b.onSlots != nil {
 		b.onSlots.Write(s, old, value)
 	}
@@ -133,6 +146,8 @@ func (d Driver) Relocate(r Ref, to Space) bool {
 	o.Flags &^= Marked
 	h.Count(CopiedObjects, 1)
 	h.Count(CopiedBytes, int64(o.Size))
+	h.Machine.Stream(before.Address, int64(o.Size))
+	h.Machine.Stream(o.Address, int64(o.Size))
 	d.Rewrite(r)
 	return true
 }
@@ -166,6 +181,7 @@ func (d Driver) Resume(start, threshold machine.Picos) Kind {
 	m.Resume(start)
 	if kind != "" {
 		m.Count(Pauses, 1)
+		m.Shares().Paused[Pauses]++
 	} else if m.Spent()-start > threshold {
 		kind = Inline
 	}

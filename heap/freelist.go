@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -98,6 +99,7 @@ func (f *FreeList) Sweep() {
 	h.Count(SweptCells, int64(len(f.members)))
 	f.members = slices.DeleteFunc(f.members, func(r Ref) bool {
 		o := &h.objects[r]
+		h.Touch(o, machine.Independent)
 		if o.Flags&Marked != 0 {
 			o.Flags &^= Marked
 			return false

@@ -103,10 +103,15 @@ type Heap struct {
 	// slid hears of each object that Tidy moves.
 	slid []func(Ref)
 
-	hints               object.Hints
-	freeRoots, markBits bool
-	immortal            *immortals
-	safepoint           bool
+	hints     object.Hints
+	freeRoots bool
+	// markBits is the side table of marks, if they are not in the headers.
+	markBits   *sideTable
+	sideTables Address
+	// loaded holds what the program's last two loads gave.
+	loaded    [2]Ref
+	immortal  *immortals
+	safepoint bool
 }
 
 // Uses reports whether the program gives any object one of these hints.

@@ -10,7 +10,7 @@ import (
 )
 
 func newHeap(limit object.Bytes) *Heap {
-	return NewDriver(Config{Limit: limit, Roots: 1, Freed: func([]Ref, object.Bytes) {}}, machine.New(machine.Prices{}, 1)).Heap()
+	return NewDriver(Config{Limit: limit, Roots: 1, Freed: func([]Ref, object.Bytes) {}}, machine.New(machine.Prices{}, machine.Caches{}, 1)).Heap()
 }
 
 func TestSlotCapacitiesFitAndWasteLittle(t *testing.T) {

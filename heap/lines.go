@@ -330,6 +330,7 @@ func (s *Lines) recountBlock(n int32, sweep bool) {
 		}
 		kept, k.live = append(kept, r), k.live+cell
 	}
+	h.Count(MarkedLines, int64(len(kept)-k.settled))
 	k.members, k.settled, k.condemned = kept, len(kept), false
 	free := s.size
 	for _, word := range k.lines {

@@ -55,7 +55,6 @@ func prepareTrace(h *Heap, kind Kind) {
 	}
 	h.Stop(kind)
 	h.FinishSweeping()
-	h.Machine.EmptyCache()
 }
 
 // Stop stops the program until the end of the current event, and counts no collection.

@@ -16,6 +16,7 @@ type Remembered interface {
 type SlotSet struct {
 	heap         *Heap
 	bits         Table[uint64] // by slot number
+	table        sideTable
 	slots, taken []Slot
 }
 
@@ -24,7 +25,7 @@ const entryBytes = 8
 
 // NewSlotSet makes an empty set.
 func NewSlotSet(h *Heap) *SlotSet {
-	s := &SlotSet{heap: h}
+	s := &SlotSet{heap: h, table: newSideTable(h, 6)}
 	h.AddTable(func() object.Bytes { return entryBytes * object.Bytes(max(len(s.slots), len(s.taken))) })
 	return s
 }
@@ -32,6 +33,7 @@ func NewSlotSet(h *Heap) *SlotSet {
 // Add adds a slot, and reports whether it is new to the set.
 func (s *SlotSet) Add(slot Slot) bool {
 	n := s.heap.slotNumber(slot)
+	s.table.touch(s.heap, s.heap.objects[slot.Holder].slotAddress(slot.Index))
 	word, bit := s.bits.At(n/64), uint64(1)<<(n%64)
 	if *word&bit != 0 {
 		return false

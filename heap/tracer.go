@@ -40,13 +40,14 @@ type Tracer struct {
 	// grey holds the objects that await scanning. Cheney's scan keeps those promoted apart, as they lie in another space.
 	grey, promoted []Ref
 	batch          []Ref
+	latest         Ref  // the last to turn grey
 	partial        Slot // where Step stopped, inside an object
 	// postpones makes it only note the roots, which keeps the pause that starts concurrent marking short.
 	postpones bool
 	postponed []Ref
 	// What it has done, but not yet charged for.
-	objects, slots, tests, misses, copies int64
-	bytes, copied                         object.Bytes
+	objects, slots, tests, copies int64
+	bytes, copied                 object.Bytes
 }
 
 // NewTracer makes a tracer that sets bit on the objects that it reaches and does not move:
@@ -136,6 +137,9 @@ func (t *Tracer) Slots(slots []Slot, keep func(s Slot, target Ref)) {
 // Remembered traces one slot from outside the condemned spaces, and returns its target.
 func (t *Tracer) Remembered(s Slot) Ref {
 	t.heap.Count(RememberedSlots, 1)
+	if s.Holder != 0 {
+		t.heap.Machine.Touch(t.heap.objects[s.Holder].slotAddress(s.Index), machine.Independent)
+	}
 	target := t.heap.Load(s)
 	if target != 0 {
 		t.root(target, s.Holder)
@@ -172,8 +176,13 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 	if fate == Spare {
 		return false
 	}
-	if h.Machine.Misses(o.Address) {
-		t.misses++
+	switch {
+	case fate == Mark && h.markBits != nil:
+		h.markBits.touch(h, o.Address)
+	case holder != 0 && holder == t.latest:
+		h.Touch(o, machine.Dependent)
+	default:
+		h.Touch(o, machine.Independent)
 	}
 	if untested {
 		o.Flags &^= t.bit
@@ -189,6 +198,8 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 		if o.Address != was {
 			t.copies++
 			t.copied += o.Size
+			h.Machine.Stream(was, int64(o.Size))
+			h.Machine.Stream(o.Address, int64(o.Size))
 		}
 		to := h.traits[o.Space].generation
 		if h.Log.promoting && to > h.traits[space].generation {
@@ -208,7 +219,7 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 		}
 	}
 	if o.slots != 0 {
-		*grey = append(*grey, r)
+		*grey, t.latest = append(*grey, r), r
 	}
 	return true
 }
@@ -223,6 +234,14 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 	}
 	to := from + min(o.slots-from, limit)
 	t.slots += int64(to - from)
+	// A stack gives up an object only once the last is done with, whereas a queue's next is known early.
+	first, how := o.slotAddress(from), machine.Dependent
+	if t.Cheney {
+		how = machine.Independent
+	}
+	if h.Machine.Touch(first, how); to-from > 2 {
+		h.Machine.Stream(first, int64(o.slotAddress(to-1)-first)+1)
+	}
 	for i := from; i < to; i++ {
 		r := h.slots[o.first+i]
 		if r == 0 {
@@ -337,12 +356,16 @@ func (t *Tracer) charge() {
 	h.Count(MarkedObjects, t.objects)
 	if t.Atomic {
 		h.Count(AtomicMarks, t.objects)
+	} else if h.Machine.Threads() > 1 && h.Log.pause != "" {
+		h.Count(SharedObjects, t.objects)
+	}
+	if h.Log.promoting {
+		h.Count(AgedObjects, t.copies)
 	}
 	h.Count(ScannedSlots, t.slots)
 	h.Count(VisitedTests, t.tests)
-	h.Count(CacheMisses, t.misses)
 	h.Count(CopiedObjects, t.copies)
 	h.Count(CopiedBytes, int64(t.copied))
 	h.Log.Traced += t.bytes
-	t.objects, t.slots, t.tests, t.misses, t.copies, t.bytes, t.copied = 0, 0, 0, 0, 0, 0, 0
+	t.objects, t.slots, t.tests, t.copies, t.bytes, t.copied = 0, 0, 0, 0, 0, 0
 }

@@ -1,6 +1,9 @@
 package heap
 
-import "github.com/gcsim-project/gcsim/machine"
+import (
+	"github.com/gcsim-project/gcsim/machine"
+	"github.com/gcsim-project/gcsim/object"
+)
 
 // The kinds of work that the stock parts count. A collector adds its own with machine.Register.
 var (
@@ -13,13 +16,15 @@ var (
 	RememberedSlots  = register("remembered_slots", "roots", "slots scanned on dirty cards or from remembered sets")
 	MarkedObjects    = register("marked_objects", "marking", "objects that a trace reached, whether it then copied them or not")
 	AtomicMarks      = register("atomic_marks", "marking", "objects marked beside a running program, which takes an atomic instruction")
+	SharedObjects    = register("shared_objects", "marking", "objects that one of several threads claimed atomically, and passed through a work-stealing queue")
 	ScannedSlots     = register("scanned_slots", "marking", "slots read in reached objects")
 	VisitedTests     = register("visited_tests", "marking", "references tested for having been reached before")
-	CacheMisses      = register("cache_misses", "marking", "references followed to memory that the simulated cache lacked")
 	CopiedObjects    = register("copied_objects", "copying", "objects evacuated to another space")
+	AgedObjects      = register("aged_objects", "copying", "of those, the ones that a young collection aged or promoted, and tested for references to remember")
 	CopiedBytes      = register("copied_bytes", "copying", "bytes moved, by evacuation or by compaction")
 	CompactedObjects = register("compacted_objects", "compacting", "live objects given an address and adjusted by compaction")
 	SkippedObjects   = register("skipped_objects", "compacting", "dead objects that compaction walked past, for want of a table of mark bits")
+	MarkedLines      = register("marked_lines", "sweeping", "live objects whose lines were marked in a mark-region space")
 	SweptCells       = register("swept_cells", "sweeping", "cells, lines, objects or words of mark bits examined by a sweep")
 	FreeListSteps    = register("free_list_steps", "sweeping", "holes visited to search or to coalesce a first-fit list")
 	CountUpdates     = register("count_updates", "counting", "reference counts raised or lowered")
@@ -37,9 +42,29 @@ func register(name, phase, help string) machine.Work {
 // Count records n units of work. The parts count their own.
 func (h *Heap) Count(w machine.Work, n int64) { h.Machine.Count(w, n) }
 
-// Touch charges for reading an object's header, if that misses the cache. The Tracer does this itself.
-func (h *Heap) Touch(o *Object) {
-	if h.Machine.Misses(o.Address) {
-		h.Count(CacheMisses, 1)
+// Touch charges for the memory that an access to an object's header waits for. The parts do this themselves.
+func (h *Heap) Touch(o *Object, how machine.Access) { h.Machine.Touch(o.Address, how) }
+
+// slotAddress lays an object's slots out from its start, 8 bytes apart if there is room and else 4.
+func (o *Object) slotAddress(i uint32) Address {
+	if o.Size < 8*object.Bytes(o.slots) {
+		return o.Address + min(4*Address(i), Address(o.Size))
 	}
+	return o.Address + 8*Address(i)
+}
+
+// A sideTable has a byte for each 2^shift bytes of the heap's addresses, at addresses of its own.
+type sideTable struct {
+	base  Address
+	shift uint
+}
+
+func newSideTable(h *Heap, shift uint) sideTable {
+	h.sideTables++
+	return sideTable{-h.sideTables << 56, shift}
+}
+
+// touch charges for the memory of the entry for an address.
+func (t sideTable) touch(h *Heap, a Address) {
+	h.Machine.Touch(t.base+a>>(t.shift&63), machine.Independent)
 }

@@ -49,7 +49,7 @@ func Register(c Counter) Work {
 		panic(fmt.Sprintf("the counter %q or its phase %q is not a word of lower-case letters, digits and underscores", c.Name, c.Phase))
 	case slices.ContainsFunc(counters, func(other Counter) bool { return other.Name == c.Name }):
 		panic(fmt.Sprintf("there is a counter named %q already", c.Name))
-	case len(counters) == MaxWorks || c.Price < 0:
+	case len(counters) == free || c.Price < 0:
 		panic(fmt.Sprintf("the counter %q is one too many, or has a negative price", c.Name))
 	}
 	counters = append(counters, c)

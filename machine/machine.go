@@ -1,5 +1,5 @@
 // Package machine is the simulated computer: counters of work and their prices,
-// the cache, and the cores. It does not know which collector is running.
+// the caches, and the cores. It does not know which collector is running.
 package machine
 
 // A Machine counts work, and prices it as it goes.
@@ -15,12 +15,25 @@ type Machine struct {
 	stopped bool
 	// shared is the current pause's work whose parallelism is known, and span how long that takes.
 	shared, span Picos
-	cache        *cache
+	atStop       Counts
+
+	memory memory
+	// stalled is the program's own waiting for memory.
+	stalled Picos
+	shares  Shares
+}
+
+// Shares says where counted work fell.
+type Shares struct {
+	// Program is the program's own waiting for memory, which is not among the collector's Counts.
+	Program Counts
+	// Of those Counts, Offloaded was done on other cores, and Paused on the program's while it was stopped.
+	Offloaded, Paused Counts
 }
 
 // New makes a machine whose cores the program and the collector share.
-func New(prices Prices, cores int) Machine {
-	return Machine{prices: prices, cores: max(cores, 1), threads: 1, cache: new(cache)}
+func New(prices Prices, caches Caches, cores int) Machine {
+	return Machine{prices: prices, cores: max(cores, 1), threads: 1, memory: newMemory(caches)}
 }
 
 // Count records n units of work.
@@ -37,6 +50,12 @@ func (m *Machine) Wait(w Work, n int64) {
 
 // Counts returns the work done so far.
 func (m *Machine) Counts() *Counts { return &m.counts }
+
+// Shares says where the work so far fell.
+func (m *Machine) Shares() *Shares { return &m.shares }
+
+// Stalled returns the time that the program has waited for memory.
+func (m *Machine) Stalled() Picos { return m.stalled }
 
 // Price returns the time that one unit of work takes.
 func (m *Machine) Price(w Work) Picos { return m.prices[w] }
@@ -63,11 +82,19 @@ func (m *Machine) SetThreads(n int) { m.threads = min(n, m.cores) }
 // what that took from the program: with too few cores, all threads slow down alike.
 func (m *Machine) Background(threads int, work func()) (took, preempted Picos) {
 	before, shared, span := m.spent, m.shared, m.span
+	var counts [MaxWorks]int64
+	copy(counts[:len(counters)], m.counts[:])
 	work()
 	took = m.spent - before
 	preempted = took * Picos(max(threads+1-m.cores, 0)) / Picos(threads*m.cores)
 	m.spent, m.background, m.waited = before, m.background+took-preempted, m.waited+preempted
 	m.shared, m.span = shared, span
+	for w, was := range counts[:len(counters)] {
+		if n := m.counts[w] - was; n != 0 {
+			m.shares.Offloaded[w] += n - n*int64(max(threads+1-m.cores, 0))/int64(threads*m.cores)
+			m.atStop[w] += n
+		}
+	}
 	return took, preempted
 }
 
@@ -94,11 +121,23 @@ func (m *Machine) Elapsed(work Picos) Picos {
 }
 
 // Stop hands the program's core to the threads of a pause. Collectors call Heap.Stop.
-func (m *Machine) Stop() { m.stopped = true }
+func (m *Machine) Stop() {
+	if !m.stopped {
+		m.stopped, m.atStop = true, m.counts
+	}
+}
 
 // Resume ends any pause, which began when Spent was start. What other threads did becomes background time.
 func (m *Machine) Resume(start Picos) {
 	others := m.spent - start - m.Elapsed(m.spent-start)
+	if m.stopped {
+		for w := range counters {
+			n := m.counts[w] - m.atStop[w]
+			own := int64(m.Elapsed(Picos(n)))
+			m.shares.Paused[w] += own
+			m.shares.Offloaded[w] += n - own
+		}
+	}
 	m.spent, m.background = m.spent-others, m.background+others
 	m.stopped, m.shared, m.span = false, 0, 0
 }

@@ -177,10 +177,12 @@ func (b *batcher) replay(records []trace.Event, idle bool) int {
 		case trace.OpSet:
 		case trace.OpNew:
 			byID[e.Object] = b.refs[uint(b.nextBirth)%trace.BatchLength]
+			m.driver.Initialize(&b.births[uint(b.nextBirth)%trace.BatchLength])
 			b.nextBirth++
 			m.oracle.expect(byID[e.Object], e)
 			m.oracle.count(e)
 		case trace.OpGet:
+			m.load(e.Place)
 			continue
 		default:
 			if e.Op == trace.OpDeath || m.clock.work+object.Nanos(e.Amount) >= m.stats.observeAt {
@@ -191,10 +193,11 @@ func (b *batcher) replay(records []trace.Event, idle bool) int {
 		}
 		if value := byID[e.Object]; idle && e.Place.Holder == 0 {
 			roots[e.Place.Slot] = value
-		} else if s := (heap.Slot{Holder: byID[e.Place.Holder], Index: e.Place.Slot}); idle && m.driver.StoreUnheard(s, value) {
+		} else if idle && m.driver.StoreUnheard(heap.Slot{Holder: byID[e.Place.Holder], Index: e.Place.Slot}, value) {
 			b.unheard++
+			m.clock.accesses++
 		} else {
-			m.driver.Store(s, value)
+			m.store(e.Place, value)
 		}
 	}
 	return len(records)

@@ -9,10 +9,11 @@ import (
 
 // A clock tells the simulated time: the program's own, and what the machine has added to it.
 type clock struct {
-	machine          *machine.Machine
-	perEvent         machine.Picos
-	event            int64 // the number of the current one
-	work, finalizers object.Nanos
+	machine             *machine.Machine
+	perEvent, perAccess machine.Picos
+	accesses            int64 // loads from objects, and stores into them
+	event               int64 // the number of the current one
+	work, finalizers    object.Nanos
 }
 
 // A moment is a time within one event, at which all of its deaths, or all of its frees, count as happening.
@@ -28,10 +29,12 @@ var errTooLong = errors.New("simulated time is past the limit: 26 days of GC wor
 
 func nanos(t machine.Picos) object.Nanos { return object.Nanos(t / 1000) }
 
-func (c *clock) program() object.Nanos { return c.work + nanos(machine.Picos(c.event)*c.perEvent) }
-func (c *clock) now() object.Nanos     { return c.at(c.machine.Delay()) }
+func (c *clock) program() object.Nanos {
+	return c.work + nanos(machine.Picos(c.event)*c.perEvent+machine.Picos(c.accesses)*c.perAccess)
+}
+func (c *clock) now() object.Nanos { return c.at(c.machine.Delay()) }
 
 // at returns the time within the current event at which the machine's Delay was so much.
 func (c *clock) at(delay machine.Picos) object.Nanos {
-	return c.program() + c.finalizers + nanos(delay)
+	return c.program() + c.finalizers + nanos(c.machine.Stalled()) + nanos(delay)
 }

@@ -22,6 +22,7 @@ func (s *statistics) result(names []string, free bool) *Result {
 	s.measureHeap(r.Metrics)
 	s.measureWork(r.Metrics, free)
 	s.measureTime(r)
+	r.Work = s.work()
 	s.measureScopes(r, names)
 	if s.mapper != nil {
 		r.HeapMap = s.mapper.heapMap()
@@ -47,17 +48,18 @@ func (s *statistics) measureHeap(m Metrics) {
 
 // totals are the running sums of which a run reports the part after its origin.
 type totals struct {
-	event, freed            int64
-	now, mutator, finalizer object.Nanos
-	background              machine.Picos
-	counts                  machine.Counts
-	log                     heap.Log
-	allocated               object.Bytes
+	event, accesses, freed           int64
+	now, mutator, finalizer, stalled object.Nanos
+	shares                           machine.Shares
+	background                       machine.Picos
+	counts                           machine.Counts
+	log                              heap.Log
+	allocated                        object.Bytes
 }
 
 func (s *statistics) totals() totals {
 	c, m := s.clock, s.clock.machine
-	return totals{c.event, s.oracle.freed.objects, c.now(), c.program(), c.finalizers, m.Total() - m.Delay(), *m.Counts(), s.driver.Heap().Log, s.oracle.born.bytes}
+	return totals{c.event, c.accesses, s.oracle.freed.objects, c.now(), c.program(), c.finalizers, nanos(m.Stalled()), *m.Shares(), m.Total() - m.Delay(), *m.Counts(), s.driver.Heap().Log, s.oracle.born.bytes}
 }
 
 func (s *statistics) measureWork(m Metrics, free bool) {
@@ -80,10 +82,26 @@ func (s *statistics) measureWork(m Metrics, free bool) {
 	m["gc_total_ns"], m["marked_objects"], m["copied_bytes"] = Whole(nanos(sum)), m["work.marked_objects"], m["work.copied_bytes"]
 }
 
+func (s *statistics) work() (w Work) {
+	now, then := s.totals(), &s.origin
+	w.Events, w.Accesses = now.event-then.event, now.accesses-then.accesses
+	for i := range machine.Counters() {
+		w.Paused[i] = now.shares.Paused[i] - then.shares.Paused[i]
+		w.Elapsed[i] = now.elapsed(i) - then.elapsed(i)
+	}
+	return w
+}
+
+// elapsed returns the work of one kind that was done on the program's core.
+func (t *totals) elapsed(w int) int64 {
+	return t.counts[w] - t.shares.Offloaded[w] + t.shares.Program[w]
+}
+
 func (s *statistics) measureTime(r *Result) {
 	m, now, then := r.Metrics, s.totals(), &s.origin
 	total, mutator, finalizer := now.now-then.now, now.mutator-then.mutator, now.finalizer-then.finalizer
 	m["mutator_ns"], m["finalizer_ns"], m["total_ns"] = Whole(mutator), Whole(finalizer), Whole(total)
+	m["stall_ns"] = Whole(now.stalled - then.stalled)
 	m["cpu_ns"] = Whole(total + nanos(now.background-then.background))
 	if m["throughput"] = Fraction(1); total > 0 {
 		m["throughput"] = Fraction(float64(mutator+finalizer) / float64(total))

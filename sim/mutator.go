@@ -58,6 +58,7 @@ func (m *mutator) apply(records []trace.Event) int {
 	case trace.OpSet:
 		m.store(e.Place, m.byID[e.Object])
 	case trace.OpGet:
+		m.load(e.Place)
 	case trace.OpDeath:
 		return m.die(records)
 	case trace.OpWork:
@@ -84,7 +85,17 @@ func (m *mutator) apply(records []trace.Event) int {
 	return 1
 }
 
+func (m *mutator) load(from trace.Place) {
+	if from.Holder != 0 {
+		m.clock.accesses++
+		m.driver.Load(heap.Slot{Holder: m.byID[from.Holder], Index: from.Slot})
+	}
+}
+
 func (m *mutator) store(into trace.Place, value heap.Ref) {
+	if into.Holder != 0 {
+		m.clock.accesses++
+	}
 	m.driver.Store(heap.Slot{Holder: m.byID[into.Holder], Index: into.Slot}, value)
 }
 

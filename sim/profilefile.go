@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
 	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
@@ -18,10 +20,8 @@ import (
 const (
 	maxUnitCost  = object.Millisecond
 	maxPauseCost = object.Second
+	maxCache     = 2 * object.GiB
 )
-
-// StockProfiles lists the cost profiles that can be asked for by name.
-func StockProfiles() []*Profile { return []*Profile{DefaultProfile()} }
 
 // A NamedCost is one entry of a Profile.
 type NamedCost struct {
@@ -29,9 +29,12 @@ type NamedCost struct {
 	*Cost
 }
 
-// Entries lists the profile's costs by their keys in a file: "event", then each kind of work.
+// Entries lists the profile's costs by their keys in a file: "event", "access", then each kind of work.
 func (p *Profile) Entries() []NamedCost {
-	entries := []NamedCost{{"event", "events, which cost the program this much under any collector", &p.Event}}
+	entries := []NamedCost{
+		{"event", "events, which cost the program this much under any collector", &p.Event},
+		{"access", "loads from objects and stores into them, on top of that", &p.Access},
+	}
 	for w, info := range machine.Counters() {
 		entries = append(entries, NamedCost{info.Name, info.Help, &p.Costs[w]})
 	}
@@ -61,6 +64,11 @@ func profileFormat() *yamlfile.Format {
 		Kind: "costs", Version: 1,
 		Keys: []yamlfile.Key{
 			{Name: "pause_threshold", Type: yamlfile.Time, Help: "Inline work within one event is a pause beyond this."},
+			{Name: "caches", Help: "The sizes of the caches, as far as one program can use them.", Type: yamlfile.Record(
+				yamlfile.Key{Name: "l1", Type: yamlfile.Size, Help: "The first level's data cache."},
+				yamlfile.Key{Name: "l2", Type: yamlfile.Size, Help: "The second level."},
+				yamlfile.Key{Name: "l3", Type: yamlfile.Size, Help: "The third level."},
+			)},
 			{Name: "costs", Type: yamlfile.Record(costs...), Help: "The costs that differ from the default profile's."},
 		},
 		Types: map[string]yamlfile.Type{"cost": yamlfile.Either(time, yamlfile.Record(
@@ -77,15 +85,34 @@ func ProfileSchema() []byte { return profileFormat().Schema() }
 // ReadProfile reads a cost profile, and names it by its path. What the file
 // leaves out is as in the default profile.
 func ReadProfile(path string) (*Profile, error) {
-	root, err := profileFormat().Read(path)
+	text, err := input.ReadText(path, yamlfile.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return ParseProfile(path, text)
+}
+
+// ParseProfile is ReadProfile for text in UTF-8.
+func ParseProfile(name string, text []byte) (*Profile, error) {
+	return parseProfile(*DefaultProfile(), name, text)
+}
+
+func parseProfile(base Profile, name string, text []byte) (*Profile, error) {
+	root, err := profileFormat().Parse(name, text)
 	if err != nil {
 		return nil, err
 	}
 	if len(root.Items()) == 0 {
 		return nil, root.Errorf("the cost profile is empty")
 	}
-	p := DefaultProfile()
-	p.Name = path
+	p := &base
+	p.Name = name
+	for _, n := range root.Get("caches").Items() {
+		if n.Bytes() < object.KiB || n.Bytes() > maxCache {
+			return nil, n.Errorf("%s: a cache has from 1 KiB to %s", n.Key, maxCache)
+		}
+		*map[string]*int64{"l1": &p.Caches.L1, "l2": &p.Caches.L2, "l3": &p.Caches.L3}[n.Key] = int64(n.Bytes())
+	}
 	if n := root.Get("pause_threshold"); n != nil {
 		if p.PauseThreshold = n.Nanos(); p.PauseThreshold > 1000*object.Second {
 			return nil, n.Errorf("pause_threshold: the most is 1000 s")
@@ -99,8 +126,8 @@ func ReadProfile(path string) (*Profile, error) {
 		}
 		i := slices.IndexFunc(entries, func(e NamedCost) bool { return e.Name == n.Key })
 		cost, limit := entries[i].Cost, maxUnitCost
-		if i > 0 { // the first is the event's
-			limit = MaxCost(machine.Work(i - 1))
+		if cost == &p.Costs[heap.Pauses] {
+			limit = maxPauseCost
 		}
 		picos, _ := parsePicos(time.Text()) // the format has checked it
 		if picos > 1000*float64(limit) {
@@ -133,7 +160,8 @@ func parsePicos(text string) (float64, error) {
 // Write writes the whole profile so that ReadProfile gives it back.
 func (p *Profile) Write(w io.Writer) error {
 	var b strings.Builder
-	fmt.Fprintf(&b, "format: %s\npause_threshold: %s\ncosts:\n", profileFormat().Tag(), p.PauseThreshold.Exact())
+	fmt.Fprintf(&b, "format: %s\npause_threshold: %s\ncaches: {l1: %s, l2: %s, l3: %s}\ncosts:\n", profileFormat().Tag(), p.PauseThreshold.Exact(),
+		object.Bytes(p.Caches.L1).Exact(), object.Bytes(p.Caches.L2).Exact(), object.Bytes(p.Caches.L3).Exact())
 	for _, e := range p.Entries() {
 		fmt.Fprintf(&b, "  # %s\n  %s: {time: %sns, basis: %s", e.Help, e.Name, strconv.FormatFloat(e.Nanos(), 'f', -1, 64), e.Basis())
 		if e.Source != "" {

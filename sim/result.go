@@ -3,6 +3,7 @@ package sim
 import (
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -32,8 +33,16 @@ type Result struct {
 	Samples []Sample // in order; at most about a thousand, however long the run
 	// Scopes holds the latency of every finished visit to each named scope, ascending. It has at most MaxScopes.
 	Scopes   map[string][]object.Nanos
+	Work     Work
 	Timeline *Timeline
 	HeapMap  *HeapMap // if Config.HeapMap asked for it
+}
+
+// Work says what a run's times are made of, so that they can be priced again.
+type Work struct {
+	Events, Accesses int64
+	// Elapsed is what the program's core did, for the program too, and Paused the part of that in collections' pauses.
+	Elapsed, Paused machine.Counts
 }
 
 // A Pause is one stop of the program.

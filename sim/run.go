@@ -136,8 +136,8 @@ func (s *Replay) wire(objects int64) (err error) {
 	d := heap.NewDriver(heap.Config{
 		Limit: c.Heap, Header: c.Collector.Options.Size("header"), Roots: int(t.Summary.Roots), FreeRoots: t.MadeUpRoots, Hints: t.Hints &^ c.Ignore,
 		Objects: int(objects), Slots: int(min(slotsGuess(&t.Summary, objects), 1<<28)), Freeing: m.freeing, Freed: s.oracle.checkFreed,
-	}, machine.New(prices, cmp.Or(c.Cores, DefaultCores)))
-	s.clock = clock{machine: &d.Heap().Machine, perEvent: c.Costs.Event.Time}
+	}, machine.New(prices, c.Costs.Caches, cmp.Or(c.Cores, DefaultCores)))
+	s.clock = clock{machine: &d.Heap().Machine, perEvent: c.Costs.Event.Time, perAccess: c.Costs.Access.Time}
 	s.oracle = oracle{
 		trace: t, config: c, driver: d, clock: &s.clock, records: hostmem.Make[record](1, int(objects)+1),
 		reclaimed: s.stats.reclaimed, detailed: c.Objects != nil || usesTimely(&t.Summary),

@@ -108,7 +108,7 @@ func (c *collector) inside(r heap.Ref, visit func(target heap.Ref, o *heap.Objec
 			continue
 		}
 		if o := h.Object(target); !c.outside(o) {
-			h.Touch(o)
+			h.Touch(o, machine.Dependent)
 			if !keystone {
 				h.Count(heap.VisitedTests, 1)
 			}

@@ -69,13 +69,14 @@ func (d *deferred) Flush() {
 	}
 	for i, old := range d.olds {
 		if old != 0 {
-			h.Touch(h.Object(old))
 			c.drop(old, c.isKeystone(slots[i].Holder))
 		}
 	}
 	// A new object may have been dropped by a root, unseen.
 	for _, r := range d.born {
-		if o := h.Object(r); c.unreferenced(r, o) {
+		o := h.Object(r)
+		h.Touch(o, machine.Independent)
+		if c.unreferenced(r, o) {
 			c.zeroed(r, o)
 		} else {
 			c.suspect(r, o)

@@ -140,6 +140,7 @@ func (c *collector) raise(r heap.Ref, byKeystone bool) {
 		}
 	}
 	c.heap.Count(heap.CountUpdates, 1)
+	c.heap.Touch(c.heap.Object(r), machine.Independent)
 	*c.count(r)++
 }
 
@@ -151,6 +152,7 @@ func (c *collector) lower(r heap.Ref, o *heap.Object, byKeystone bool) (last boo
 		o.Flags &^= owned
 	} else {
 		c.heap.Count(heap.CountUpdates, 1)
+		c.heap.Touch(o, machine.Independent)
 		*count--
 	}
 	return *count == 0 && o.Flags&owned == 0
@@ -237,7 +239,7 @@ func (c *collector) empty(r heap.Ref, o *heap.Object, end machine.Picos) bool {
 		h.Count(heap.ScannedSlots, 1)
 		if target := slots[i]; target != 0 {
 			slots[i] = 0
-			h.Touch(h.Object(target))
+			h.Touch(h.Object(target), machine.Dependent)
 			c.drop(target, o.Hints&object.Keystone != 0)
 		}
 	}

@@ -153,7 +153,7 @@ func (c *collector) youngTime(eden int) machine.Picos {
 
 // slotPrice is the most that a remembered slot costs: its target may miss the cache.
 func (c *collector) slotPrice() machine.Picos {
-	return max(c.heap.Machine.Price(heap.RememberedSlots)+c.heap.Machine.Price(heap.CacheMisses)+c.heap.Machine.Price(heap.RememberedStores), 1)
+	return max(c.heap.Machine.Price(heap.RememberedSlots)+c.heap.Machine.Price(machine.CacheMisses)+c.heap.Machine.Price(heap.RememberedStores), 1)
 }
 
 // edenRoom returns how many more regions eden may take before a collection is due.

@@ -1,0 +1,166 @@
+package machine
+
+import (
+	"math/bits"
+)
+
+var xNear, xStreams, xMix, xL3 uint64 = 6, 512, 1, 0
+
+// An Address is a simulated address.
+type Address int64
+
+// Caches gives the size of each level, in bytes.
+type Caches struct{ L1, L2, L3 int64 }
+
+// An Access says how a read or a write meets the processor's pipeline.
+type Access uint8
+
+// The kinds of access.
+const (
+	// Dependent is a load whose address has only just been loaded, as along a list. The processor waits for it.
+	Dependent Access = iota
+	// Independent is a store, or a load whose address was known early. Several are under way at once.
+	Independent
+	sequential
+)
+
+// The kinds of waiting for memory. What hits the first level, or overlaps a hit in another, is free.
+var (
+	L2Hits           = Register(Counter{Name: "l2_hits", Phase: "memory", Help: "dependent loads served by the second-level cache"})
+	L3Hits           = Register(Counter{Name: "l3_hits", Phase: "memory", Help: "dependent loads served by the third-level cache"})
+	CacheMisses      = Register(Counter{Name: "cache_misses", Phase: "memory", Help: "dependent loads that waited for main memory"})
+	OverlappedMisses = Register(Counter{Name: "overlapped_misses", Phase: "memory", Help: "stores and independent loads that went to main memory"})
+	PrefetchedLines  = Register(Counter{Name: "prefetched_lines", Phase: "memory", Help: "lines of main memory that were fetched ahead, as a neighbour had just been used"})
+	StreamedLines    = Register(Counter{Name: "streamed_lines", Phase: "memory", Help: "lines of main memory that were cleared, copied or swept in order"})
+	OverlappedHits   = Register(Counter{Name: "overlapped_hits", Phase: "memory", Help: "stores and independent loads served by the third-level cache"})
+	PrefetchedHits   = Register(Counter{Name: "prefetched_hits", Phase: "memory", Help: "x"})
+)
+
+const (
+	lineShift    = 6
+	linesPerPage = 64
+	// free stands for no counter.
+	free = MaxWorks - 1
+)
+
+// A level is a four-way set-associative cache. A set is one word of four tags, the most recently used lowest.
+type level struct {
+	sets  []uint64
+	pages uint64 // in one way
+}
+
+func newLevel(bytes int64) level {
+	pages := max(uint64(bytes)/4/(linesPerPage<<lineShift), 1)
+	return level{make([]uint64, pages*linesPerPage), pages}
+}
+
+// use brings a line in, given the hash of its page, and reports whether it was there.
+func (l *level) use(line, page uint64) bool {
+	const ones, highs = 0x0001_0001_0001_0001, 0x8000_8000_8000_8000
+	set, tag := &l.sets[(page>>32)*l.pages>>32*linesPerPage+line%linesPerPage], page>>8&0xffff|1
+	differ := *set ^ tag*ones
+	found := (differ - ones) &^ differ & highs
+	// The ways up to the one found, or else all, move up by one.
+	moved := found ^ (found - 1)
+	*set = *set&^moved | *set<<16&moved | tag
+	return found != 0
+}
+
+// memory is the caches and the prefetcher. The program and the collector share them.
+type memory struct {
+	l1     []uint64 // direct-mapped, as it only has to filter
+	l2, l3 level
+	// bypass is the length from which a stream goes past the caches, as a large memset does.
+	bypass int64
+	// streams holds the line last fetched from each of some pages.
+	streams [1024]uint64
+}
+
+func newMemory(c Caches) memory {
+	if xL3 != 0 {
+		c.L3 = int64(xL3) << 20
+	}
+	return memory{l1: make([]uint64, 1<<(bits.Len64(uint64(max(c.L1>>lineShift, 1)))-1)), l2: newLevel(c.L2), l3: newLevel(c.L3), bypass: c.L2}
+}
+
+// nearest reports whether the first level has a line.
+func (c *memory) nearest(line uint64) bool { return c.l1[line&uint64(len(c.l1)-1)] == line }
+
+// fetch brings in a line that the first level lacks, and returns the kind of waiting that it took.
+func (c *memory) fetch(line uint64, how Access) Work {
+	c.l1[line&uint64(len(c.l1)-1)] = line
+	// The system gives a page any frame, so pages fall on the sets at random.
+	page := line / linesPerPage * 0x9e3779b97f4a7c15
+	if xMix != 0 {
+		page = (page ^ page>>32) * 0x9e3779b97f4a7c15
+	}
+	stream := &c.streams[page>>40&(xStreams-1)]
+	prefetched := line-*stream+xNear <= 2*xNear && xNear > 0
+	*stream = line
+	switch {
+	case c.l2.use(line, page):
+		if how == Dependent && !prefetched {
+			return L2Hits
+		}
+	case c.l3.use(line, page):
+		if how == sequential {
+			return free
+		} else if prefetched {
+			return PrefetchedHits
+		} else if how == Dependent {
+			return L3Hits
+		}
+		return OverlappedHits
+	case how == sequential:
+		return StreamedLines
+	case prefetched:
+		return PrefetchedLines
+	case how == Dependent:
+		return CacheMisses
+	default:
+		return OverlappedMisses
+	}
+	return free
+}
+
+// stream passes over some bytes in order, and returns how many lines came from main memory.
+func (c *memory) stream(from Address, bytes int64) (lines int64) {
+	if bytes >= c.bypass {
+		return bytes >> lineShift
+	}
+	for line, last := uint64(from)>>lineShift, uint64(from+Address(bytes)-1)>>lineShift; line <= last; line++ {
+		if !c.nearest(line) && c.fetch(line, sequential) != free {
+			lines++
+		}
+	}
+	return lines
+}
+
+// Touch charges the collector for reading or writing an address.
+func (m *Machine) Touch(a Address, how Access) {
+	if line := uint64(a) >> lineShift; !m.memory.nearest(line) {
+		m.Count(m.memory.fetch(line, how), 1)
+	}
+}
+
+// Stream charges the collector for passing over some bytes in order.
+func (m *Machine) Stream(from Address, bytes int64) {
+	m.Count(StreamedLines, m.memory.stream(from, bytes))
+}
+
+// ProgramTouch is Touch for the program, which waits as long.
+func (m *Machine) ProgramTouch(a Address, how Access) {
+	if line := uint64(a) >> lineShift; !m.memory.nearest(line) {
+		m.stall(m.memory.fetch(line, how), 1)
+	}
+}
+
+// ProgramStream is Stream for the program.
+func (m *Machine) ProgramStream(from Address, bytes int64) {
+	m.stall(StreamedLines, m.memory.stream(from, bytes))
+}
+
+func (m *Machine) stall(w Work, n int64) {
+	m.shares.Program[w%MaxWorks] += n
+	m.stalled += Picos(n) * m.prices[w%MaxWorks]
+}

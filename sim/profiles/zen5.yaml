@@ -1,0 +1,39 @@
+pause_threshold: 10us
+caches: {l1: 48KiB, l2: 1MiB, l3: 12MiB}
+costs:
+  event: 0.1ns
+  access: 0.3ns
+  l2_hits: 3.2ns
+  l3_hits: 12.3ns
+  cache_misses: 157ns
+  overlapped_misses: 12ns
+  prefetched_lines: 3ns
+  streamed_lines: 1ns
+  overlapped_hits: 1ns
+  prefetched_hits: 0.5ns
+  bump_allocations: 1ns
+  list_allocations: 4ns
+  zeroed_bytes: 0.009ns
+  barriers: 0.3ns
+  remembered_stores: 2ns
+  scanned_roots: 1ns
+  remembered_slots: 3ns
+  marked_objects: 5ns
+  atomic_marks: 4ns
+  shared_objects: 12ns
+  scanned_slots: 0.4ns
+  visited_tests: 0.6ns
+  copied_objects: 2ns
+  aged_objects: 6ns
+  copied_bytes: 0.02ns
+  compacted_objects: 8ns
+  skipped_objects: 2ns
+  marked_lines: 3ns
+  swept_cells: 0.7ns
+  free_list_steps: 2ns
+  count_updates: 0.5ns
+  released_objects: 4ns
+  cycle_steps: 8ns
+  witness_updates: 1.5ns
+  witness_steps: 5ns
+  pauses: 30000ns
