@@ -10,8 +10,15 @@ import (
 // reachable when it began.
 type Snapshot struct {
 	*Tracer
+	// Hybrid makes the barrier Go's, which shades the new referent as well as the old.
+	Hybrid bool
+	// Duty is how long each background thread works for a unit of the program's time. It starts as 1.
+	Duty float64
+
 	active  bool
 	barrier *Filter
+	// roots is how many the cycle began with, and slotsBefore the machine's count of scanned slots then.
+	roots, slotsBefore int64
 	// credit is how long background threads could have worked by the time at, and have not.
 	credit machine.Picos
 	at     object.Nanos
@@ -19,7 +26,7 @@ type Snapshot struct {
 
 // NewSnapshot installs the barrier.
 func NewSnapshot(h *Heap) *Snapshot {
-	s := &Snapshot{Tracer: NewTracer(h, Marked)}
+	s := &Snapshot{Tracer: NewTracer(h, Marked), Duty: 1}
 	s.postpones = true
 	s.barrier = NewFilter(h, Never, Barriers, BarrierFunc(s.write))
 	h.AddMarkBits()
@@ -35,9 +42,19 @@ func (s *Snapshot) Stop() { prepareTrace(s.heap, InitialMark) }
 // Start turns the barrier on, once the roots are given. Background threads work from the time now.
 func (s *Snapshot) Start(now object.Nanos) {
 	s.active = true
+	s.roots, s.slotsBefore = int64(len(s.postponed)), s.heap.Machine.Counts()[ScannedSlots]
 	s.barrier.From(0)
 	s.Idle(now)
 }
+
+// ScanWork returns the bytes of references that the cycle has read so far, in objects and in roots.
+func (s *Snapshot) ScanWork() (objects, roots object.Bytes) {
+	slots := s.heap.Machine.Counts()[ScannedSlots] - s.slotsBefore
+	return object.Bytes(slots) * ReferenceSize, object.Bytes(s.roots-int64(len(s.postponed))) * ReferenceSize
+}
+
+// ReferenceSize is the bytes of scan work in one slot.
+const ReferenceSize = 8
 
 func (s *Snapshot) deactivate() {
 	s.active = false
@@ -45,7 +62,11 @@ func (s *Snapshot) deactivate() {
 }
 
 // write is the barrier. A marking thread, if there is one, pays later for tracing what it shades.
-func (s *Snapshot) write(_ Slot, old, _ Ref) {
+func (s *Snapshot) write(_ Slot, old, value Ref) {
+	if s.Hybrid {
+		s.shadeBoth(old, value)
+		return
+	}
 	if old == 0 {
 		return
 	}
@@ -55,6 +76,18 @@ func (s *Snapshot) write(_ Slot, old, _ Ref) {
 	if !s.Atomic {
 		s.charge() // or it would pile up, and make a pause of the next slice
 	}
+}
+
+// shadeBoth is the hybrid barrier. It buffers every store, and the program's own thread shades what the buffer holds.
+func (s *Snapshot) shadeBoth(old, value Ref) {
+	s.heap.Count(RememberedStores, 1)
+	for _, r := range [...]Ref{old, value} {
+		if r != 0 {
+			s.heap.Count(VisitedTests, 1)
+			s.Shade(r)
+		}
+	}
+	s.charge()
 }
 
 // Blacken marks a new object, if marking is under way. Beside a marking thread, that too takes an atomic instruction.
@@ -90,7 +123,7 @@ func (s *Snapshot) Idle(now object.Nanos) { s.credit, s.at = min(s.credit, 0), n
 func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget machine.Picos) (more bool)) (more bool) {
 	const longest = 1000 * object.Second // no work takes as long, and the product cannot overflow
 	s.Atomic = threads > 0
-	s.credit += machine.Picos(min(max(now-s.at, 0), longest)) * 1000 * machine.Picos(threads)
+	s.credit += machine.Picos(float64(min(max(now-s.at, 0), longest)) * 1000 * float64(threads) * s.Duty)
 	for s.at, more = now, true; more && s.credit > 0; {
 		took, preempted := s.heap.Machine.Background(max(threads, 1), func() { more = work(s.credit) })
 		s.credit, s.at = s.credit-took, s.at+object.Nanos(preempted/1000)

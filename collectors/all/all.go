@@ -32,6 +32,7 @@ func Collectors() collectors.Registry {
 		marksweep.Definition(), copying.Definition(), generational.Definition(), refcount.Definition(),
 		markcompact.Definition(), immix.Definition(), concurrent.Definition(), regional.Definition(),
 		generational.Serial(),
+		concurrent.Go(),
 		nogc.Definition(),
 	}
 }

@@ -1,5 +1,5 @@
-// Package concurrent is a snapshot-at-the-beginning mark-sweep collector
-// (Yuasa, 1990), whose marking interleaves with the program's events.
+// Package concurrent is a snapshot-at-the-beginning mark-sweep collector (Yuasa, 1990), whose
+// marking interleaves with the program's events. It has two policies: a plain one, and Go's.
 //
 // Invariant: while marking, an object that was reachable when it began is
 // marked, or reachable from one that awaits scanning. New objects are born marked.
@@ -8,7 +8,7 @@
 //  2. Mark on background threads, or in slices on the program's own. If marking
 //     falls behind, allocation assists; if memory runs out, the program stops until it is done.
 //  3. Stop the program briefly to end marking.
-//  4. Sweep in the background, and as allocation needs it.
+//  4. Sweep in the background, and in proportion to allocation, so as to end before the next cycle.
 //
 // Tardy objects are kept apart, and taken as live by routine cycles. Immortals
 // are never marked or swept. A keystone's members need no mark test.
@@ -17,14 +17,16 @@ package concurrent
 import (
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
-	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// Definition describes the collector.
+// Definition describes the collector with the plain policy.
 func Definition() *collectors.Definition {
 	return &collectors.Definition{
-		Name: "concurrent", About: "marks and sweeps while the program runs", New: create,
+		Name: "concurrent", About: "marks and sweeps while the program runs",
+		New: func(env *collectors.Env) (collectors.Collector, error) {
+			return newCollector(env, plainPolicy{env}), nil
+		},
 		Options: []collectors.Option{
 			{Name: "background", Type: collectors.Whole, Default: "1", Max: 64, Live: true, Try: []string{"0", "1", "2"},
 				Help: "threads that mark and sweep beside the program; 0 marks in slices on the program's own thread"},
@@ -32,52 +34,103 @@ func Definition() *collectors.Definition {
 	}
 }
 
+// A policy turns a collector's options into the threads that it has, and the heap that it aims for.
+type policy interface {
+	schedule() schedule
+	target(*pacer) target
+}
+
+// A schedule says when the collector's own threads run.
+type schedule struct {
+	// cores is how many the threads and the program have between them.
+	cores, markers, sweepers int
+	// duty is how long each thread works for a unit of the program's time.
+	duty float64
+	// period, if set, is the longest time from one cycle to the next.
+	period object.Nanos
+}
+
+// plainPolicy has the threads that its option gives, and the goal of Sizing.
+type plainPolicy struct{ env *collectors.Env }
+
+func (p plainPolicy) schedule() schedule {
+	n := p.env.Options.Whole("background")
+	return schedule{cores: min(n+1, p.env.Heap.Machine.Cores()), markers: n, sweepers: n, duty: 1}
+}
+
+func (p plainPolicy) target(*pacer) target { return sizingTarget(p.env) }
+
+func sizingTarget(env *collectors.Env) target {
+	goal := env.Sizing.Goal()
+	return target{goal: goal, hard: scale(goal, 1+env.Options.Number("growth"))}
+}
+
 type collector struct {
-	side   *heap.Annex // the large and tardy spaces
 	env    *collectors.Env
 	heap   *heap.Heap
 	blocks *heap.Blocks
+	side   *heap.Annex // the large and tardy spaces
 	marker *heap.Snapshot
-	pacer  pacer
+
+	policy   policy
+	schedule schedule
+	pacer    pacer
+	limiter  limiter
+	marking  marking
+	sweeping sweeping
+
+	// placed sums the cells given out, and fresh the bytes of references in those since the last cycle began.
+	placed, fresh object.Bytes
 	// stepAt is the Allocated at which the collector next looks at its progress, and quantum how far apart those are.
 	stepAt, quantum object.Bytes
 	// checkAt is the Allocated at which the next cycle could first be due.
-	checkAt  object.Bytes
-	sweeping bool
-
-	// The cycle under way.
-	began           object.Nanos
-	allocated, room object.Bytes  // at its start
-	done, worst     machine.Picos // marking so far, and if all were alive
-	traced          object.Bytes  // at its start
-	// rate is the marking time per byte traced, as last seen.
-	rate float64
+	checkAt object.Bytes
+	// accountedAt is the time up to which the limiter has heard, and endedAt when the last cycle ended, if any has.
+	accountedAt, endedAt object.Nanos
+	// made is the lane's listener.
+	made func([]heap.Ref)
 }
 
-func create(env *collectors.Env) (collectors.Collector, error) {
+func newCollector(env *collectors.Env, p policy) *collector {
 	h := env.Heap
-	c := &collector{env: env, heap: h, blocks: heap.NewBlocks(h, "small"), marker: heap.NewSnapshot(h), quantum: h.BlockSize() / 16}
+	c := &collector{env: env, heap: h, blocks: heap.NewBlocks(h, "small"), marker: heap.NewSnapshot(h), policy: p, quantum: h.BlockSize() / 16}
 	c.side = heap.NewAnnex(h, c.blocks.Largest())
-	// Until it is measured, guess objects of 32 bytes with two references.
-	c.rate = float64(h.Machine.Price(heap.MarkedObjects)+2*h.Machine.Price(heap.ScannedSlots)+2*h.Machine.Price(heap.VisitedTests)) / 32
-	return c, nil
+	c.made = func(refs []heap.Ref) {
+		for _, r := range refs {
+			o := h.Object(r)
+			c.count(o, c.blocks.Cell(o))
+		}
+	}
+	c.Retune()
+	return c
 }
 
 // Paces implements collectors.Pacer.
 func (c *collector) Paces() {}
 
-// Retune implements collectors.Retuner: the goal may have moved.
-func (c *collector) Retune() { c.checkAt = 0 }
+// Retune implements collectors.Retuner: the threads or the goal may have changed.
+func (c *collector) Retune() {
+	c.schedule, c.checkAt, c.stepAt = c.policy.schedule(), 0, 0
+	c.marker.Duty = c.schedule.duty
+}
 
 func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	if !c.side.Place(r, c.blocks, overflow) {
 		return false
 	}
+	h := c.heap
+	o := h.Object(r)
+	c.count(o, h.SpaceOf(r).Cell(o))
 	c.marker.Blacken(r)
-	if c.heap.Allocated()+c.heap.Object(r).Size >= c.stepAt {
-		c.heap.RequestSafepoint()
+	if h.Allocated()+h.Footprint(o) >= c.stepAt {
+		h.RequestSafepoint()
 	}
 	return true
+}
+
+func (c *collector) count(o *heap.Object, cell object.Bytes) {
+	c.placed += cell
+	c.fresh += object.Bytes(o.Slots()) * heap.ReferenceSize
 }
 
 func (c *collector) Hinted(r heap.Ref, gained object.Hints) {
@@ -89,92 +142,56 @@ func (c *collector) Hinted(r heap.Ref, gained object.Hints) {
 
 func (c *collector) Lane() heap.Lane {
 	l := c.side.Lane(c.blocks)
-	l.Until = c.stepAt
+	l.Until, l.Made = c.stepAt, c.made
 	return l
 }
 
 func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.blocks, overflow) }
 
-// goal is Sizing's, or less if the heap would run out first. A few blocks are for classes that seldom need one.
-func (c *collector) goal() object.Bytes {
+// occupied returns the bytes in use, less the garbage that only awaits the sweep.
+func (c *collector) occupied() object.Bytes { return c.heap.Used() - c.heap.Sweeps.Garbage() }
+
+// target is the policy's, or less if the heap would run out first. A few blocks are for classes that seldom need one.
+func (c *collector) target() target {
 	headroom := c.blocks.Headroom()
-	return min(c.env.Sizing.Goal(), c.heap.Used()+max(headroom-4*c.heap.BlockSize(), headroom/2))
+	ceiling := c.heap.Used() + max(headroom-4*c.heap.BlockSize(), headroom/2)
+	return c.policy.target(&c.pacer).under(ceiling, c.pacer.marked)
 }
 
 func (c *collector) Step() {
-	h, now, threads := c.heap, c.env.Now(), c.env.Options.Whole("background")
-	c.stepAt = max(c.stepAt, h.Allocated()+c.quantum)
+	h, now := c.heap, c.env.Now()
 	switch {
 	case c.env.Pragmas&(object.NoFinalization|object.Local) != 0:
 		c.marker.Idle(now)
 	case c.marker.Active():
-		if c.marker.Run(now, threads, c.mark) && c.env.Pragmas&object.NoDelay == 0 {
-			c.assist()
+		if !c.markingIsDue(now) {
+			h.RequestSafepoint()
+			return
 		}
-		if !c.marker.Pending() && !c.env.Restrained {
-			c.finish(c.marker.Remark)
-		}
-	case c.sweeping && threads > 0:
-		c.sweeping = c.marker.Run(now, threads, func(machine.Picos) bool { return h.Sweeps.Step() })
-	case c.sweeping:
-		c.sweeping = h.Sweeps.Step()
-	case !c.env.Restrained && h.Allocated() >= c.checkAt:
-		if left := c.pacer.trigger(c.goal()) - h.Used(); left > 0 {
-			c.checkAt = h.Allocated() + left/4
-			c.stepAt = max(c.stepAt, c.checkAt)
-		} else {
-			c.start(false)
-		}
+		c.mark(now)
+	default:
+		c.sweep(now)
+		c.startIfDue(now)
 	}
+	c.stepAt = max(c.stepAt, h.Allocated()+c.quantum)
 }
 
-func (c *collector) mark(budget machine.Picos) bool {
-	before := c.heap.Machine.Spent()
-	more := c.marker.Step(budget)
-	c.done += c.heap.Machine.Spent() - before
-	return more
-}
-
-// assist makes the program do the marking that is overdue.
-func (c *collector) assist() {
-	// The room goes sooner than planned if the program turns to other sizes.
-	share := float64(max(c.heap.Allocated()-c.allocated, c.room-(c.goal()-c.heap.Used()))) / float64(c.room)
-	// Work falls due evenly, so a change of plan is not one long pause.
-	limit := machine.Picos(4 * float64(c.worst) * float64(c.quantum) / float64(c.room))
-	c.mark(min(c.pacer.owed(share, c.done, c.worst)-c.done, max(limit, c.env.PauseThreshold/2)))
-}
-
-func (c *collector) start(complete bool) {
-	h, t := c.heap, c.marker.Tracer
-	c.marker.Stop()
-	c.side.Condemn(t, complete)
-	c.began, c.allocated, c.traced = c.env.Now(), h.Allocated(), h.Log.Traced
-	c.room, c.done, c.worst = max(c.goal()-h.Used(), 1), 0, machine.Picos(c.rate*float64(h.Used()))
-	t.Condemn(c.blocks, heap.Mark)
-	c.side.Roots(t)
-	c.sweeping, c.checkAt, c.stepAt = false, 0, h.Allocated()+c.quantum
-	c.marker.Start(c.env.Now())
-}
-
-// finish ends marking within a pause, and starts the sweep.
-func (c *collector) finish(endMarking func()) {
-	h, before := c.heap, c.heap.Machine.Spent()
-	endMarking()
-	c.done += h.Machine.Spent() - before
-	c.sweeping = true
-	c.side.Sweep()
-	c.blocks.Sweep()
-
-	born := h.Allocated() - c.allocated
-	c.pacer = pacer{live: max(h.Used()-h.Sweeps.Garbage()-born, 0), work: max(c.done, 1), runway: c.room}
-	if threads, elapsed := c.env.Options.Whole("background"), c.env.Now()-c.began; threads > 0 && born > 0 {
-		c.pacer.runway = object.Bytes(min(float64(born)*float64(c.done)/float64(threads)/float64(1000*max(elapsed, 1)), float64(h.Limit())))
+// startIfDue starts a cycle at the trigger, or when the schedule's period is over.
+func (c *collector) startIfDue(now object.Nanos) {
+	h := c.heap
+	overdue := c.schedule.period > 0 && c.endedAt > 0 && now-c.endedAt > c.schedule.period
+	if c.env.Restrained || h.Allocated() < c.checkAt && !overdue {
+		return
 	}
-	if traced := h.Log.Traced - c.traced; traced > 0 {
-		c.rate = float64(c.done) / float64(traced)
+	left := c.pacer.trigger(c.target()) - c.occupied()
+	if left <= 0 || overdue {
+		c.start(false)
+		return
 	}
-	c.env.Sizing.Update(c.pacer.live)
-	c.marker.Idle(c.env.Now())
+	// The trigger moves as free cells are used up, so look again well before it.
+	if c.checkAt = h.Allocated() + left/4; !c.sweeping.active {
+		c.stepAt = max(c.stepAt, c.checkAt)
+	}
 }
 
 // Collect is the full stop: it finishes the cycle under way, or does a whole one.
@@ -186,5 +203,8 @@ func (c *collector) Collect(depth collectors.Depth) {
 		c.start(depth >= collectors.Complete)
 	}
 	c.side.Stop()
-	c.finish(c.marker.Finish)
+	before := c.heap.Machine.Spent()
+	c.marker.Finish()
+	c.marking.assisted += c.heap.Machine.Spent() - before
+	c.finish(0)
 }
