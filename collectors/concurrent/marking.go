@@ -97,7 +97,8 @@ func (c *collector) assist() {
 		tolerated = m.debt
 	}
 	before := m.assisted
-	for m.debt > 0 && (m.assisted-before < c.env.PauseThreshold/2 || m.debt > tolerated) && c.scan(1, &m.assisted) {
+	for c.marker.Pending() && m.debt > 0 && (m.assisted-before < c.env.PauseThreshold/2 || m.debt > tolerated) {
+		c.scan(1, &m.assisted)
 	}
 	took := nanos(m.assisted - before)
 	c.limiter.add(0, took)
