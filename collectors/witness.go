@@ -125,7 +125,7 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 		return
 	}
 	w.heap.Count(heap.WitnessUpdates, 1)
-	w.heap.Touch(w.heap.Object(value), machine.Independent)
+	w.heap.Touch(w.heap.Object(value), machine.Update)
 	n := w.node(value)
 	if l == 0 {
 		n.roots++
@@ -139,7 +139,7 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 // drop takes away the reference that a link or a root had.
 func (w *witness) drop(r heap.Ref, l uint32) {
 	w.heap.Count(heap.WitnessUpdates, 1)
-	w.heap.Touch(w.heap.Object(r), machine.Independent)
+	w.heap.Touch(w.heap.Object(r), machine.Update)
 	n, cut := w.node(r), false
 	if l == 0 {
 		n.roots--

@@ -126,7 +126,7 @@ func (d Driver) StoreUnheard(s Slot, value Ref) bool {
 		return false
 	}
 	d.h.slots[o.first+s.Index] = value
-	d.h.Machine.ProgramTouch(o.slotAddress(s.Index), machine.Independent)
+	d.h.Machine.ProgramTouch(o.slotAddress(s.Index), machine.Update)
 	return true
 }
 

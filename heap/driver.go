@@ -101,7 +101,7 @@ func (d Driver) Store(s Slot, value Ref) {
 	o := &h.objects[s.Holder]
 	p := &h.slotsOf(o)[s.Index]
 	old := *p
-	h.Machine.ProgramTouch(o.slotAddress(s.Index), machine.Independent)
+	h.Machine.ProgramTouch(o.slotAddress(s.Index), machine.Update)
 	if *p = value; b.onSlots != nil {
 		b.onSlots.Write(s, old, value)
 	}

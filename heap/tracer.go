@@ -354,6 +354,9 @@ func (t *Tracer) scanning() bool { return len(t.grey) > 0 || t.partial.Holder !=
 func (t *Tracer) charge() {
 	h := t.heap
 	h.Count(MarkedObjects, t.objects)
+	if !t.Cheney {
+		h.Count(StackedObjects, t.objects)
+	}
 	if t.Atomic {
 		h.Count(AtomicMarks, t.objects)
 	} else if h.Machine.Threads() > 1 && h.Log.pause != "" {

@@ -15,6 +15,7 @@ var (
 	ScannedRoots     = register("scanned_roots", "roots", "roots scanned")
 	RememberedSlots  = register("remembered_slots", "roots", "slots scanned on dirty cards or from remembered sets")
 	MarkedObjects    = register("marked_objects", "marking", "objects that a trace reached, whether it then copied them or not")
+	StackedObjects   = register("stacked_objects", "marking", "of those, the ones that passed through a mark stack, which Cheney's scan does without")
 	AtomicMarks      = register("atomic_marks", "marking", "objects marked beside a running program, which takes an atomic instruction")
 	SharedObjects    = register("shared_objects", "marking", "objects that one of several threads claimed atomically, and passed through a work-stealing queue")
 	ScannedSlots     = register("scanned_slots", "marking", "slots read in reached objects")
@@ -66,5 +67,5 @@ func newSideTable(h *Heap, shift uint) sideTable {
 
 // touch charges for the memory of the entry for an address.
 func (t sideTable) touch(h *Heap, a Address) {
-	h.Machine.Touch(t.base+a>>(t.shift&63), machine.Independent)
+	h.Machine.Touch(t.base+a>>(t.shift&63), machine.Update)
 }

@@ -4,8 +4,6 @@ import (
 	"math/bits"
 )
 
-var xNear, xStreams, xMix, xL3 uint64 = 6, 512, 1, 0
-
 // An Address is a simulated address.
 type Address int64
 
@@ -19,28 +17,44 @@ type Access uint8
 const (
 	// Dependent is a load whose address has only just been loaded, as along a list. The processor waits for it.
 	Dependent Access = iota
-	// Independent is a store, or a load whose address was known early. Several are under way at once.
+	// Independent is a load whose address was known early. A few are under way at once.
 	Independent
+	// Update is a store, or a change of a count or a bit, that nothing waits for.
+	Update
 	sequential
 )
 
-// The kinds of waiting for memory. What hits the first level, or overlaps a hit in another, is free.
+// The kinds of waiting for memory. What they do not name, such as a hit in the first level, is free.
 var (
 	L2Hits           = Register(Counter{Name: "l2_hits", Phase: "memory", Help: "dependent loads served by the second-level cache"})
 	L3Hits           = Register(Counter{Name: "l3_hits", Phase: "memory", Help: "dependent loads served by the third-level cache"})
 	CacheMisses      = Register(Counter{Name: "cache_misses", Phase: "memory", Help: "dependent loads that waited for main memory"})
-	OverlappedMisses = Register(Counter{Name: "overlapped_misses", Phase: "memory", Help: "stores and independent loads that went to main memory"})
+	OverlappedMisses = Register(Counter{Name: "overlapped_misses", Phase: "memory", Help: "independent loads that went to main memory"})
+	StoreMisses      = Register(Counter{Name: "store_misses", Phase: "memory", Help: "stores and updates that went to main memory"})
 	PrefetchedLines  = Register(Counter{Name: "prefetched_lines", Phase: "memory", Help: "lines of main memory that were fetched ahead, as a neighbour had just been used"})
 	StreamedLines    = Register(Counter{Name: "streamed_lines", Phase: "memory", Help: "lines of main memory that were cleared, copied or swept in order"})
 	OverlappedHits   = Register(Counter{Name: "overlapped_hits", Phase: "memory", Help: "stores and independent loads served by the third-level cache"})
-	PrefetchedHits   = Register(Counter{Name: "prefetched_hits", Phase: "memory", Help: "x"})
 )
 
 const (
 	lineShift    = 6
 	linesPerPage = 64
+	// A line is prefetched if the last one fetched from its page, either way, was this near.
+	near = 6
 	// free stands for no counter.
 	free = MaxWorks - 1
+)
+
+// waiting says what a line costs, by the kind of Access, where it was found in one place.
+type waiting struct {
+	by         [4]Work
+	prefetched Work
+}
+
+var (
+	inL2     = waiting{[4]Work{L2Hits, free, free, free}, free}
+	inL3     = waiting{[4]Work{L3Hits, OverlappedHits, OverlappedHits, free}, free}
+	inMemory = waiting{[4]Work{CacheMisses, OverlappedMisses, StoreMisses, StreamedLines}, PrefetchedLines}
 )
 
 // A level is a four-way set-associative cache. A set is one word of four tags, the most recently used lowest.
@@ -72,14 +86,14 @@ type memory struct {
 	l2, l3 level
 	// bypass is the length from which a stream goes past the caches, as a large memset does.
 	bypass int64
-	// streams holds the line last fetched from each of some pages.
-	streams [1024]uint64
+	// streams is the prefetcher's table: the line last fetched from each recent page.
+	streams [512]uint64
+	// underWay is the line last asked for without waiting, and wait what a dependent load of it would cost.
+	underWay uint64
+	wait     Work
 }
 
 func newMemory(c Caches) memory {
-	if xL3 != 0 {
-		c.L3 = int64(xL3) << 20
-	}
 	return memory{l1: make([]uint64, 1<<(bits.Len64(uint64(max(c.L1>>lineShift, 1)))-1)), l2: newLevel(c.L2), l3: newLevel(c.L3), bypass: c.L2}
 }
 
@@ -88,39 +102,27 @@ func (c *memory) nearest(line uint64) bool { return c.l1[line&uint64(len(c.l1)-1
 
 // fetch brings in a line that the first level lacks, and returns the kind of waiting that it took.
 func (c *memory) fetch(line uint64, how Access) Work {
-	c.l1[line&uint64(len(c.l1)-1)] = line
+	const golden = 0x9e3779b97f4a7c15
 	// The system gives a page any frame, so pages fall on the sets at random.
-	page := line / linesPerPage * 0x9e3779b97f4a7c15
-	if xMix != 0 {
-		page = (page ^ page>>32) * 0x9e3779b97f4a7c15
+	page := line / linesPerPage * golden
+	page = (page ^ page>>32) * golden
+	stream := &c.streams[page>>40%uint64(len(c.streams))]
+	prefetched := line-*stream+near <= 2*near
+	c.l1[line&uint64(len(c.l1)-1)], *stream = line, line
+	waits := &inMemory
+	if c.l2.use(line, page) {
+		waits = &inL2
+	} else if c.l3.use(line, page) {
+		waits = &inL3
 	}
-	stream := &c.streams[page>>40&(xStreams-1)]
-	prefetched := line-*stream+xNear <= 2*xNear && xNear > 0
-	*stream = line
 	switch {
-	case c.l2.use(line, page):
-		if how == Dependent && !prefetched {
-			return L2Hits
-		}
-	case c.l3.use(line, page):
-		if how == sequential {
-			return free
-		} else if prefetched {
-			return PrefetchedHits
-		} else if how == Dependent {
-			return L3Hits
-		}
-		return OverlappedHits
 	case how == sequential:
-		return StreamedLines
 	case prefetched:
-		return PrefetchedLines
-	case how == Dependent:
-		return CacheMisses
-	default:
-		return OverlappedMisses
+		return waits.prefetched
+	case how != Dependent && waits != &inL2:
+		c.underWay, c.wait = line, waits.by[Dependent]
 	}
-	return free
+	return waits.by[how%4]
 }
 
 // stream passes over some bytes in order, and returns how many lines came from main memory.
@@ -140,6 +142,9 @@ func (c *memory) stream(from Address, bytes int64) (lines int64) {
 func (m *Machine) Touch(a Address, how Access) {
 	if line := uint64(a) >> lineShift; !m.memory.nearest(line) {
 		m.Count(m.memory.fetch(line, how), 1)
+	} else if how == Dependent && line == m.memory.underWay {
+		m.Count(m.memory.wait, 1)
+		m.memory.underWay = 0
 	}
 }
 
@@ -152,6 +157,9 @@ func (m *Machine) Stream(from Address, bytes int64) {
 func (m *Machine) ProgramTouch(a Address, how Access) {
 	if line := uint64(a) >> lineShift; !m.memory.nearest(line) {
 		m.stall(m.memory.fetch(line, how), 1)
+	} else if how == Dependent && line == m.memory.underWay {
+		m.stall(m.memory.wait, 1)
+		m.memory.underWay = 0
 	}
 }
 

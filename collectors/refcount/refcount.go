@@ -140,7 +140,7 @@ func (c *collector) raise(r heap.Ref, byKeystone bool) {
 		}
 	}
 	c.heap.Count(heap.CountUpdates, 1)
-	c.heap.Touch(c.heap.Object(r), machine.Independent)
+	c.heap.Touch(c.heap.Object(r), machine.Update)
 	*c.count(r)++
 }
 
@@ -152,7 +152,7 @@ func (c *collector) lower(r heap.Ref, o *heap.Object, byKeystone bool) (last boo
 		o.Flags &^= owned
 	} else {
 		c.heap.Count(heap.CountUpdates, 1)
-		c.heap.Touch(o, machine.Independent)
+		c.heap.Touch(o, machine.Update)
 		*count--
 	}
 	return *count == 0 && o.Flags&owned == 0

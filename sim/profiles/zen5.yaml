@@ -1,39 +1,40 @@
 pause_threshold: 10us
-caches: {l1: 48KiB, l2: 1MiB, l3: 12MiB}
+caches: {l1: 48KiB, l2: 1MiB, l3: 16MiB}
 costs:
   event: 0.1ns
   access: 0.3ns
   l2_hits: 3.2ns
   l3_hits: 12.3ns
   cache_misses: 157ns
-  overlapped_misses: 12ns
+  overlapped_misses: 45ns
   prefetched_lines: 3ns
   streamed_lines: 1ns
   overlapped_hits: 1ns
-  prefetched_hits: 0.5ns
   bump_allocations: 1ns
-  list_allocations: 4ns
+  list_allocations: 3ns
   zeroed_bytes: 0.009ns
   barriers: 0.3ns
   remembered_stores: 2ns
   scanned_roots: 1ns
   remembered_slots: 3ns
-  marked_objects: 5ns
+  marked_objects: 3ns
   atomic_marks: 4ns
   shared_objects: 12ns
   scanned_slots: 0.4ns
   visited_tests: 0.6ns
-  copied_objects: 2ns
+  copied_objects: 1.5ns
   aged_objects: 6ns
   copied_bytes: 0.02ns
   compacted_objects: 8ns
   skipped_objects: 2ns
   marked_lines: 3ns
-  swept_cells: 0.7ns
+  swept_cells: 2ns
   free_list_steps: 2ns
-  count_updates: 0.5ns
-  released_objects: 4ns
+  count_updates: 0.3ns
+  released_objects: 3ns
   cycle_steps: 8ns
   witness_updates: 1.5ns
   witness_steps: 5ns
   pauses: 30000ns
+  store_misses: 8.4ns
+  stacked_objects: 4ns
