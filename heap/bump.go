@@ -11,6 +11,7 @@ import (
 type Bump struct {
 	Ledger
 	top, capacity object.Bytes
+	span          object.Bytes // the addresses that a zone has
 	// weight is what each byte commits as the space grows: 0 if it committed all
 	// at the start, 2 if it needs a copy reserve.
 	weight  object.Bytes
@@ -28,7 +29,7 @@ func NewBump(h *Heap, name string) *Bump {
 
 // NewZone makes a zone: a bump space of a fixed capacity, such as a nursery. It holds nothing until Claim.
 func NewZone(h *Heap, name string, capacity object.Bytes) *Bump {
-	b := &Bump{capacity: capacity}
+	b := &Bump{capacity: capacity, span: capacity}
 	h.Open(b, name, capacity, BumpAllocations)
 	return b
 }
@@ -36,14 +37,15 @@ func NewZone(h *Heap, name string, capacity object.Bytes) *Bump {
 // Claim commits a zone's whole capacity, if the heap has it.
 func (b *Bump) Claim() bool { return b.Commit(b.capacity - b.Committed) }
 
-// Resize gives an empty zone another capacity, at new addresses, if the heap has it.
+// Resize gives a zone another capacity, if the heap has it and the zone's objects fit.
+// To grow larger than it has ever been, a zone takes new addresses, and so must be empty.
 func (b *Bump) Resize(capacity object.Bytes) bool {
-	if b.top > 0 || !b.Commit(capacity-b.Committed) {
+	if capacity < b.top || capacity > b.span && b.top > 0 || !b.Commit(capacity-b.Committed) {
 		return false
 	}
 	h := b.heap
-	if capacity > b.capacity {
-		b.Base, b.Extent = h.nextBase, 0
+	if capacity > b.span {
+		b.Base, b.Extent, b.span = h.nextBase, 0, capacity
 		h.nextBase += Address(capacity+align-1) &^ (align - 1)
 	}
 	b.capacity = capacity
@@ -55,6 +57,15 @@ func (b *Bump) Capacity() object.Bytes { return b.capacity }
 
 // Top returns how far the space is filled, holes included.
 func (b *Bump) Top() object.Bytes { return b.top }
+
+// Offset returns how far into the space an object of its own lies.
+func (b *Bump) Offset(r Ref) object.Bytes { return b.offset(&b.heap.objects[r]) }
+
+// Skip leaves a hole of n bytes at the top, which must be Available.
+func (b *Bump) Skip(n object.Bytes) {
+	b.Commit(n * b.weight)
+	b.top += n
+}
 
 // Place implements Space.
 func (b *Bump) Place(r Ref) bool {

@@ -10,6 +10,7 @@ import (
 	"github.com/gcsim-project/gcsim/collectors/markcompact"
 	"github.com/gcsim-project/gcsim/collectors/marksweep"
 	"github.com/gcsim-project/gcsim/collectors/nogc"
+	"github.com/gcsim-project/gcsim/collectors/parallel"
 	"github.com/gcsim-project/gcsim/collectors/refcount"
 	"github.com/gcsim-project/gcsim/collectors/regional"
 )
@@ -32,6 +33,7 @@ func Collectors() collectors.Registry {
 		marksweep.Definition(), copying.Definition(), generational.Definition(), refcount.Definition(),
 		markcompact.Definition(), immix.Definition(), concurrent.Definition(), regional.Definition(),
 		generational.Serial(),
+		parallel.Definition(),
 		concurrent.Go(),
 		nogc.Definition(),
 	}

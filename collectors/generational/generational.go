@@ -19,6 +19,7 @@ package generational
 
 import (
 	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/collectors/hotspot"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -44,7 +45,7 @@ type collector struct {
 
 	threshold  int // the age from which survivors are promoted
 	ages       ageTable
-	promotions paddedAverage
+	promotions hotspot.PaddedAverage
 	through    heap.Generation // the oldest generation being evacuated
 	ageing     bool
 	// tight says that a full collection left no room for a young one, so allocation may spill.
@@ -66,7 +67,7 @@ func build(env *collectors.Env, s settings) *collector {
 	if s.generations == 1 {
 		s.nursery, s.survivor = 0, 0
 	}
-	c := &collector{settings: s, env: env, heap: h, threshold: s.tenure}
+	c := &collector{settings: s, env: env, heap: h, threshold: s.tenure, promotions: hotspot.Promotions()}
 	c.eden, c.from, c.to = c.zone("nursery", s.nursery, 0), c.zone("survivor", s.survivor, 0), c.zone("survivor", s.survivor, 0)
 	for g := 1; g < s.generations-1; g++ {
 		c.middles = append(c.middles, c.zone("middle", s.middle, heap.Generation(g)))
@@ -156,7 +157,7 @@ func (c *collector) Collect(depth collectors.Depth) {
 	}
 	if int(g) == len(c.middles) && !c.policy.promotionIsSafe(c) {
 		if !c.tight {
-			c.promotions.add(0) // HotSpot counts the skipped attempt so
+			c.promotions.Add(0) // HotSpot counts the skipped attempt so
 		}
 		c.collectFull()
 		return
@@ -210,7 +211,7 @@ func (c *collector) collectYoung(g heap.Generation) bool {
 	}
 	c.from, c.to = c.to, c.from
 	if g+1 == c.oldest() { // a failed attempt counts too, with what it did promote
-		c.promotions.add(c.oldBytes() - before)
+		c.promotions.Add(c.oldBytes() - before)
 	}
 	if emptied {
 		c.threshold = c.policy.threshold(c)
@@ -285,7 +286,7 @@ func (c *collector) followRequests() {
 		c.tenure, c.threshold = tenure, tenure
 	}
 	size := choose(o, "nursery", o.Size, c.nursery)
-	if size != c.nursery && c.generations > 1 && c.eden.Resize(size) {
+	if size != c.nursery && c.generations > 1 && c.eden.Top() == 0 && c.eden.Resize(size) {
 		c.nursery = size
 	}
 	c.env.Note("nursery", "")

@@ -60,5 +60,5 @@ func (c *collector) guaranteesPromotion() bool {
 	for _, m := range c.middles {
 		young += m.Top()
 	}
-	return !c.tight && c.to.Top() == 0 && c.tenured.available() >= min(young, c.promotions.padded())
+	return !c.tight && c.to.Top() == 0 && c.tenured.available() >= min(young, c.promotions.Padded())
 }

@@ -30,11 +30,10 @@ func Options() []collectors.Option {
 type Layout struct{ Young, Grain object.Bytes }
 
 // NewLayout divides a heap as the options say. The grain is HotSpot's for the collector,
-// and is scaled down only in a heap that is smaller than any JVM's.
+// and is scaled down only in a heap that is too small for a JVM.
 func NewLayout(o collectors.Options, limit, grain object.Bytes) (Layout, error) {
-	const leastJVMHeap = 2 * object.MiB
-	if limit < leastJVMHeap {
-		grain = heap.Scaled(limit, 64, 8, grain)
+	if limit < 4*object.MiB {
+		grain = heap.Scaled(limit, 32, 8, grain)
 	}
 	l := Layout{Young: limit / object.Bytes(o.Whole("new-ratio")+1), Grain: grain}
 	if o.Given("young") {

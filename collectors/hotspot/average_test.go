@@ -1,4 +1,4 @@
-package generational
+package hotspot
 
 import (
 	"testing"
@@ -7,14 +7,14 @@ import (
 )
 
 func TestPaddedAverageIsAsWorkedByHand(t *testing.T) {
-	var p paddedAverage
+	p := Promotions()
 	for i, step := range []struct{ sample, want object.Bytes }{
 		{1024, 1024},         // weight 1: no deviation yet
 		{2048, 1536 + 3*256}, // weight 1/2
 		{0, 1029 + 3*256},    // weight 33%, and a zero leaves the deviation alone
 	} {
-		if p.add(step.sample); p.padded() != step.want {
-			t.Errorf("after sample %d: got %d, want %d", i+1, p.padded(), step.want)
+		if p.Add(step.sample); p.Padded() != step.want {
+			t.Errorf("after sample %d: got %d, want %d", i+1, p.Padded(), step.want)
 		}
 	}
 }

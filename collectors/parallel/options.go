@@ -1,0 +1,48 @@
+package parallel
+
+import (
+	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/collectors/hotspot"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// Definition describes the collector.
+func Definition() *collectors.Definition {
+	return &collectors.Definition{
+		Name: "parallel", About: "HotSpot's Parallel: scavenges and compacts on several threads, and sizes its survivor spaces as it goes", New: create,
+		Options: append(hotspot.Options(),
+			collectors.Option{Name: "survivor-ratio", Type: collectors.Whole, Min: 1, Max: 1 << 20, Try: []string{"1", "2", "4", "8", "32"},
+				Help: "SurvivorRatio: eden over one survivor space, at the start and at least (default: 6 at the start, and at least 1)"},
+			collectors.Option{Name: "initial-tenure", Type: collectors.Whole, Default: "7", Min: 1, Max: hotspot.MaxAge,
+				Help: "InitialTenuringThreshold: the age from which survivors are promoted at first"},
+			collectors.Option{Name: "adaptive", Type: collectors.Switch, Default: "true", Try: []string{"true", "false"},
+				Help: "UseAdaptiveSizePolicy: false fixes the sizes of the young spaces, and promotes at the age tenure"},
+		),
+	}
+}
+
+// configure returns the young generation and its sizing policy as the JVM would start them.
+func configure(o collectors.Options, limit object.Bytes) (youngLayout, sizePolicy, error) {
+	layout, err := hotspot.NewLayout(o, limit, 512*object.KiB)
+	if err != nil {
+		return youngLayout{}, sizePolicy{}, err
+	}
+	// A survivor space is one of so many parts of the young generation: InitialSurvivorRatio and MinSurvivorRatio.
+	initial, least := 8, 3
+	if o.Given("survivor-ratio") {
+		initial = o.Whole("survivor-ratio") + 2
+		least = initial
+	}
+	p := newSizePolicy(layout, layout.Part(initial), layout.Part(least), o.Whole("tenure"))
+	if p.adaptive = o.Switch("adaptive"); p.adaptive {
+		p.threshold = min(p.threshold, o.Whole("initial-tenure"))
+	}
+	return newYoungLayout(layout, p.survivor), p, nil
+}
+
+// workers returns how many threads HotSpot gives a pause of a program with one thread.
+// It has one for each of the first 8 cores and 5 for each 8 more, but a small heap wakes only some.
+func workers(cores int, limit object.Bytes) int {
+	const heapPerWorker = 32 * object.MiB * 13 / 10 // HeapSizePerGCThread
+	return min(cores, 8+max(cores-8, 0)*5/8, max(int(limit/heapPerWorker), 2))
+}
