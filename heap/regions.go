@@ -7,12 +7,12 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// Regions cuts the heap into zones of one size, which take roles as they are
-// needed. Its barrier remembers each slot by which an old object refers into
-// another region, so the young regions can be evacuated with any of the old.
+// Regions cuts the heap into zones of one size, which take roles as they are needed.
 type Regions struct {
 	heap *Heap
 	Size object.Bytes
+	// Cards knows where old objects refer into the regions that may be evacuated.
+	Cards *RegionCards
 	// all holds the regions by address; one that has never had a role is nil. taken says which are not free.
 	all   []*Region
 	taken []bool
@@ -21,26 +21,23 @@ type Regions struct {
 	base            Address
 	committed       object.Bytes
 	// bySpace finds a region from an object's space. It is nil for other spaces.
-	bySpace   Table[*Region]
-	intoYoung *SlotSet
-	scratch   []Slot
+	bySpace Table[*Region]
 }
 
 // A Region is one zone. It commits memory only while it has a role.
 type Region struct {
 	*Bump
-	// incoming holds the slots of other old objects that refer into it, while it is old.
-	incoming []Slot
-	// refineAt is the length at which incoming is next rid of stale entries.
-	refineAt int
-	leaving  bool
+	// Survived is a collector's count of the bytes that it has copied out of the region.
+	Survived object.Bytes
 	index    int
+	leaving  bool
 	// humongous says that it holds one object, which may run on through the regions above.
 	humongous bool
+	cards     []cardState
+	// tracked says that it has a remembered set, although it is old.
+	tracked  bool
+	incoming cardSet
 }
-
-// Incoming returns the size of an old region's remembered set.
-func (g *Region) Incoming() int { return len(g.incoming) }
 
 // A Role is a list of regions, of which the last is being filled. Generation 0 is young.
 type Role struct {
@@ -73,6 +70,17 @@ func (r *Role) Adopt(regions ...*Region) {
 	r.Regions = append(r.Regions, regions...)
 }
 
+// AdoptClosed is Adopt for regions that take no more objects.
+func (r *Role) AdoptClosed(regions ...*Region) {
+	last := len(r.Regions) - 1
+	r.Adopt(regions...)
+	if end := len(r.Regions) - 1; last >= 0 {
+		r.Regions[last], r.Regions[end] = r.Regions[end], r.Regions[last]
+	} else {
+		r.Closed = true
+	}
+}
+
 // Remove takes regions out of the role.
 func (r *Role) Remove(regions []*Region) {
 	if len(regions) == 0 {
@@ -91,19 +99,14 @@ func (r *Role) Remove(regions []*Region) {
 // NewRegions installs the barrier.
 func NewRegions(h *Heap, size object.Bytes) *Regions {
 	n := int(h.limit / size)
-	p := &Regions{heap: h, Size: size, all: make([]*Region, n), taken: make([]bool, n), highest: n, base: h.nextBase, intoYoung: NewSlotSet(h)}
+	p := &Regions{heap: h, Size: size, all: make([]*Region, n), taken: make([]bool, n), highest: n, base: h.nextBase}
 	h.nextBase += Address(Unbounded)
-	NewFilter(h, 1, Barriers, BarrierFunc(func(s Slot, _, value Ref) { p.Keep(s, value) }))
-	h.AddTable(func() (n object.Bytes) {
-		for _, g := range p.bySpace.entries {
-			if g != nil {
-				n += entryBytes * object.Bytes(len(g.incoming))
-			}
-		}
-		return n
-	})
+	p.Cards = newRegionCards(p)
 	return p
 }
+
+// Of returns the region that holds an object, or nil if it is null or immortal.
+func (p *Regions) Of(r Ref) *Region { return *p.bySpace.At(uint32(p.heap.objects[r].Space)) }
 
 // Committed returns the memory of all regions that have a role.
 func (p *Regions) Committed() object.Bytes { return p.committed }
@@ -137,7 +140,8 @@ func (p *Regions) PlaceHumongous(ref Ref, to *Role) bool {
 			first = i + 1
 		} else if i+1-first == int(n) {
 			g := p.take(first, int(n))
-			g.humongous = true
+			// One without slots can be freed as soon as nothing refers to it.
+			g.humongous, g.tracked = true, p.heap.objects[ref].slots == 0
 			to.Adopt(g)
 			return g.Place(ref)
 		}
@@ -153,7 +157,7 @@ func (p *Regions) take(first, n int) *Region {
 		g.Base = p.base + Address(first)*Address(p.Size)
 		p.all[first], *p.bySpace.At(uint32(g.ID)) = g, g
 	}
-	g.capacity, g.humongous = object.Bytes(n)*p.Size, false
+	g.capacity, g.humongous, g.Survived = object.Bytes(n)*p.Size, false, 0
 	g.Claim()
 	p.committed += g.Committed
 	p.setTaken(g, true)
@@ -180,7 +184,8 @@ func (p *Regions) setTaken(g *Region, taken bool) {
 func (p *Regions) Release(g *Region) {
 	p.committed -= g.Committed
 	g.Uncommit(g.Committed)
-	g.Name, g.incoming, g.refineAt = "free", g.incoming[:0], 0
+	g.Name = "free"
+	g.Untrack()
 	p.setTaken(g, false)
 }
 
@@ -203,7 +208,7 @@ func (p *Regions) Compact(all *Role) {
 	slices.SortFunc(all.Regions, func(a, b *Region) int { return cmp.Compare(a.index, b.index) })
 	h, zones := p.heap, make([]*Bump, len(all.Regions))
 	for i, g := range all.Regions {
-		zones[i], g.incoming = g.Bump, g.incoming[:0]
+		zones[i] = g.Bump
 	}
 	into := zones
 	h.Compact(zones, func(r Ref) bool {
@@ -214,57 +219,5 @@ func (p *Regions) Compact(all *Role) {
 	})
 	all.Closed = false
 	p.ReleaseEmpty(all)
-	p.intoYoung.Take()
-	h.Each(func(r Ref) {
-		h.Count(ScannedSlots, int64(len(h.Slots(r))))
-		for i, target := range h.Slots(r) {
-			p.Keep(Slot{r, uint32(i)}, target)
-		}
-	})
-}
-
-// Keep remembers a slot if it must. A Tracer that moves objects needs it as Scanned.
-func (p *Regions) Keep(s Slot, target Ref) {
-	h := p.heap
-	if h.GenerationOf(s.Holder) == 0 {
-		return
-	}
-	switch g := *p.bySpace.At(uint32(h.objects[target].Space)); {
-	case g == nil || g.humongous || g.ID == h.objects[s.Holder].Space:
-	case g.Generation() == 0:
-		p.intoYoung.Remember(s)
-	default:
-		h.Count(RememberedStores, 1)
-		if g.incoming = append(g.incoming, s); len(g.incoming) > g.refineAt {
-			h.Machine.Background(1, g.Refine)
-		}
-	}
-}
-
-// IntoYoung returns how many remembered slots refer into young regions.
-func (p *Regions) IntoYoung() int { return p.intoYoung.Len() }
-
-// Refine drops the repeated and the stale entries of the remembered set, as G1's refinement threads do.
-func (g *Region) Refine() {
-	h := g.heap
-	h.Count(ScannedSlots, int64(len(g.incoming)))
-	g.incoming = slices.DeleteFunc(g.incoming, func(s Slot) bool {
-		return h.objects[h.Load(s)].Space != g.ID || h.GenerationOf(s.Holder) == 0
-	})
-	slices.SortFunc(g.incoming, func(a, b Slot) int {
-		return cmp.Compare(uint64(a.Holder)<<32|uint64(a.Index), uint64(b.Holder)<<32|uint64(b.Index))
-	})
-	g.incoming = slices.Compact(g.incoming)
-	g.refineAt = 2*len(g.incoming) + 256
-}
-
-// Scan traces the slots by which the rest of the heap refers to the young regions, and to these old ones.
-func (p *Regions) Scan(t *Tracer, old []*Region) {
-	p.scratch = append(p.scratch[:0], p.intoYoung.Take()...)
-	for _, g := range old {
-		p.scratch = append(p.scratch, g.incoming...)
-	}
-	// A condemned holder is scanned if it is reached. All are sorted out first, as tracing moves them.
-	p.scratch = slices.DeleteFunc(p.scratch, func(s Slot) bool { return p.heap.Load(s) == 0 || t.Condemned(s.Holder) })
-	t.Slots(p.scratch, p.Keep)
+	p.Cards.forget()
 }

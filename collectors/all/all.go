@@ -34,6 +34,7 @@ func Collectors() collectors.Registry {
 		markcompact.Definition(), immix.Definition(), concurrent.Definition(), regional.Definition(),
 		generational.Serial(),
 		parallel.Definition(),
+		regional.G1(),
 		concurrent.Go(),
 		nogc.Definition(),
 	}
