@@ -81,6 +81,9 @@ type collector struct {
 
 	// placed sums the cells given out, and fresh the bytes of references in those since the last cycle began.
 	placed, fresh object.Bytes
+	// hasCells says which sizes of cell, in words, the program has asked for, and classes how many.
+	hasCells []bool
+	classes  object.Bytes
 	// stepAt is the Allocated at which the collector next looks at its progress, and quantum how far apart those are.
 	stepAt, quantum object.Bytes
 	// checkAt is the Allocated at which the next cycle could first be due.
@@ -95,6 +98,7 @@ func newCollector(env *collectors.Env, p policy) *collector {
 	h := env.Heap
 	c := &collector{env: env, heap: h, blocks: heap.NewBlocks(h, "small"), marker: heap.NewSnapshot(h), policy: p, quantum: h.BlockSize() / 16}
 	c.side = heap.NewAnnex(h, c.blocks.Largest())
+	c.hasCells = make([]bool, h.BlockSize()/4/heap.ReferenceSize+1)
 	c.made = func(refs []heap.Ref) {
 		for _, r := range refs {
 			o := h.Object(r)
@@ -129,6 +133,10 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 }
 
 func (c *collector) count(o *heap.Object, cell object.Bytes) {
+	if i := cell / heap.ReferenceSize; i < object.Bytes(len(c.hasCells)) && !c.hasCells[i] {
+		c.hasCells[i] = true
+		c.classes++
+	}
 	c.placed += cell
 	c.fresh += object.Bytes(o.Slots()) * heap.ReferenceSize
 }
@@ -151,10 +159,11 @@ func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.bl
 // occupied returns the bytes in use, less the garbage that only awaits the sweep.
 func (c *collector) occupied() object.Bytes { return c.heap.Used() - c.heap.Sweeps.Garbage() }
 
-// target is the policy's, or less if the heap would run out first. A few blocks are for classes that seldom need one.
+// target is the policy's, or less if the heap would run out first. Any size class may
+// need a new block at the last moment, and leave most of it empty.
 func (c *collector) target() target {
 	headroom := c.blocks.Headroom()
-	ceiling := c.heap.Used() + max(headroom-4*c.heap.BlockSize(), headroom/2)
+	ceiling := c.heap.Used() + max(headroom-(c.classes+2)*c.heap.BlockSize(), headroom/2)
 	return c.policy.target(&c.pacer).under(ceiling, c.pacer.marked)
 }
 
