@@ -159,12 +159,14 @@ func (c *collector) Room(overflow bool) object.Bytes { return c.heap.RoomIn(c.bl
 // occupied returns the bytes in use, less the garbage that only awaits the sweep.
 func (c *collector) occupied() object.Bytes { return c.heap.Used() - c.heap.Sweeps.Garbage() }
 
-// target is the policy's, or less if the heap would run out first. Any size class may
-// need a new block at the last moment, and leave most of it empty.
+// target is the policy's, or less if the heap would run out first.
 func (c *collector) target() target {
-	headroom := c.blocks.Headroom()
-	ceiling := c.heap.Used() + max(headroom-(c.classes+2)*c.heap.BlockSize(), headroom/2)
-	return c.policy.target(&c.pacer).under(ceiling, c.pacer.marked)
+	h, marked, headroom := c.heap, c.pacer.marked, c.blocks.Headroom()
+	// Any size class may need a new block at any time, and a block that a busy class has taken may never be
+	// empty again. So one is kept back for each, unless that leaves too little to go on with.
+	reserve, full := min((c.classes+2)*h.BlockSize(), h.Uncommitted()), h.Used()+headroom
+	ceiling := max(full-reserve, marked+(full-marked)/4, h.Used()+headroom/16)
+	return c.policy.target(&c.pacer).under(ceiling, marked)
 }
 
 func (c *collector) Step() {
