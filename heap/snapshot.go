@@ -83,7 +83,7 @@ func (s *Snapshot) shadeBoth(old, value Ref) {
 	s.heap.Count(RememberedStores, 1)
 	for _, r := range [...]Ref{old, value} {
 		if r != 0 {
-			s.heap.Count(VisitedTests, 1)
+			s.heap.Count(ResolvedPointers, 1)
 			s.Shade(r)
 		}
 	}
@@ -122,16 +122,32 @@ func (s *Snapshot) Idle(now object.Nanos) { s.credit, s.at = min(s.credit, 0), n
 // what they have left, until that is used up or work has no more to do.
 func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget machine.Picos) (more bool)) (more bool) {
 	const longest = 1000 * object.Second // no work takes as long, and the product cannot overflow
+	const slice = 2_000_000              // 2 µs, after which the threads share the work out again
 	s.Atomic = threads > 0
 	s.credit += machine.Picos(float64(min(max(now-s.at, 0), longest)) * 1000 * float64(threads) * s.Duty)
 	for s.at, more = now, true; more && s.credit > 0; {
-		took, preempted := s.heap.Machine.Background(max(threads, 1), func() { more = work(s.credit) })
-		s.credit, s.at = s.credit-took, s.at+object.Nanos(preempted/1000)
+		busy, budget := max(threads, 1), s.credit
+		if s.active && busy > 1 {
+			busy, budget = min(busy, s.width()), min(budget, slice)
+		}
+		took, preempted := s.heap.Machine.Background(busy, func() { more = work(budget) })
+		// Threads with nothing to scan lose their time.
+		s.credit -= took * machine.Picos(max(threads, 1)) / machine.Picos(busy)
+		s.at += object.Nanos(preempted / 1000)
 	}
 	if !more {
 		s.Idle(s.at)
 	}
 	return more
+}
+
+// width returns how many threads marking could keep busy. A list has work for only one.
+func (s *Snapshot) width() int {
+	n := len(s.grey) + len(s.postponed)
+	if s.partial.Holder != 0 {
+		n += max(s.heap.objects[s.partial.Holder].Slots()-int(s.partial.Index), 0)
+	}
+	return max(n, 1)
 }
 
 // Remark stops the program, and ends a cycle whose marking was concurrent.
@@ -153,7 +169,7 @@ func (s *Snapshot) Finish() {
 
 // Step marks for about the given time. What the barrier shaded is a background thread's to pay for, if there is one.
 func (s *Snapshot) Step(budget machine.Picos) (more bool) {
-	if s.Atomic {
+	if s.Atomic && s.objects > 0 {
 		s.heap.Machine.Background(1, s.charge)
 	}
 	return s.Tracer.Step(budget)

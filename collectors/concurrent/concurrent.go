@@ -163,8 +163,8 @@ func (c *collector) occupied() object.Bytes { return c.heap.Used() - c.heap.Swee
 func (c *collector) target() target {
 	h, marked, headroom := c.heap, c.pacer.marked, c.blocks.Headroom()
 	// Any size class may need a new block at any time, and a block that a busy class has taken may never be
-	// empty again. So one is kept back for each, unless that leaves too little to go on with.
-	reserve, full := min((c.classes+2)*h.BlockSize(), h.Uncommitted()), h.Used()+headroom
+	// empty again. So one is kept back for every two classes, unless that leaves too little to go on with.
+	reserve, full := min((c.classes/2+4)*h.BlockSize(), h.Uncommitted()), h.Used()+headroom
 	ceiling := max(full-reserve, marked+(full-marked)/4, h.Used()+headroom/16)
 	return c.policy.target(&c.pacer).under(ceiling, marked)
 }

@@ -13,7 +13,7 @@ func Go() *collectors.Definition {
 	return &collectors.Definition{
 		Name: "go", About: "Go's concurrent mark-sweep, with its pacer, GOGC and soft memory limit", New: createGo,
 		Options: []collectors.Option{
-			{Name: "gogc", Type: collectors.Whole, Default: "100", Max: 1<<31 - 1, Live: true, Try: []string{"50", "100", "200", "400", "800"},
+			{Name: "gogc", Type: collectors.Whole, Default: "100", Max: gogcOff, Live: true, Try: []string{"50", "100", "200", "400", "800"},
 				Help: "GOGC: by how many percent the heap may outgrow what the last cycle marked"},
 			{Name: "limit", Type: collectors.Size, Live: true,
 				Help: "GOMEMLIMIT: a soft limit, which the heap passes if the collector would need over half of the CPU; none by default"},
@@ -40,6 +40,7 @@ type goPolicy struct{ env *collectors.Env }
 
 // Go's constants.
 const (
+	gogcOff       = 1<<31 - 1       // the highest GOGC, whose goal no heap reaches
 	sweepDistance = object.MiB      // the least allocation between cycles, which the sweep is spread over
 	leastRunway   = 64 * object.KiB // keeps the assists finite in a cycle that starts late
 	forcedPeriod  = 120 * object.Second
@@ -55,8 +56,11 @@ func (g goPolicy) schedule() schedule {
 	if cores == 1 {
 		s.markers, s.sweepers, s.duty = 1, 0, backgroundShare/(1-backgroundShare)
 	}
-	if g.env.Note("gogc", ""); o.Given("gogc") && sized(o) {
-		g.env.Note("gogc", "After a request, sizing, growth or priority set the heap's goal, so gogc did not.")
+	if o.Whole("gogc") == gogcOff {
+		s.period = 0
+	}
+	if o.Given("gogc") && sized(o) {
+		g.env.Note("gogc", "Once a request had been made, sizing, growth or priority set the heap's goal in place of gogc.")
 	}
 	return s
 }

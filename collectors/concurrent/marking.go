@@ -100,9 +100,9 @@ func (c *collector) assist() {
 	for c.marker.Pending() && m.debt > 0 && (m.assisted-before < c.env.PauseThreshold/2 || m.debt > tolerated) {
 		c.scan(1, &m.assisted)
 	}
+	// The next account will give this time to the program.
 	took := nanos(m.assisted - before)
-	c.limiter.add(0, took)
-	c.accountedAt += took
+	c.limiter.add(-took, took)
 }
 
 // finish follows the end of marking, within its pause.
