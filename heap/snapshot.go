@@ -53,6 +53,9 @@ func (s *Snapshot) ScanWork() (objects, roots object.Bytes) {
 	return object.Bytes(slots) * ReferenceSize, object.Bytes(s.roots-int64(len(s.postponed))) * ReferenceSize
 }
 
+// RootWork returns the bytes of references in the roots that the cycle began with.
+func (s *Snapshot) RootWork() object.Bytes { return object.Bytes(s.roots) * ReferenceSize }
+
 // ReferenceSize is the bytes of scan work in one slot.
 const ReferenceSize = 8
 

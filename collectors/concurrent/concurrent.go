@@ -174,6 +174,7 @@ func (c *collector) Step() {
 	switch {
 	case c.env.Pragmas&(object.NoFinalization|object.Local) != 0:
 		c.marker.Idle(now)
+		c.account(now, false)
 	case c.marker.Active():
 		if !c.markingIsDue(now) {
 			h.RequestSafepoint()

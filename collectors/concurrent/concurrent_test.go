@@ -209,3 +209,25 @@ program:
 		}
 	}
 }
+
+func TestTheFirstCycleAllowsForItsRoots(t *testing.T) {
+	tr := build(t, `
+classes: {Atom: {size: 128}}
+collections: {atoms: {capacity: 16_384, replace: random, hold: roots}}
+program: [{new: {class: Atom, into: atoms, count: 100_000}}]`)
+	if r := run(t, tr, "concurrent:background=0", sim.Config{Heap: 3 * tr.LiveBytesMax}); r.count(heap.Full) > 0 || r.count(heap.Remark) == 0 {
+		t.Errorf("the pauses are %+v", r.Pauses)
+	}
+}
+
+func TestIdleTimeGoesToTheSweepOnceMarkingIsDone(t *testing.T) {
+	tr := build(t, `
+classes: {Node: {size: 32, slots: 1}}
+program:
+  - new: {class: Node, shape: list, length: 10_000, into: kept}
+  - repeat: 300
+    do: [{scope: frame, pragmas: [no-delay], do: [{new: {class: Node, shape: list, length: 1000, into: scene}}]}, {work: 10ms}]`)
+	if r := run(t, tr, "go", sim.Config{}); r.count(heap.Inline) > 0 || r.count(heap.Remark) == 0 {
+		t.Errorf("the pauses are %+v", r.Pauses)
+	}
+}

@@ -15,6 +15,8 @@ type marking struct {
 	debt float64
 	// The time that the program's thread and the background have spent on marking.
 	assisted, worked machine.Picos
+	// accounted is the part of assisted that the limiter has heard of.
+	accounted machine.Picos
 }
 
 // tick is how far background marking may lag behind the simulated time.
@@ -31,7 +33,7 @@ func (c *collector) start(complete bool) {
 	c.side.Roots(t)
 	resumed := c.accountPause(false)
 	c.marker.Start(resumed)
-	c.pacer.start(h.Used(), c.fresh)
+	c.pacer.start(h.Used(), c.fresh+max(c.marker.RootWork()-c.pacer.roots, 0))
 	c.marking, c.sweeping = marking{began: resumed, billed: c.placed}, sweeping{}
 	c.fresh, c.stepAt = 0, h.Allocated()+c.quantum
 }
@@ -44,6 +46,7 @@ func (c *collector) markingIsDue(now object.Nanos) bool {
 // mark lets the background catch up with the time, and the program pay what it still owes.
 func (c *collector) mark(now object.Nanos) {
 	m := &c.marking
+	from, worked, pending := c.accountedAt, m.worked, c.marker.Pending()
 	c.account(now, true)
 	c.marker.Run(now, c.schedule.markers, func(budget machine.Picos) bool { return c.scan(budget, &m.worked) })
 	if c.marker.Pending() {
@@ -58,6 +61,11 @@ func (c *collector) mark(now object.Nanos) {
 	case !c.env.Restrained:
 		c.marker.Remark()
 		c.finish(c.schedule.sweepers)
+		// Within a long event, marking would have ended sooner, and left the rest of the time to the sweep.
+		if ended := from + nanos(m.worked-worked); pending && c.schedule.sweepers > 0 && now > ended+tick {
+			c.marker.Idle(ended)
+			c.sweep(now)
+		}
 	}
 }
 
@@ -100,9 +108,6 @@ func (c *collector) assist() {
 	for c.marker.Pending() && m.debt > 0 && (m.assisted-before < c.env.PauseThreshold/2 || m.debt > tolerated) {
 		c.scan(1, &m.assisted)
 	}
-	// The next account will give this time to the program.
-	took := nanos(m.assisted - before)
-	c.limiter.add(-took, took)
 }
 
 // finish follows the end of marking, within its pause.
@@ -125,12 +130,13 @@ func (c *collector) finish(sweepers int) {
 // nominal share of the cores, and idle cores count for neither side.
 func (c *collector) account(now object.Nanos, marking bool) {
 	elapsed := max(now-c.accountedAt, 0)
-	program, background := elapsed, object.Nanos(0)
-	if marking {
-		background = object.Nanos(float64(elapsed) * backgroundShare * float64(c.schedule.cores))
-		program = min(elapsed, elapsed*object.Nanos(c.schedule.cores)-background)
+	program, collector := elapsed, object.Nanos(0)
+	if m := &c.marking; marking {
+		background, assists := object.Nanos(float64(elapsed)*backgroundShare*float64(c.schedule.cores)), nanos(m.assisted-m.accounted)
+		program, collector = min(elapsed, elapsed*object.Nanos(c.schedule.cores)-background)-assists, background+assists
+		m.accounted = m.assisted
 	}
-	c.limiter.add(program, background)
+	c.limiter.add(program, collector)
 	c.accountedAt += elapsed
 }
 

@@ -76,7 +76,7 @@ func (p *pacer) trigger(t target) object.Bytes {
 	return max(min(t.goal-runway, latest), earliest)
 }
 
-// start begins a cycle. The objects born since the last one began hold fresh bytes of references.
+// start begins a cycle. The objects and roots that are new since the last one began hold fresh bytes of references.
 func (p *pacer) start(occupied, fresh object.Bytes) {
 	p.triggered, p.worst = occupied, p.expectedWork()+fresh
 }
@@ -84,7 +84,7 @@ func (p *pacer) start(occupied, fresh object.Bytes) {
 // assistRatio returns the work that a byte of allocation owes, once so much is occupied and so much work is done.
 func (p *pacer) assistRatio(t target, occupied, done object.Bytes) float64 {
 	goal, work := max(t.goal, p.triggered+t.runway), p.expectedWork()
-	// Roots and tardy objects can make a cycle longer than the worst that was foreseen.
+	// Tardy objects can make a cycle longer than the worst that was foreseen.
 	worst := max(p.worst, done+done/8)
 	if done > work {
 		// The live heap has grown. Keep the pace, and let the heap grow too, up to the hard goal.
