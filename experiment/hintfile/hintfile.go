@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,9 +50,16 @@ func Schema() []byte { return format.Schema() }
 // maxBytes is room for a rule for each of millions of sites.
 const maxBytes = 1 << 30
 
+// maxStreamBytes is for a pipe or a device, which may never end.
+const maxStreamBytes = 64 << 20
+
 // Read reads a file of hints, and names it by its path.
 func Read(path string) (*File, error) {
-	text, err := input.ReadText(path, maxBytes)
+	limit := int64(maxBytes)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		limit = maxStreamBytes
+	}
+	text, err := input.ReadText(path, limit)
 	if err != nil {
 		return nil, err
 	}
