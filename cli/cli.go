@@ -118,6 +118,7 @@ func (a *app) commands() []*cobra.Command {
 		a.adviseCommand(),
 		a.tuneCommand(),
 		a.calibrateCommand(),
+		a.validateCommand(),
 		a.listCommand(),
 		a.schemaCommand(),
 		a.versionCommand(),

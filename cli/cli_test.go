@@ -22,11 +22,12 @@ import (
 
 var update = flag.Bool("update", false, "write schemas/ anew")
 
-// TestMain puts two programs on the tests' PATH: gcsim, and a plug-in author's.
+// TestMain puts gcsim on the tests' PATH, and the programs of two plug-in authors.
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"gcsim":   func() { Main() },
-		"plugged": func() { Main(panicky()) },
+		"gcsim":    func() { Main() },
+		"plugged":  func() { Main(panicky()) },
+		"counting": func() { Main(tallying()) },
 	})
 }
 

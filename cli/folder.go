@@ -73,6 +73,14 @@ func (a *app) openFolder(s *study.Study, name string) (folder, error) {
 
 func (f folder) path(name string) string { return filepath.Join(f.dir, name) }
 
+// file is path, but empty for --no-report.
+func (f folder) file(name string) string {
+	if f.dir == "" {
+		return ""
+	}
+	return f.path(name)
+}
+
 // save writes results.json and the report. It goes before printing, so that a closed pipe loses nothing.
 func (f folder) save(ctx context.Context, s *study.Study, results *experiment.Results) error {
 	if f.dir == "" {

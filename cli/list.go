@@ -33,6 +33,7 @@ func (a *app) topics() []topic {
 	for _, p := range sim.StockProfiles() {
 		profiles = append(profiles, p.Name)
 	}
+	profiles = append(profiles, "default")
 	source := func(find func(string) ([]byte, bool)) func(string) error {
 		return func(name string) error {
 			text, _ := find(name)
@@ -45,7 +46,7 @@ func (a *app) topics() []topic {
 		{"collectors", a.listCollectors, a.collectors.Names(), a.showCollector},
 		{"studies", a.listStudies, studies.Names(), source(studies.Source)},
 		{"metrics", a.listMetrics, nil, nil},
-		{"costs", a.listCosts, profiles, func(name string) error { return sim.StockProfiles()[slices.Index(profiles, name)].Write(a.stdout) }},
+		{"costs", a.listCosts, profiles, func(name string) error { return sim.StockProfile(name).Write(a.stdout) }},
 	}
 }
 

@@ -125,7 +125,7 @@ func (a *app) finishTuning(ctx context.Context, s *study.Study, f folder, goal t
 		if err := answer.Results.Save(f.path(experiment.ResultsName)); err != nil {
 			return err
 		}
-		if s.Report.Exports != nil {
+		if s.Report.Exports != nil || s.Report.Plots != nil {
 			if err := f.draw(ctx, s, answer.Results); err != nil {
 				return err
 			}
@@ -198,6 +198,23 @@ func leaders(trials []*tune.Trial) []*tune.Trial {
 	return chosen
 }
 
+// tied reports whether a trial meets the limits, and is behind the best by less than the measured error.
+func tied(goal tune.Goal, best, t *tune.Trial) bool {
+	x, y := best.Value.Float(), t.Value.Float()
+	return t != best && t.Meets() && report.Margin(goal.Metric) > 1 && (x == y || max(x, y) < report.Margin(goal.Metric)*min(x, y))
+}
+
+// tiedRivals names the other collectors that have a trial which is tied.
+func tiedRivals(goal tune.Goal, trials []*tune.Trial) (names []string) {
+	winner, _, _ := strings.Cut(trials[0].Collector, ":")
+	for _, t := range trials {
+		if name, _, _ := strings.Cut(t.Collector, ":"); name != winner && tied(goal, trials[0], t) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
 	aim, header := "lowest", []string{">" + goal.Metric.Name}
 	if goal.Maximize {
@@ -212,6 +229,10 @@ func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
 	switch {
 	case best.Meets():
 		fmt.Fprintf(a.stdout, "The winner:\n\n  %s\n\n", trialFlags(best))
+		if rivals := tiedRivals(goal, answer.Trials); rivals != nil {
+			fmt.Fprintln(a.stdout, texttable.Wrap(fmt.Sprintf("It ties with %s: its lead is less than %.2f×, gcsim's median error against real collectors (gcsim validate).",
+				strings.Join(rivals, ", "), report.Margin(goal.Metric)), ""))
+		}
 	case best.Problem == "":
 		fmt.Fprintf(a.stdout, "Nothing meets the limits. The nearest miss:\n\n  %s\n\n", trialFlags(best))
 	case best.TooShort:
@@ -230,6 +251,8 @@ func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
 		}
 		if !t.Meets() {
 			flags += "  # " + cmp.Or(t.Problem, "misses a limit")
+		} else if tied(goal, best, t) {
+			flags += "  # a tie"
 		}
 		table.Add(append(row, flags)...)
 	}
@@ -267,6 +290,7 @@ type tunedTrial struct {
 	Meets     bool         `json:"meets_limits"`
 	Problem   string       `json:"problem,omitempty"`
 	TooShort  bool         `json:"too_short,omitempty"`
+	Tied      bool         `json:"tied_with_best,omitempty"`
 	Value     sim.Value    `json:"value"`
 	Worst     sim.Metrics  `json:"limited"`
 }
@@ -278,7 +302,7 @@ func tuningDocument(goal tune.Goal, answer *tune.Answer) tuning {
 		for i, v := range t.Worst {
 			worst[goal.Limits[i].Metric.Name] = v
 		}
-		doc.Trials = append(doc.Trials, tunedTrial{trialFlags(t), t.Collector, t.Heap, t.Meets(), t.Problem, t.TooShort, t.Value, worst})
+		doc.Trials = append(doc.Trials, tunedTrial{trialFlags(t), t.Collector, t.Heap, t.Meets(), t.Problem, t.TooShort, tied(goal, answer.Trials[0], t), t.Value, worst})
 	}
 	return doc
 }

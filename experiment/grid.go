@@ -18,6 +18,7 @@ import (
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/experiment/hintfile"
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -260,8 +261,16 @@ func (g *Grid) profile() *sim.Profile {
 func (g *Grid) costs() Costs {
 	p := g.profile()
 	c := Costs{Name: p.Name, Prices: map[string]Price{}, PauseThreshold: p.PauseThreshold}
+	c.Caches = [...]object.Bytes{object.Bytes(p.Caches.L1), object.Bytes(p.Caches.L2), object.Bytes(p.Caches.L3)}
 	for _, e := range p.Entries() {
-		c.Prices[e.Name] = Price{e.Nanos(), e.Measured}
+		c.Prices[e.Name] = Price{Nanos: e.Nanos(), Measured: e.Measured}
+	}
+	// The default profile prices every stock counter, and leaves the others as they were declared.
+	stock := sim.DefaultProfile()
+	for w, counter := range machine.Counters() {
+		price := c.Prices[counter.Name]
+		price.PlugIn = !stock.Costs[w].Measured && stock.Costs[w].Time == counter.Price
+		c.Prices[counter.Name] = price
 	}
 	return c
 }

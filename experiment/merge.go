@@ -28,7 +28,7 @@ func Merge(files []File) (*Results, error) {
 	var (
 		runs      = newUnion(func(r Run) string { return r.Label() }, sameRun)
 		traces    = newUnion(func(t Trace) string { return t.Label() }, func(a, b Trace) bool { return a.Digest == b.Digest })
-		costs     = newUnion(func(c Costs) string { return "the cost profile " + c.Name }, func(a, b Costs) bool { return reflect.DeepEqual(a, b) })
+		costs     = newUnion(func(c Costs) string { return "the cost profile " + c.Name }, sameCosts)
 		commands  []string
 		conflicts []string
 	)
@@ -39,6 +39,10 @@ func Merge(files []File) (*Results, error) {
 			return nil, fmt.Errorf("the results conflict: %s is from gcsim %s, and %s from %s", files[0].Path, files[0].Version, f.Path, f.Version)
 		}
 		conflicts = slices.Concat(conflicts, costs.add(f.Path, f.Costs), traces.add(f.Path, f.Traces), runs.add(f.Path, f.Runs))
+		for _, c := range f.Costs {
+			label := costs.label(c)
+			costs.values[label] = costs.values[label].withPlugIns(c)
+		}
 		commands = append(commands, f.Command)
 	}
 	conflicts = append(conflicts, mixedConditions(files)...)
@@ -137,6 +141,19 @@ func missingShards(files []File, of *Part) string {
 	}
 	return cmp.Or(strings.Join(names, ", "), "part of a shard")
 }
+
+// withPlugIns returns c with the counters of plug-ins that only other has.
+func (c Costs) withPlugIns(other Costs) Costs {
+	prices := map[string]Price{}
+	maps.Copy(prices, other.Prices)
+	maps.DeleteFunc(prices, func(_ string, p Price) bool { return !p.PlugIn })
+	maps.Copy(prices, c.Prices)
+	c.Prices = prices
+	return c
+}
+
+// sameCosts lets the results of programs with different plug-ins be merged.
+func sameCosts(a, b Costs) bool { return reflect.DeepEqual(a.withPlugIns(b), b.withPlugIns(a)) }
 
 // sameRun leaves out the curves, whose detail depends on the size of the grid.
 func sameRun(a, b Run) bool {

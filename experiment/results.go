@@ -31,15 +31,19 @@ type Results struct {
 // Costs records a cost profile.
 type Costs struct {
 	Name string `json:"name"`
-	// Prices has an entry for each work.NAME metric, by NAME, and one for "event".
+	// Prices has an entry for each work.NAME metric, by NAME, and for "event" and "access".
 	Prices         map[string]Price `json:"prices"`
 	PauseThreshold object.Nanos     `json:"pause_threshold_ns"`
+	// Caches gives the size of each level, from the first. Results that did not record it have zeros.
+	Caches [3]object.Bytes `json:"cache_bytes,omitzero"`
 }
 
 // A Price is the cost of one unit of work.
 type Price struct {
 	Nanos    float64 `json:"ns"`
 	Measured bool    `json:"measured"`
+	// PlugIn marks a counter that a plug-in registered.
+	PlugIn bool `json:"plug_in,omitempty"`
 }
 
 // A Subject names one trace.

@@ -31,7 +31,11 @@ func Benchstat(w io.Writer, results *experiment.Results) error {
 	fmt.Fprintf(out, "Unit ns/op%s\n", assume)
 	var names []string
 	for _, name := range metricNames(results) {
-		if metric, ok := sim.LookupMetric(name); ok && metric.Group != "counters" {
+		metric, ok := sim.LookupMetric(name)
+		if i := slices.IndexFunc(s.metrics, func(m sim.Metric) bool { return m.Name == name }); i >= 0 {
+			metric, ok = s.metrics[i], true
+		}
+		if ok && metric.Group != "counters" {
 			names = append(names, name)
 			fmt.Fprintf(out, "Unit %s%s%s\n", benchmarkUnit(name), better[metric.Better], assume)
 		}

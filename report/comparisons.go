@@ -17,7 +17,7 @@ import (
 
 var throughputAxis = chart.Axis{Label: "throughput", Unit: chart.Share, Scale: chart.Linear, Most: 1}
 
-// overhead is GC time over the time under the ideal collector, which is the program's own.
+// overhead is GC time over the program's own time.
 func overhead(run *experiment.Run) float64 { return gcTime.read(run) / max(programTime(run), 1) }
 
 func programTime(run *experiment.Run) float64 {
@@ -126,24 +126,33 @@ func bars(at *setting, x chart.Axis, bar func(c *cell, y float64) []chart.Layer)
 const halfBar = 0.32
 
 func throughputBars(at *setting) *chart.Figure {
-	f := bars(at, chart.Axis{Label: "throughput", Unit: chart.Share, Include: []float64{1}, Most: 1}, func(c *cell, y float64) []chart.Layer {
-		e := c.estimate(throughput)
+	return meanBars(at, chart.Axis{Label: "throughput", Unit: chart.Share, Include: []float64{1}, Most: 1}, throughput)
+}
+
+func meanBars(at *setting, x chart.Axis, m measure) *chart.Figure {
+	f := bars(at, x, func(c *cell, y float64) []chart.Layer {
+		e := c.estimate(m)
+		if e.seeds == 0 {
+			return nil
+		}
 		return []chart.Layer{
 			chart.Box{Color: c.collector.style.Color, X1: e.mean, Y0: y - halfBar, Y1: y + halfBar},
 			chart.Dots{Style: chart.Style{Color: chart.RGB(0x333333)}, Points: []chart.Point{{X: e.mean, XMargin: e.margin, Y: y}}},
 		}
 	})
-	f.Subtitle = basis(at)
+	if f.Subtitle = basis(at); slices.ContainsFunc(at.cells, (*cell).finished) {
+		f.Panels[0].Empty = "no run has this figure"
+	}
 	return f
 }
 
-// phaseColors are Paul Tol's light set and one more, so that no phase is taken for a collector.
-var phaseColors = []uint32{0x77aadd, 0xeedd88, 0xffaabb, 0x44bb99, 0xee8866, 0x99ddff, 0xaaaa00, 0x8866aa, 0x555555, 0xcccccc}
+// phaseColors are Paul Tol's light set and a few more, so that no phase is taken for a collector.
+var phaseColors = []uint32{0x77aadd, 0xeedd88, 0xffaabb, 0x44bb99, 0xee8866, 0x99ddff, 0xaaaa00, 0x8866aa, 0x555555, 0xcccccc, 0xbbcc33, 0x664422, 0x225555, 0xddccff}
 
 func phases(at *setting) *chart.Figure {
 	var parts []measure
-	for _, phase := range sim.Phases() {
-		parts = append(parts, measureOf("phase."+phase+"_ns", phase))
+	for _, m := range keep(at.variant.metrics, func(m sim.Metric) bool { return m.Group == "phases" }) {
+		parts = append(parts, measure{m, phaseName(m.Name)})
 	}
 	seen := make([]bool, len(parts))
 	f := bars(at, axisOf(sim.Nanos, "GC time", chart.FromZero), func(c *cell, y float64) (layers []chart.Layer) {

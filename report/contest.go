@@ -50,7 +50,7 @@ func (c *cell) cheaperRival() *cell {
 		return nil
 	}
 	least := slices.MinFunc(known, func(a, b *cell) int { return cmp.Compare(a.estimate(cpuTime).mean, b.estimate(cpuTime).mean) })
-	if !differ(c.values(cpuTime), least.values(cpuTime)) {
+	if !apart(c, least, cpuTime) {
 		return nil
 	}
 	return least

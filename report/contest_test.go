@@ -120,7 +120,7 @@ func TestABareSnapshotRanksOnlyThePausesThatTracedIt(t *testing.T) {
 		_, files := writtenFiles(t, results, Options{})
 		for _, text := range []string{printed(t, results), files["report.html"]} {
 			wantAll(t, text, "Longest pause: marking wins", "it traced 7 of the snapshot", "bare heap snapshot")
-			wantNone(t, text, "counting wins", "Throughput", "GC time:", "GC time at", "Geometric", "flips")
+			wantNone(t, text, "counting wins", "Throughput", "GC time:", "GC time at", "Geometric")
 		}
 	}
 }

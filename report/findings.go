@@ -10,7 +10,7 @@ import (
 )
 
 // findings says in plain words who wins on what and by how much, and what a reader must know before trusting that.
-func (s *study) findings(flips []flip) []string {
+func (s *study) findings() []string {
 	var findings []string
 	if part := s.results.Part; part != nil {
 		findings = append(findings, fmt.Sprintf("This is only shard %d/%d of a study. Merge the shards before drawing conclusions.", part.Index, part.Count))
@@ -48,14 +48,13 @@ func (s *study) findings(flips []flip) []string {
 			}
 		}
 	}
+	if len(contested) > 0 {
+		findings = append(findings, tieRule())
+	}
 	if len(contested) > 0 && !seeded(contested) {
 		findings = append(findings, "Each of these holds for one trace, and has no interval. For a scenario, --seeds gives more.")
 	}
-	findings = slices.Concat(findings, s.snapshotFindings(), s.troubleFindings(), s.auditFindings(), s.violationFindings(), s.hintFindings())
-	if contestedOn(gcTime, contested) == nil {
-		return findings
-	}
-	return append(findings, s.flipFindings(flips)...)
+	return slices.Concat(findings, s.snapshotFindings(), s.troubleFindings(), s.auditFindings(), s.violationFindings(), s.hintFindings())
 }
 
 // mostDisturbedScope is the one whose longest visit, under some collector, is furthest from its median.
@@ -91,11 +90,11 @@ func (at *setting) verdict(m measure) string {
 	for _, c := range r.leaders {
 		leaders = append(leaders, fmt.Sprintf("%s (%s)", c.collector.name, c.quote(m)))
 	}
-	within := "1%"
+	within := "the measured error of " + factor(Margin(m.Metric))
 	if len(at.bytes) > 1 {
-		within = "1% or the noise between seeds"
+		within += " or the noise between seeds"
 	}
-	return "no clear winner; " + list(leaders, "and") + " are within " + within
+	return "no clear winner; " + list(leaders, "and") + " tie, within " + within
 }
 
 // lead is how far the winner is ahead of the runner-up, as a share of the runner-up's figure.
@@ -111,7 +110,7 @@ func roll(settings []*setting, m measure) string {
 		if r := at.rank(m); r.winner() != nil {
 			wins.add(fmt.Sprintf("%s (%s against %s%s)", at.name(), r.cells[0].quote(m), r.cells[1].quote(m), r.winner().cpuCost()), r.winner().collector.name+" wins on ")
 		} else {
-			wins.add(at.name(), "no clear winner on ")
+			wins.add(at.name(), r.leaderNames()+" tie on ")
 		}
 	}
 	var parts []string
@@ -139,7 +138,7 @@ func tally(settings []*setting, m measure) string {
 		wins[by] = append(wins[by], r)
 	}
 	if len(winners) == 0 {
-		return "no clear winner in " + count(ties, "setting")
+		return "a tie in " + count(ties, "setting")
 	}
 	slices.SortStableFunc(winners, func(a, b *collector) int { return len(wins[b]) - len(wins[a]) })
 	var parts []string
@@ -151,7 +150,7 @@ func tally(settings []*setting, m measure) string {
 		}
 	}
 	if ties > 0 {
-		return fmt.Sprintf("%s; there is no clear winner in %d", list(parts, "and"), ties)
+		return fmt.Sprintf("%s; there is a tie in %d", list(parts, "and"), ties)
 	}
 	return list(parts, "and")
 }
@@ -188,8 +187,9 @@ func winnersTable(settings []*setting) table {
 	for _, at := range keep(settings, func(at *setting) bool { return len(at.ranked()) > 1 }) {
 		row := []entry{{text: at.variant.brief}, at.heapEntry()}
 		for _, m := range contests {
-			e := entry{text: "no clear winner"}
-			if r := at.rank(m); !at.variant.shows(m) {
+			r := at.rank(m)
+			e := entry{text: "tie: " + r.leaderNames()}
+			if !at.variant.shows(m) {
 				e.text = "not ranked"
 			} else if r.winner() != nil {
 				e = r.winner().collector.entry()

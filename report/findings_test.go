@@ -1,16 +1,25 @@
 package report
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/report/internal/chart"
 	"github.com/gcsim-project/gcsim/sim"
 )
+
+// The tests' figures hold whatever error was last measured.
+func TestMain(m *testing.M) {
+	measuredError = Margins{Elapsed: 1.01, Pauses: 1.01}
+	m.Run()
+}
 
 func TestIntervalMatchesTheTableOfStudentsT(t *testing.T) {
 	// The deviation is sqrt(2.5), and t for four degrees of freedom is 2.776.
@@ -67,8 +76,8 @@ func TestManySettingsAreNamedOrCounted(t *testing.T) {
 		}
 		return printed(t, resultsOf(runs...))
 	}
-	wantAll(t, study(2), "GC time: no clear winner on w0 at 3x; a wins on w1 at 3x (100 ns against 200 ns).")
-	wantAll(t, study(10), "GC time: a wins 9 of 10 settings (by 50% to 90% over the next best); there is no clear winner in 1.")
+	wantAll(t, study(2), "GC time: a and b tie on w0 at 3x; a wins on w1 at 3x (100 ns against 200 ns).")
+	wantAll(t, study(10), "GC time: a wins 9 of 10 settings (by 50% to 90% over the next best); there is a tie in 1.")
 }
 
 func TestHavingNoPauseIsNotGivenAsAMargin(t *testing.T) {
@@ -135,24 +144,31 @@ func TestStoppedUnsoundAndBaselineRunsAreShownButNeverWin(t *testing.T) {
 		"cheat, not ranked (unsound)", "claim was false")
 }
 
-func TestRankingThatRestsOnAnAssumedCostIsFlagged(t *testing.T) {
-	// The tracer's time is all measured. The counter's is 2 ns for each update, by assumption.
-	study := func(updates int) string {
-		runs := slices.Concat(timed("tracer", 100_000), timed("counter", 2*updates))
-		runs[0].Metrics["work.marked_objects"] = sim.Whole(10_000)
-		runs[1].Metrics["work.count_updates"] = sim.Whole(updates)
-		return printed(t, resultsOf(runs...))
+func TestALeadWithinTheMeasuredErrorIsATie(t *testing.T) {
+	defer func(usual Margins) { measuredError = usual }(measuredError)
+	measuredError = Margins{Elapsed: 1.2, Pauses: 1.5}
+	// The program takes 1 ms, so elapsed times of 1.5, 1.74 and 1.81 ms.
+	near := resultsOf(measuredRun("a", 500_000, 100), measuredRun("b", 740_000, 149), measuredRun("c", 810_000, 151))
+	_, files := writtenFiles(t, near, Options{})
+	for _, text := range []string{printed(t, near), files["report.html"]} {
+		wantAll(t, text, "Throughput: no clear winner; a (0.667) and b (0.575) tie, within the measured error of 1.20×.",
+			"Longest pause: no clear winner; a (100 ns) and b (149 ns) tie, within the measured error of 1.50×.",
+			"GC time: no clear winner; a (500 µs) and b (740 µs) tie", "less than 1.20× in throughput, or 1.50× in pauses or GC time, is a tie")
+		wantNone(t, text, "a wins", `class="best"`)
 	}
-	wantAll(t, study(26_000), "counter ahead of tracer in throughput and GC time flips if all assumed costs are doubled")
-	wantAll(t, study(99_000), "tracer ahead of counter in throughput and GC time flips if all assumed costs are halved")
-	wantAll(t, study(24_000), "No ranking by throughput or GC time flips")
-	wantAll(t, study(101_000), "No ranking by throughput or GC time flips")
+	far := printed(t, resultsOf(measuredRun("a", 500_000, 100), measuredRun("c", 810_000, 151)))
+	wantAll(t, far, "Throughput: a wins", "Longest pause: a wins", "GC time: a wins")
 }
 
-func TestAssumedCostsAreAlsoChangedOneAtATime(t *testing.T) {
-	runs := slices.Concat(timed("counter", 80), timed("sweeper", 100))
-	runs[0].Metrics["work.count_updates"], runs[1].Metrics["work.swept_cells"] = sim.Whole(40), sim.Whole(100)
-	wantAll(t, printed(t, resultsOf(runs...)), "in GC time flips if the assumed cost of count_updates is doubled")
+func TestMarginsAreReadAsTheyAreWritten(t *testing.T) {
+	var b strings.Builder
+	var got Margins
+	if err := errors.Join(Margins{1.234, 1.5}.Write(&b), json.Unmarshal([]byte(b.String()), &got)); err != nil || got != (Margins{1.23, 1.5}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if err := json.Unmarshal(marginsFile, &got); err != nil || got.Elapsed < 1 || got.Pauses < 1 {
+		t.Errorf("margins.json holds %v, %v", got, err)
+	}
 }
 
 func TestHintIsSetAgainstTheSameRunWithoutIt(t *testing.T) {

@@ -29,7 +29,7 @@ var (
 		{measureOf("pause_p50_ns", "median"), true},
 		{measureOf("pause_p99_ns", "p99"), false},
 		{measure{longestPause.Metric, "longest"}, false},
-		{gcTime, false}, {cpuTime, true}, {throughput, false}, {freed, false}, {peakHeap, false},
+		{gcTime, false}, {stalls, true}, {cpuTime, true}, {throughput, false}, {freed, false}, {peakHeap, false},
 	}
 	promptness = layout{
 		{measureOf("mmu_1ms", "MMU 1 ms"), true},
@@ -110,7 +110,7 @@ func (at *setting) lacksKinds() bool {
 func overviewTable(title string, settings []*setting) table {
 	columns := slices.Concat(kinds, overview)
 	if slices.ContainsFunc(settings, (*setting).lacksKinds) {
-		columns = slices.DeleteFunc(slices.Concat(allKinds, overview), func(c layoutColumn) bool { return c.Name == cpuTime.Name })
+		columns = slices.DeleteFunc(slices.Concat(allKinds, overview), func(c layoutColumn) bool { return c.Name == cpuTime.Name || c.Name == stalls.Name })
 	}
 	t := columns.table(title, settings, func(*cell) bool { return true })
 	place := len(leading(title, settings).columns)
@@ -235,7 +235,7 @@ func metricsTable(at *setting) table {
 		t.columns = append(t.columns, column{title: c.collector.name, numeric: true})
 	}
 	t.columns = append(t.columns, column{title: "meaning"})
-	for _, metric := range sim.AllMetrics() {
+	for _, metric := range at.variant.metrics {
 		row := []entry{{text: metric.Name}}
 		for _, c := range firstFew(at.cells) {
 			row = append(row, c.entry(measure{Metric: metric}))

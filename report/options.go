@@ -21,6 +21,8 @@ type Options struct {
 	// Their text keeps its size, so that they go into a paper unscaled. By default
 	// a figure is one or both columns of a two-column paper wide: 3.5in or 7in.
 	Width string
+	// Plots lists metrics that get a figure of their own, as a plug-in's counters do unasked.
+	Plots []string
 	// Exports lists further files to write, from Exports.
 	Exports []string
 	// Jobs is how many figures are drawn at once; 0 is one for each core.

@@ -63,9 +63,8 @@ type pageFigure struct {
 }
 
 func (s *study) writePage(w io.Writer, drawings []*drawing) error {
-	flips := s.flips()
 	p := page{
-		Title: s.title(), Summary: s.summary(), Findings: s.findings(flips), Method: s.costTables(),
+		Title: s.title(), Summary: s.summary(), Findings: s.findings(), Method: s.costTables(),
 		Command: s.results.Command, Version: s.results.Version,
 	}
 	for _, c := range s.collectors {
@@ -75,7 +74,6 @@ func (s *study) writePage(w io.Writer, drawings []*drawing) error {
 	if len(s.settings) > 1 {
 		p.Overall.add(true, winnersTable(s.settings))
 	}
-	p.Overall.add(false, flipsTable(flips))
 	sections := map[*variant]*section{nil: &p.Overall}
 	p.Workloads = make([]section, len(s.variants))
 	for i, v := range s.variants {
@@ -194,6 +192,9 @@ func (s *study) costTables() []pageTable {
 			title:   "The cost profile " + profile.Name,
 			columns: []column{{title: "unit of work"}, {title: "ns", numeric: true}, {title: "source"}},
 			notes:   []string{"Inline work of over " + profile.PauseThreshold.String() + " within one event is a pause."},
+		}
+		if c := profile.Caches; c[0] > 0 {
+			t.notes = append(t.notes, fmt.Sprintf("The caches hold %s, %s and %s.", c[0], c[1], c[2]))
 		}
 		for _, name := range slices.Sorted(maps.Keys(profile.Prices)) {
 			price, source := profile.Prices[name], "assumed"

@@ -43,7 +43,7 @@ var variantPlots = []plot[*variant]{
 	{"throughput-by-heap", "Throughput against heap size", oneColumn, byHeap(throughputAxis, throughput.read),
 		"The program's share of the elapsed time. A cross above the panel marks a collector that is not ranked at that size."},
 	{"gc-cost-by-heap", "GC cost over ideal against heap size", oneColumn, byHeap(chart.Axis{Label: "time added by GC", Unit: chart.Share, Scale: chart.Auto}, overhead),
-		"GC time on all threads, over the time that the program takes under a collector that costs nothing."},
+		"GC time on all threads, over the program's own time. Neither has the program's waiting for memory."},
 	{"longest-pause-by-heap", "Longest pause against heap size", oneColumn, longestPauseByHeap,
 		"A collector that never pauses is drawn at the pause threshold."},
 	{"bytes-freed-by-heap", "Bytes freed against heap size", oneColumn, byHeap(chart.Axis{Label: "freed", Unit: chart.Bytes}, freed.read),
@@ -84,20 +84,15 @@ type drawing struct {
 // mostDrawn is the most variants that get figures of their own; all get tables.
 const mostDrawn = 100
 
-// drawings lists every figure of the report. Their names differ in more than letter case.
-func (s *study) drawings() []*drawing {
+// drawings lists every figure of the report, with one of each of these metrics. Their names differ in more than letter case.
+func (s *study) drawings(metrics ...sim.Metric) []*drawing {
 	all := drawEach(studyPlots, s, nil, "", "", 0)
-	taken := map[string]bool{}
+	taken, ofMetrics := names{}, metricPlots(metrics)
 	prefix := func(label string, several bool) string {
 		if !several {
 			return ""
 		}
-		name := slug(label)
-		for n := 2; taken[name]; n++ {
-			name = fmt.Sprint(slug(label), "-", n)
-		}
-		taken[name] = true
-		return name + "_"
+		return taken.unique(label) + "_"
 	}
 	for _, v := range s.variants[:min(len(s.variants), mostDrawn)] {
 		// Figures without hints, or with wrong ones, are the first to leave a full page.
@@ -106,6 +101,7 @@ func (s *study) drawings() []*drawing {
 			later = len(variantPlots) + len(settingPlots)
 		}
 		name := prefix(v.brief, len(s.variants) > 1)
+		all = append(all, drawEach(ofMetrics, v, v, name, v.title(), later-len(ofMetrics))...)
 		all = append(all, drawEach(variantPlots, v, v, name, v.title(), 1+later)...)
 		for _, at := range v.settings {
 			if at.detailed || slices.ContainsFunc(at.cells, hasHeapMap) {
@@ -133,6 +129,18 @@ func drawEach[Of any](plots []plot[Of], of Of, v *variant, prefix, subtitle stri
 		}
 	}
 	return drawings
+}
+
+// names holds the parts of file names that are taken.
+type names map[string]bool
+
+func (taken names) unique(label string) string {
+	name := slug(label)
+	for n := 2; taken[name]; n++ {
+		name = fmt.Sprint(slug(label), "-", n)
+	}
+	taken[name] = true
+	return name
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pM\pN]+`)

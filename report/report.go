@@ -41,7 +41,11 @@ func Write(ctx context.Context, dir string, results *experiment.Results, options
 		return err
 	}
 	s := newStudy(results)
-	drawings := s.drawings()
+	metrics, err := s.plotted(options.Plots)
+	if err != nil {
+		return err
+	}
+	drawings := s.drawings(metrics...)
 	files, err := render(ctx, drawings, chosen)
 	if err != nil {
 		return err

@@ -34,6 +34,7 @@ var (
 	gcTime       = measureOf("gc_total_ns", "GC time")
 	elapsed      = measureOf("total_ns", "elapsed time")
 	cpuTime      = measureOf("cpu_ns", "CPU time")
+	stalls       = measureOf("stall_ns", "memory stalls")
 	peakHeap     = measureOf("heap_used_max", "peak heap")
 	freed        = measureOf("freed_bytes", "freed")
 )
@@ -93,8 +94,7 @@ func (c *cell) estimate(m measure) estimate {
 	return estimateOf(values)
 }
 
-// leastDifference is the share by which figures must differ to count as
-// different. No cost profile is known more closely.
+// leastDifference is the share by which any figures must differ to count as different.
 const leastDifference = 0.01
 
 // differ reports whether two samples of the same seeds differ beyond the noise.
@@ -107,6 +107,12 @@ func differ(a, b []float64) bool {
 	gap := estimateOf(gaps)
 	size := max(stat.Mean(a, nil), stat.Mean(b, nil))
 	return math.Abs(gap.mean) > max(gap.margin, leastDifference*size)
+}
+
+// apart reports whether two collectors differ beyond the noise, and beyond the measured error.
+func apart(a, b *cell, m measure) bool {
+	x, y := a.estimate(m).mean, b.estimate(m).mean
+	return differ(a.values(m), b.values(m)) && max(x, y) >= Margin(m.Metric)*min(x, y)
 }
 
 // A ranking orders a setting's ranked cells by one measure.
@@ -124,7 +130,7 @@ func (at *setting) rank(m measure) ranking {
 	slices.SortStableFunc(r.cells, func(a, b *cell) int {
 		return int(m.Better) * cmp.Compare(b.estimate(m).mean, a.estimate(m).mean)
 	})
-	r.leaders = keep(r.cells, func(c *cell) bool { return !differ(r.cells[0].values(m), c.values(m)) })
+	r.leaders = keep(r.cells, func(c *cell) bool { return !apart(r.cells[0], c, m) })
 	return r
 }
 
@@ -134,6 +140,14 @@ func (r ranking) winner() *cell {
 		return r.leaders[0]
 	}
 	return nil
+}
+
+func (r ranking) leaderNames() string {
+	var names []string
+	for _, c := range r.leaders {
+		names = append(names, c.collector.name)
+	}
+	return list(names, "and")
 }
 
 // format writes the mean for people.

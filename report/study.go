@@ -19,6 +19,7 @@ import (
 // hold a cell for each collector, which holds a run for each seed.
 type study struct {
 	results    *experiment.Results
+	metrics    []sim.Metric // but those of scopes
 	collectors []*collector
 	variants   []*variant
 	byKey      map[variantKey]*variant
@@ -56,7 +57,8 @@ type variant struct {
 	// mixed marks a program that merged results hold under several labels or numbers of cores.
 	mixed    bool
 	profile  experiment.Costs
-	settings []*setting // smallest heap first
+	metrics  []sim.Metric // the study's
+	settings []*setting   // smallest heap first
 	// traces is set in a program's first variant only, so that each is shown once.
 	traces []*experiment.Trace
 }
@@ -86,7 +88,7 @@ const (
 )
 
 func newStudy(results *experiment.Results) *study {
-	s := &study{results: results, byKey: map[variantKey]*variant{}}
+	s := &study{results: results, metrics: metricsOf(results), byKey: map[variantKey]*variant{}}
 	collectors := map[string]*collector{}
 	variants := s.byKey
 	// A run that stopped before its label names none, yet belongs with those that got there.
@@ -106,7 +108,7 @@ func newStudy(results *experiment.Results) *study {
 			key.from = labels[key.program]
 		}
 		if variants[key] == nil {
-			variants[key] = &variant{variantKey: key}
+			variants[key] = &variant{variantKey: key, metrics: s.metrics}
 			s.variants = append(s.variants, variants[key])
 		}
 		variants[key].settingFor(run).add(collectors[run.Collector], run)

@@ -42,7 +42,7 @@ func Table(w io.Writer, results *experiment.Results) error {
 	for _, t := range s.trials() {
 		blocks = append(blocks, t.table().text())
 	}
-	blocks = append(blocks, bullets("Findings", s.findings(s.flips())))
+	blocks = append(blocks, bullets("Findings", s.findings()))
 	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
 	return err
 }

@@ -93,5 +93,8 @@ func changedCosts(base, now experiment.Costs) (names []string) {
 	if was, is := base.PauseThreshold, now.PauseThreshold; was != is {
 		names = append(names, fmt.Sprintf("pause_threshold %s -> %s", was, is))
 	}
+	if was, is := base.Caches, now.Caches; was != is {
+		names = append(names, fmt.Sprintf("caches %v -> %v", was, is))
+	}
 	return names
 }

@@ -22,7 +22,7 @@ const (
 	Machine                      // -j, --memory
 	Printing                     // --format
 	Folder                       // -o, --no-report, --plot-format, --plot-width
-	Exports                      // --export
+	Exports                      // --plot, --export
 
 	All = Exports<<1 - 1
 )
@@ -127,6 +127,9 @@ var keys = []key{
 		form:  widthForm,
 		help:  "the plots' width, such as 8.5cm, 3.3in or 240pt",
 		apply: func(s *Study, v value) error { s.Report.Width = v.text; return s.Report.Check() }},
+	{name: "plot", flag: "plot", arg: "METRIC", group: Exports, list: true, apply: (*Study).addPlot,
+		form: nameForm,
+		help: "metrics that get a figure of their own, repeated or comma-separated"},
 	{name: "export", flag: "export", arg: "LIST", group: Exports, list: true,
 		form: wordsForm(",", report.Exports()),
 		help: "further files to write: " + strings.Join(report.Exports(), ", "),

@@ -19,7 +19,7 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 	}
 	values := append(schematest.Values(), "Cycles", "xml", "CSV", `"csv, LaTeX"`, "Pdf", "Tardy+timely", `"none,ALL"`, "tardy+", "5%", "101%", "0.05", `"0,5 %"`,
 		"3X", "0x", "1.5x..6x/4", "2x..64MiB", `"2x, 1GiB..2GiB"`, "Default", "8.5CM", "240", "8.5 furlongs", "rounds=4", "{rounds: [4, 5]}",
-		`"Copying,generational:tenure=1|4"`, `"copying:threads"`, "hints.yaml", "costs.yaml")
+		`"Copying,generational:tenure=1|4"`, `"copying:threads"`, "hints.yaml", "costs.yaml", "Pauses")
 	dir := t.TempDir()
 	write := func(name, text string) string {
 		path := filepath.Join(dir, name)
@@ -30,8 +30,8 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 	}
 	write("hints.yaml", "hints: [{add: tardy}]")
 	write("costs.yaml", "pause_threshold: 1us")
-	// No schema knows which files, plug-ins and parameters exist.
-	elsewhere := regexp.MustCompile(`unknown (workload|collector|parameter|cost profile)|(?i)no such file|cannot find|(hints|costs)\.yaml`)
+	// No schema knows which files, plug-ins, metrics and parameters exist.
+	elsewhere := regexp.MustCompile(`unknown (workload|collector|parameter|cost profile|metric)|(?i)no such file|cannot find|(hints|costs)\.yaml`)
 	schematest.Agree(t, Schema(), func(text string) error {
 		s, err := tryLoad(t, write("study.yaml", text))
 		if err == nil {

@@ -41,20 +41,20 @@ func TestStockStudiesLoadAndSayWhatTheyAreFor(t *testing.T) {
 			t.Errorf("%s: %q, %v", name, about, err)
 		}
 	}
-	if runs := load(t, "classic").Runs(); runs != 360 {
-		t.Errorf("classic has %v runs, and the manual says 360", runs)
+	if runs := load(t, "classic").Runs(); runs != 336 {
+		t.Errorf("classic has %v runs, and the manual says 336", runs)
 	}
 }
 
 func TestAFlagOverridesOneParameterAndKeepsTheRest(t *testing.T) {
-	for _, r := range load(t, "classic", "--set", "depth=6", "--set", "table.slots=8").Recipes() {
+	for _, r := range load(t, "classic", "--set", "depth=6", "--set", "twins/table.slots=8").Recipes() {
 		switch p := r.Params; r.Workload.Name {
-		case "gcbench":
+		case "twins/trees":
 			if p["depth"] != "6" {
 				t.Fatal(p)
 			}
-		case "table":
-			if p["slots"] != "8" || p["updates"] != "250_000" {
+		case "twins/table":
+			if p["slots"] != "8" || p["updates"] != "200_000" {
 				t.Fatal(p)
 			}
 		}
@@ -74,7 +74,7 @@ func TestTheCommandIsCanonical(t *testing.T) {
 func TestVersion1MeansTheSame(t *testing.T) {
 	const want = "gcsim run cycles gcbench -c copying,generational:tenure=1,generational:tenure=4 --heap 2x,4x,8x,64MB --set rounds=10,20 --set gcbench.depth=6" +
 		" --seed 7 --seeds 2 --hints hints.yaml --flip-hints 0%,5% --ignore-hints none,tardy --thrashing 80 --verify" +
-		" 3 1.00 GiB csv testdata/results true {[pdf] 8.5cm [latex] 3} [at most 5.00 ms]"
+		" 3 1.00 GiB csv testdata/results true {[pdf] 8.5cm [] [latex] 3} [at most 5.00 ms]"
 	s := load(t, "testdata/study-1.yaml")
 	if got := fmt.Sprintln(s.Command(), s.Jobs, s.Memory, s.Format, filepath.ToSlash(s.Out), s.NoReport, s.Report, s.Budgets); got != want+"\n" {
 		t.Errorf("got  %s\nwant %s", got, want)

@@ -224,14 +224,14 @@ func (s *Study) setFrom(v value) error {
 }
 
 func (s *Study) setCosts(v value) (err error) {
-	var names []string
-	for _, p := range sim.StockProfiles() {
-		if names = append(names, p.Name); strings.EqualFold(p.Name, v.text) {
-			s.Costs = p
-			return nil
-		}
+	if s.Costs = sim.StockProfile(v.text); s.Costs != nil {
+		return nil
 	}
 	if s.Costs, err = sim.ReadProfile(s.path(v)); err != nil {
+		names := []string{"default"}
+		for _, p := range sim.StockProfiles() {
+			names = append(names, p.Name)
+		}
 		return experiment.SuggestStock(err, "cost profile", v.text, names)
 	}
 	s.Costs.Name = v.text
@@ -250,6 +250,19 @@ func (s *Study) setFormat(v value) error {
 		return input.Unknown("format", v.text, Formats)
 	}
 	return nil
+}
+
+// addPlot refuses a misspelt metric before any run. Saved results, which
+// have no workloads here, may hold metrics that this program does not know.
+func (s *Study) addPlot(v value) error {
+	if s.Report.Plots = append(s.Report.Plots, v.text); len(s.Workloads) == 0 {
+		return nil
+	}
+	m, err := experiment.FindMetric(v.text)
+	if _, measured := sim.LookupMetric(m.Name); err == nil && !measured {
+		return fmt.Errorf("%s is given to a run, not measured by it", m.Name)
+	}
+	return err
 }
 
 func (s *Study) setOut(v value) error {

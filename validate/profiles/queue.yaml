@@ -1,0 +1,1 @@
+format: gcsim-costs/1
