@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/internal/hostmem"
@@ -133,7 +134,7 @@ func (o *oracle) checkFinalized(r heap.Ref) {
 // checkFreeing checks one free before it happens.
 func (o *oracle) checkFreeing(r heap.Ref) {
 	if o.driver.Heap().Object(r).Space == 0 {
-		end(Failed, "the collector freed %s, which was already freed", o.describe(r))
+		end(Failed, "the collector freed %s, which was already freed from the space %q", o.describe(r), o.spaceName(r))
 	}
 	if o.records[r].live() {
 		o.blame(r, "freed")
@@ -184,10 +185,40 @@ func (o *oracle) describe(r heap.Ref) string {
 
 // blame ends the run for what was done to an object that the trace says is alive.
 func (o *oracle) blame(r heap.Ref, deed string) {
-	if !o.driver.Reachable()[r] {
+	reachable := o.driver.Reachable()
+	if !reachable[r] {
 		panic(ending{err: fmt.Errorf("the trace is wrong: it has %s alive, but no root reaches it", o.describe(r))})
 	}
-	end(Failed, "the collector %s %s, which is reachable", deed, o.describe(r))
+	end(Failed, "the collector %s %s, which is reachable, in the space %q%s", deed, o.describe(r), o.spaceName(r), o.referrer(r, reachable))
+}
+
+// spaceName goes by an object's address, which it keeps when it is freed.
+func (o *oracle) spaceName(r heap.Ref) (name string) {
+	h := o.driver.Heap()
+	var base heap.Address
+	for _, s := range h.Spaces() {
+		if l := s.Accounts(); base <= l.Base && l.Base <= h.Object(r).Address {
+			base, name = l.Base, l.Name
+		}
+	}
+	return name
+}
+
+// referrer names a reference to r that the collector missed, if one is in a root or an unfreed object.
+func (o *oracle) referrer(r heap.Ref, reachable []bool) string {
+	if slices.Contains(o.driver.Roots(), r) {
+		return "; a root refers to it"
+	}
+	h := o.driver.Heap()
+	for holder := range heap.Ref(len(reachable)) {
+		if !reachable[holder] || h.Object(holder).Space == 0 {
+			continue
+		}
+		if i := slices.Index(h.Slots(holder), r); i >= 0 {
+			return fmt.Sprintf("; slot %d of %s, in the space %q, refers to it", i, o.describe(holder), o.spaceName(holder))
+		}
+	}
+	return ""
 }
 
 func (o *oracle) history(r heap.Ref) History {

@@ -8,7 +8,7 @@ import (
 )
 
 var adjectiveCases = []testCase{
-	{"timely is finalized at its death", func(s *subject) {
+	{"timely is finalized at its death", byRuntime, func(s *subject) {
 		p := newProgram()
 		direct := p.new("Closer a hints=timely")
 		holder := p.new("Node b")
@@ -29,7 +29,7 @@ var adjectiveCases = []testCase{
 		o.wantMetric("finalizers_run", 3)
 		o.wantMetric("finalizer_ns", 6000)
 	}},
-	{"finalizers due together run in birth order", func(s *subject) {
+	{"finalizers due together run in birth order", byRuntime, func(s *subject) {
 		p := newProgram()
 		first, second := p.new("Closer a hints=timely"), p.new("Closer b hints=timely")
 		third := p.new("Closer c hints=timely")
@@ -39,10 +39,10 @@ var adjectiveCases = []testCase{
 		p.do("set b null")
 		p.do("set c null")
 		if got := s.run(p).finalizers; !slices.Equal(got, []int64{first, second, third}) {
-			s.Errorf("finalizers ran in the order %v", got)
+			s.Fatalf("finalizers ran in the order %v", got)
 		}
 	}},
-	{"the pragma timely covers older objects that die inside", func(s *subject) {
+	{"the pragma timely covers older objects that die inside", byRuntime, func(s *subject) {
 		p := newProgram()
 		old := p.new("Closer a")
 		behind := p.new("Closer %d.0", old)
@@ -52,7 +52,7 @@ var adjectiveCases = []testCase{
 		p.do("leave")
 		s.run(p).wantFinalized(died, old, behind)
 	}},
-	{"the pragma timely leaves older garbage alone", func(s *subject) {
+	{"the pragma timely leaves older garbage alone", byRuntime, func(s *subject) {
 		p := newProgram()
 		dying, garbage := p.new("Closer a"), p.new("Closer b")
 		behind := p.new("Closer %d.0", garbage)
@@ -66,11 +66,11 @@ var adjectiveCases = []testCase{
 		o.wantFinalized(died, dying)
 		for _, id := range []int64{garbage, behind} {
 			if o.objects[id].Finalized == died {
-				s.Errorf("outer object %d, which was dead before, was finalized inside local", id)
+				s.Fatalf("outer object %d, which was dead before, was finalized inside local", id)
 			}
 		}
 	}},
-	{"timely keeps up with a cursor on a ring, and with many holders", func(s *subject) {
+	{"timely keeps up with a cursor on a ring, and with many holders", byRuntime, func(s *subject) {
 		const n = 2000
 		p := newProgram()
 		p.list("a", n)
@@ -89,10 +89,10 @@ var adjectiveCases = []testCase{
 		o := s.run(p)
 		o.wantFinalized(p.events, shared)
 		if steps := o.metric("work.witness_steps"); steps > 5*p.events {
-			s.Errorf("%d events took %d steps", p.events, steps)
+			s.Fatalf("%d events took %d steps", p.events, steps)
 		}
 	}},
-	{"timely=scope leaves no garbage behind what it finalizes", func(s *subject) {
+	{"timely=scope leaves no garbage behind what it finalizes", byRuntime, func(s *subject) {
 		p := newProgram()
 		p.do("finalize %d", p.new("Node b"))
 		p.do("enter block")
@@ -104,7 +104,7 @@ var adjectiveCases = []testCase{
 		p.do("collect 2")
 		s.run(p, "timely=scope").wantMetric("floating_bytes_end", 0)
 	}},
-	{"timely=scope is late until the scope's exit", func(s *subject) {
+	{"timely=scope is late until the scope's exit", byRuntime, func(s *subject) {
 		p := newProgram()
 		p.do("enter block")
 		kept, ring := p.new("Closer a hints=timely"), p.new("Closer b hints=timely")
@@ -117,43 +117,7 @@ var adjectiveCases = []testCase{
 		o.wantFinalized(0, kept)
 		o.wantMetric("timely_lag_max_events", left-died)
 	}},
-	{"tardy is collected by a complete collection, and before running out", func(s *subject) {
-		p := newProgram()
-		small, large := p.new("Node a hints=tardy"), p.new("Leaf b size=100KiB hints=tardy")
-		p.do("set %d.0 %d", small, small)
-		p.do("set a null")
-		p.do("set b null")
-		end := p.do("collect 2")
-		for range 3 * caseHeap / 200 {
-			id := p.new("Node a size=200 hints=tardy")
-			p.do("set %d.0 %d", id, id)
-		}
-		s.run(p).wantFreedBy(end, small, large)
-	}},
-	{"tardy keeps what it refers to, even when hinted late", func(s *subject) {
-		p := newProgram()
-		early, late := p.new("Node a hints=tardy"), p.new("Node b")
-		first, second := p.new("Closer %d.0", early), p.new("Closer %d.0", late)
-		p.do("hint %d tardy", late)
-		p.churn(3 * caseHeap)
-		s.run(p).wantFinalized(0, early, late, first, second)
-	}},
-	{"a dropped immortal stays, and keeps a mortal", func(s *subject) {
-		p := newProgram()
-		early, late := p.new("Closer a hints=immortal"), p.new("Closer b hints=timely")
-		first, second := p.new("Closer %d.0", early), p.new("Closer %d.0", late)
-		p.do("hint %d immortal", late)
-		p.do("set a null")
-		p.do("set b null")
-		p.churn(2 * caseHeap)
-		p.do("finalize %d", early)
-		p.do("collect 3")
-		t := s.read(p.text.String())
-		for _, ignore := range []object.Hints{0, object.AllHints} {
-			s.replay(t, sim.Config{Ignore: ignore, Verify: true}).ends(sim.OK).wantFinalized(0, early, late, first, second)
-		}
-	}},
-	{"immortals are never traced", func(s *subject) {
+	{"immortals are never traced", spareImmortals, func(s *subject) {
 		p := newProgram()
 		p.do("enter start immortal")
 		p.list("a", 1000)
@@ -164,7 +128,7 @@ var adjectiveCases = []testCase{
 		o.wantMetric("marked_objects", 0)
 		o.wantMetric("work.remembered_slots", 0)
 	}},
-	{"a true keystone's members go with it, and a variable may hold one", func(s *subject) {
+	{"a true keystone's members go with it, and a variable may hold one", countKeystones, func(s *subject) {
 		p := newProgram()
 		keystone := p.new("Node a hints=keystone")
 		first, second := p.new("Closer %d.0", keystone), p.new("Closer %d.1", keystone)
@@ -178,7 +142,7 @@ var adjectiveCases = []testCase{
 		o.wantFinalized(0, second)
 		o.wantMetric("false_keystones", 0)
 	}},
-	{"a false keystone is counted, and does no harm", func(s *subject) {
+	{"a false keystone is counted, and does no harm", countKeystones, func(s *subject) {
 		p := newProgram()
 		shared, outlived, other := p.new("Node a hints=keystone"), p.new("Node b hints=keystone"), p.new("Node c")
 		first, second := p.new("Closer %d.0", shared), p.new("Closer %d.0", outlived)
@@ -191,7 +155,7 @@ var adjectiveCases = []testCase{
 		o.wantFinalized(0, first, second)
 		o.wantMetric("false_keystones", 2)
 	}},
-	{"an empty resource stalls, unless its holders are timely", func(s *subject) {
+	{"an empty resource stalls, unless its holders are timely", findAllGarbage, func(s *subject) {
 		p := newProgram()
 		for range 20 {
 			id := p.new("Handle a hints=timely")
@@ -203,7 +167,7 @@ var adjectiveCases = []testCase{
 		ignored.wantSome("resource_stalls")
 		ignored.wantSome("timely_lag_max_events")
 	}},
-	{"a resource that cannot come back is a deadlock", func(s *subject) {
+	{"a resource that cannot come back is a deadlock", keepToPragmas, func(s *subject) {
 		live, lock, held := newProgram(), newProgram(), newProgram()
 		held.do("enter block no-finalization")
 		for i := range 4 {
@@ -221,27 +185,17 @@ var adjectiveCases = []testCase{
 }
 
 var callCases = []testCase{
-	{"a complete collection leaves no garbage", func(s *subject) {
-		for _, call := range []string{"collect 2", "collect 7", "collect generation=99"} {
-			p := newProgram()
-			p.list("a", 3000)
-			p.churn(caseHeap)
-			p.do("set a null")
-			p.do("%s", call)
-			s.run(p).wantMetric("floating_bytes_end", 0)
-		}
-	}},
-	{"collect 0 does nothing in an empty heap, and other depths collect", func(s *subject) {
+	{"collect 0 does nothing in an empty heap, and other depths collect", beginAndRoom, func(s *subject) {
 		for call, collects := range map[string]bool{"collect 0": false, "collect": true, "collect generation=0": true} {
 			p := newProgram()
 			p.new("Node a")
 			p.do("%s", call)
 			if n := s.run(p).metric("collections"); n > 0 != collects {
-				s.Errorf("%s made %d collections", call, n)
+				s.Fatalf("%s made %d collections", call, n)
 			}
 		}
 	}},
-	{"finalize takes a reachable object, under any pragma", func(s *subject) {
+	{"finalize takes a reachable object, under any pragma", byRuntime, func(s *subject) {
 		p := newProgram()
 		holder := p.new("Node a")
 		plain := p.new("Closer %d.0", holder)
@@ -263,7 +217,7 @@ var callCases = []testCase{
 		o.wantFreedBy(end, plain, top, below)
 		o.wantMetric("finalizers_run", 3)
 	}},
-	{"priority trades time for memory, by option or by request", func(s *subject) {
+	{"priority trades time for memory, by option or by request", followSizing, func(s *subject) {
 		peaks := map[string]int64{}
 		for _, name := range []string{"another", s.definition.Name} {
 			p := newProgram()
@@ -276,7 +230,24 @@ var callCases = []testCase{
 			}
 		}
 		if peaks["option"] != peaks[s.definition.Name] || peaks["option"] > peaks["another"] || peaks["option"] > int64(caseHeap/4) {
-			s.Errorf("peak bytes in use: %v", peaks)
+			s.Fatalf("peak bytes in use: %v", peaks)
 		}
+	}},
+	{"a full collection leaves nothing stale to remember", rebuildRemembered, func(s *subject) {
+		p := newProgram()
+		old := p.new("Node a")
+		p.do("collect 2")
+		p.new("Node %d.0", old)
+		p.do("set a null")
+		p.do("collect 2")
+		p.new("Node a")
+		p.do("collect 2")
+		garbage := p.new("Node b")
+		p.do("set b null")
+		p.do("collect generation=0")
+		end := p.do("collect 2")
+		o := s.run(p)
+		o.wantFreedBy(end, garbage)
+		o.wantMetric("work.remembered_slots", 0)
 	}},
 }

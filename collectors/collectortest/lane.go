@@ -9,25 +9,22 @@ import (
 	"github.com/gcsim-project/gcsim/sim"
 )
 
-// laneChangesNothing replays long programs twice. Asking for objects' histories,
-// as all other cases do, makes a run go an event at a time, without the lane.
+// laneChangesNothing replays long programs with bulk allocation and without. No other
+// case uses the lane, since a run that keeps objects' histories goes an event at a time.
 func laneChangesNothing(s *subject) {
 	for seed := range max(*seeds/8, 1) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		t := s.read(bursts(random).text.String())
 		for _, settings := range [][]string{nil, {"growth=0.5"}} {
 			c := sim.Config{Collector: s.spec(settings...), Heap: object.Bytes(2+random.IntN(4)) * t.LiveBytesMax, HeapMap: true, Verify: true}
-			with, err := sim.Run(s.Context(), t, c)
-			if err != nil {
-				s.Fatal(err)
+			plain := c
+			plain.Unbatched = true
+			without := s.simulate(t, plain)
+			if without.Status == sim.Failed {
+				s.Fatalf("even without the lane, the run is %s (%s)", without.Status, without.Detail)
 			}
-			c.Unbatched = true
-			without, err := sim.Run(s.Context(), t, c)
-			if err != nil {
-				s.Fatal(err)
-			}
-			if with.Status == sim.Failed || !reflect.DeepEqual(with, without) {
-				s.Fatalf("seed %d, options %v: with the lane the run is %s %s%s", seed, settings, with.Status, with.Detail, difference(with, without))
+			if with := s.simulate(t, c); !reflect.DeepEqual(with, without) {
+				s.Fatalf("with the lane the result differs: the run is %s %s%s", with.Status, with.Detail, difference(with, without))
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 var pragmaCases = []testCase{
-	{"no-delay moves pauses out of its scope", func(s *subject) {
+	{"no-delay moves pauses out of its scope", overflowAndRoom, func(s *subject) {
 		p := newProgram()
 		p.list("a", 2000)
 		var frames [][2]int64
@@ -25,7 +25,7 @@ var pragmaCases = []testCase{
 			}
 		}
 	}},
-	{"no-delay gives way to exhaustion, and counts it", func(s *subject) {
+	{"no-delay gives way to exhaustion, and counts it", keepToPragmas, func(s *subject) {
 		p := newProgram()
 		entered := p.do("enter frame no-delay")
 		p.churn(3 * caseHeap)
@@ -34,7 +34,7 @@ var pragmaCases = []testCase{
 		o.wantSome("delay_violations")
 		o.wantMetric("delay_violations", o.pausesWithin(entered, left))
 	}},
-	{"no-delay allows collect, and an inner delay", func(s *subject) {
+	{"no-delay allows collect, and an inner delay", overflowAndRoom, func(s *subject) {
 		p := newProgram()
 		p.do("enter frame no-delay")
 		p.do("collect 1")
@@ -48,7 +48,7 @@ var pragmaCases = []testCase{
 		o.wantSome("pauses")
 		o.wantMetric("delay_violations", 0)
 	}},
-	{"lifting no-finalization makes no pause in a no-delay scope around it", func(s *subject) {
+	{"lifting no-finalization makes no pause in a no-delay scope around it", keepToPragmas, func(s *subject) {
 		p := newProgram()
 		p.list("a", 5000)
 		p.do("enter frame no-delay no-finalization")
@@ -57,7 +57,7 @@ var pragmaCases = []testCase{
 		p.do("work 1us")
 		s.run(p).wantMetric("delay_violations", 0)
 	}},
-	{"a late hint makes no pause inside no-delay", func(s *subject) {
+	{"a late hint makes no pause inside no-delay", hintCheaply, func(s *subject) {
 		p := newProgram()
 		large, wide := p.new("Closer a size=200KiB"), p.new("Closer b slots=10000")
 		for i := range 10_000 {
@@ -74,7 +74,7 @@ var pragmaCases = []testCase{
 		o.wantMetric("delay_violations", 0)
 		o.wantFinalized(0, large, wide)
 	}},
-	{"a program may do all its allocating in short restrained scopes", func(s *subject) {
+	{"a program may do all its allocating in short restrained scopes", overflowAndRoom, func(s *subject) {
 		for _, pragma := range []string{"no-finalization", "local"} {
 			p := newProgram()
 			for range 150 {
@@ -90,15 +90,15 @@ var pragmaCases = []testCase{
 			o.wantMetric("local_violations", 0)
 		}
 	}},
-	{"a long local scope reuses all the memory that it frees", func(s *subject) {
+	{"a long local scope reuses all the memory that it frees", reuseHoles, func(s *subject) {
 		p := newProgram()
 		p.do("enter pass local")
 		p.churn(3 * caseHeap)
 		if n := s.run(p).metric("collections"); n > 3*20 {
-			s.Errorf("three heaps of garbage took %d collections", n)
+			s.Fatalf("three heaps of garbage took %d collections", n)
 		}
 	}},
-	{"no-finalization holds everything until it is lifted", func(s *subject) {
+	{"no-finalization holds everything until it is lifted", keepToPragmas, func(s *subject) {
 		for _, lift := range []string{"leave", "enter inner finalization"} {
 			p := newProgram()
 			p.churn(caseHeap)
@@ -119,7 +119,7 @@ var pragmaCases = []testCase{
 			}
 		}
 	}},
-	{"no-finalization gives way to exhaustion, but runs no finalizer", func(s *subject) {
+	{"no-finalization gives way to exhaustion, but runs no finalizer", keepToPragmas, func(s *subject) {
 		p := newProgram()
 		p.do("enter block no-finalization")
 		closer := p.new("Closer a")
@@ -131,7 +131,7 @@ var pragmaCases = []testCase{
 		o.wantSome("finalization_violations")
 		o.wantFinalized(left, closer)
 	}},
-	{"local collects only its own objects", func(s *subject) {
+	{"local collects only its own objects", keepToPragmas, func(s *subject) {
 		p := newProgram()
 		holder, outer, timely := p.new("Node a"), p.new("Closer b"), p.new("Closer c hints=timely")
 		p.do("enter pass local")
@@ -152,10 +152,10 @@ var pragmaCases = []testCase{
 		o.wantFreedBy(end, outer, heldByDead)
 		o.wantMetric("local_violations", 0)
 		if freed := min(o.objects[outer].Freed, o.objects[heldByDead].Freed); freed < left {
-			s.Errorf("an outer object, or what it holds, was freed inside, at event %d", freed)
+			s.Fatalf("an outer object, or what it holds, was freed inside, at event %d", freed)
 		}
 	}},
-	{"a local collection's cost does not follow the heap", func(s *subject) {
+	{"a local collection's cost does not follow the heap", reuseHoles, func(s *subject) {
 		var longest [2]object.Nanos
 		for i, outer := range []int{100, 40_000} {
 			p := newProgram()
@@ -172,10 +172,10 @@ var pragmaCases = []testCase{
 			}
 		}
 		if longest[0] == 0 || longest[1] > longest[0]*5/4 {
-			s.Errorf("it takes %s beside a small heap, and %s beside a large one", longest[0], longest[1])
+			s.Fatalf("it takes %s beside a small heap, and %s beside a large one", longest[0], longest[1])
 		}
 	}},
-	{"local gives way to exhaustion, and counts it", func(s *subject) {
+	{"local gives way to exhaustion, and counts it", keepToPragmas, func(s *subject) {
 		p := newProgram()
 		p.new("Leaf a size=540KiB")
 		p.do("enter pass local")

@@ -2,38 +2,56 @@ package collectortest
 
 import (
 	"flag"
-	"fmt"
 	"math/rand/v2"
 	"strings"
-	"testing"
 
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace/tracetest"
 )
 
-var seeds = flag.Uint64("gcsim.seeds", 40, "how many random programs the conformance suite runs")
+var seeds = flag.Uint64("gcsim.seeds", keptSeeds, "how many random programs the conformance suite runs")
 
-var randomCases = []testCase{{"random programs", randomPrograms}, {"a lane changes no result", laneChangesNothing}}
+// keptSeeds bounds the programs whose runs are kept for the policy half. It runs any others again.
+const keptSeeds = 40
 
-// randomPrograms replays random cyclic graphs, with random hints, pragmas and
-// calls, in heaps from tight to roomy, and collecting at every allocation too.
-func randomPrograms(s *subject) {
-	finished := 0
+// randomRuns are the runs of one random program that finished.
+type randomRuns struct {
+	truth    []tracetest.Object
+	events   []moment
+	outcomes []*outcome
+	// tight says that the run in the tightest heap is among them.
+	tight bool
+}
+
+func randomProgramsAreSafe(s *subject) {
 	for seed := range *seeds {
-		s.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			if (&subject{t, s.definition, s.settings}).randomProgram(seed) {
-				finished++
-			}
-		})
-	}
-	if finished == 0 {
-		s.Error("no program finished in a tight heap")
+		s.randomProgram(seed)
 	}
 }
 
-// randomProgram reports whether the program finished in the tight heap.
-func (s *subject) randomProgram(seed uint64) (finished bool) {
+func randomProgramsKeepPromises(s *subject) {
+	tight := false
+	for seed := range *seeds {
+		runs := s.randomProgram(seed)
+		for _, o := range runs.outcomes {
+			o.subject, s.latest = s, o.trial
+			o.checkPromises(runs.truth, runs.events, o.trial.config.Ignore&object.Timely == 0)
+		}
+		tight = tight || runs.tight
+		delete(s.random, seed)
+	}
+	if s.latest = nil; !tight {
+		s.Fatal("no program finished in a heap of twice its live bytes and a few KiB: size the spaces from Heap.Limit")
+	}
+}
+
+// randomProgram replays a random cyclic graph, with random hints, pragmas and calls, in
+// heaps from tight to roomy, and collecting at every allocation too. It checks safety only.
+func (s *subject) randomProgram(seed uint64) *randomRuns {
+	if runs, ok := s.random[seed]; ok {
+		return runs
+	}
 	random := rand.New(rand.NewPCG(seed, 1))
 	f := tracetest.Everything()
 	f.Events, f.Live, f.MaxSize = 1000, 10+random.IntN(60), 64<<random.IntN(5)
@@ -42,7 +60,7 @@ func (s *subject) randomProgram(seed uint64) (finished bool) {
 	f.Hints &= object.Hints(random.Uint32() | random.Uint32())
 	f.Collects, f.Finalizes = random.IntN(2) == 0, random.IntN(2) == 0
 	p := tracetest.Generate(seed, f)
-	t, events := s.read(p.Text()+"collect 2\n"), moments(append(p.Events, "collect 2"))
+	t, runs := s.read(p.Text()+"collect 2\n"), &randomRuns{truth: p.Objects, events: moments(append(p.Events, "collect 2"))}
 	tight := 2*p.LiveBytesMax + object.Bytes(4096+random.IntN(8192))
 	for _, c := range []sim.Config{
 		{Heap: tight}, {Heap: 2 * tight, Ignore: object.Hints(random.Uint32()) & object.AllHints}, {Stress: true},
@@ -52,16 +70,18 @@ func (s *subject) randomProgram(seed uint64) (finished bool) {
 		if o.Status != sim.OK && !c.Stress {
 			continue
 		}
-		finished = finished || c.Heap == tight
 		o.ends(sim.OK).wantMetric("floating_bytes_end", 0)
 		for i, want := range p.Objects {
 			if got := o.objects[i+1]; got.Born != want.Born || got.Died != want.Died {
 				s.Fatalf("object %d lived from event %d to %d, want %d to %d", i+1, got.Born, got.Died, want.Born, want.Died)
 			}
 		}
-		o.checkPromises(p.Objects, events, c.Ignore&object.Timely == 0)
+		runs.outcomes, runs.tight = append(runs.outcomes, o), runs.tight || c.Heap == tight
 	}
-	return finished
+	if seed < keptSeeds {
+		s.random[seed] = runs
+	}
+	return runs
 }
 
 // A moment is one event, and what holds for its work: for enter and leave, that of the enclosing scope.

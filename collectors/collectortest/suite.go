@@ -2,10 +2,11 @@
 // frees only garbage, and keeps every promise of the hints, pragmas and calls.
 //
 //	func TestConformance(t *testing.T) { collectortest.Run(t, Definition()) }
+//
+// A failure says what to implement, and saves a trace that repeats it.
 package collectortest
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -16,98 +17,97 @@ import (
 	"github.com/gcsim-project/gcsim/trace"
 )
 
-// Run checks a collector, with these "key=value" options, against the whole suite.
+// Run checks a collector, with these "key=value" options, against the whole suite: the subtests safety and policy.
 func Run(t *testing.T, d *collectors.Definition, settings ...string) {
 	t.Helper()
-	for _, c := range slices.Concat(adjectiveCases, pragmaCases, callCases, hardCases, randomCases) {
-		t.Run(c.name, func(t *testing.T) { c.run(&subject{t, d, settings}) })
-	}
+	c := newCandidate(d, settings)
+	c.check(t, "safety", safetyCases)
+	c.check(t, "policy", policyCases)
 }
 
+// RunSafety checks only that a collector frees no reachable object, finds all garbage
+// when it must, and keeps to the heap limit. It asks nothing of when the collector works.
+func RunSafety(t *testing.T, d *collectors.Definition, settings ...string) {
+	t.Helper()
+	newCandidate(d, settings).check(t, "safety", safetyCases)
+}
+
+var (
+	safetyCases = slices.Concat(hardCases, hidingCases, []testCase{
+		{"random programs lose no object and leave no garbage", checkStaleRefs, randomProgramsAreSafe},
+		{"a lane changes no result", matchAllocate, laneChangesNothing},
+	})
+	policyCases = slices.Concat(adjectiveCases, pragmaCases, callCases, []testCase{
+		{"random programs get what their hints promise", keepToPragmas, randomProgramsKeepPromises},
+	})
+)
+
+// A testCase is named for what it expects. It stops at its first failure, which is therefore of its latest run.
 type testCase struct {
 	name string
-	run  func(*subject)
+	// needs tells the author of a collector that fails what to implement.
+	needs string
+	run   func(*subject)
 }
 
-// A subject is the collector under test, within one case.
-type subject struct {
-	*testing.T
+// A candidate is the collector under test.
+type candidate struct {
 	definition *collectors.Definition
 	settings   []string
+	// random holds the runs of random programs by seed, as both halves of the suite judge them.
+	random map[uint64]*randomRuns
+}
+
+func newCandidate(d *collectors.Definition, settings []string) *candidate {
+	return &candidate{d, settings, map[uint64]*randomRuns{}}
+}
+
+func (c *candidate) check(t *testing.T, group string, cases []testCase) {
+	t.Run(group, func(t *testing.T) {
+		for _, k := range cases {
+			t.Run(k.name, func(t *testing.T) {
+				s := &subject{T: t, candidate: c}
+				defer s.explainFailure(k)
+				k.run(s)
+			})
+		}
+	})
+}
+
+// A subject is the candidate within one case.
+type subject struct {
+	*testing.T
+	*candidate
+	latest *trial
 }
 
 // caseHeap is the heap of every case that does not say otherwise.
 const caseHeap = object.MiB
 
-// A program is a text trace under construction.
-type program struct {
-	text   strings.Builder
-	events int64
-	// objects counts births. An object's ID is its birth number.
-	objects int64
-}
-
-func newProgram() *program {
-	p := &program{}
-	p.text.WriteString(`gcsim-trace 1
-resource handle 3
-resource lock 1 on-empty=deadlock
-class Node size=32 slots=2
-class Leaf size=64 slots=0
-class Closer size=32 slots=2 finalizer=2us
-class Handle size=32 slots=1 holds=handle
-class Lock size=32 slots=1 holds=lock
-`)
-	return p
-}
-
-// do adds one event, and returns its number.
-func (p *program) do(format string, args ...any) int64 {
-	fmt.Fprintf(&p.text, format+"\n", args...)
-	p.events++
-	return p.events
-}
-
-// new adds "new ID " and the rest of the line, and returns the ID.
-func (p *program) new(format string, args ...any) int64 {
-	p.objects++
-	p.do("new %d %s", p.objects, fmt.Sprintf(format, args...))
-	return p.objects
-}
-
-// churn allocates so many bytes of garbage. It is in cycles, so that every collector must work to free it.
-func (p *program) churn(bytes object.Bytes) {
-	for range bytes / 128 {
-		id := p.new("Node junk size=128")
-		p.do("set %d.0 %d", id, id)
-	}
-	p.do("set junk null")
-}
-
-// list builds a list of n nodes under a root.
-func (p *program) list(root string, n int) {
-	for last, i := p.new("Node %s", root), 1; i < n; i++ {
-		last = p.new("Node %d.0", last)
-	}
-}
-
 // An outcome is a finished run.
 type outcome struct {
 	*sim.Result
 	subject *subject
+	trial   *trial
 	objects []sim.History // by birth number
 	// finalizers lists the objects whose finalizers ran, in order.
 	finalizers []int64
 }
 
-func (s *subject) read(text string) *trace.Trace {
+// A source is a trace with its text.
+type source struct {
+	*trace.Trace
+	text string
+}
+
+func (s *subject) read(text string) source {
 	s.Helper()
 	t, err := trace.ReadText(s.Context(), strings.NewReader(text), "case", trace.Options{})
 	if err != nil {
 		s.Fatal(err)
 	}
 	s.Cleanup(func() { t.Close() })
-	return t
+	return source{t, text}
 }
 
 // spec returns the collector, with more options.
@@ -120,8 +120,8 @@ func (s *subject) spec(settings ...string) collectors.Spec {
 	return spec
 }
 
-// replay runs a trace, with the costly checks on and with more options.
-func (s *subject) replay(t *trace.Trace, c sim.Config, settings ...string) *outcome {
+// replay runs a trace, with more options, and keeps each object's history.
+func (s *subject) replay(t source, c sim.Config, settings ...string) *outcome {
 	s.Helper()
 	if c.Collector = s.spec(settings...); c.Heap == 0 {
 		c.Heap = caseHeap
@@ -129,11 +129,21 @@ func (s *subject) replay(t *trace.Trace, c sim.Config, settings ...string) *outc
 	o := &outcome{subject: s, objects: make([]sim.History, t.AllocatedObjects+1)}
 	c.Objects = func(h sim.History) { o.objects[h.Object] = h }
 	c.Finalizer = func(object, _ int64) { o.finalizers = append(o.finalizers, object) }
-	var err error
-	if o.Result, err = sim.Run(s.Context(), t, c); err != nil {
+	o.Result = s.simulate(t, c)
+	o.trial = s.latest
+	return o
+}
+
+// simulate runs a trace just as configured, and notes that run as the latest.
+func (s *subject) simulate(t source, c sim.Config) *sim.Result {
+	s.Helper()
+	s.latest = &trial{text: t.text, config: c}
+	r, err := sim.Run(s.Context(), t.Trace, c)
+	if err != nil {
 		s.Fatal(err)
 	}
-	return o
+	s.latest.result = r
+	return r
 }
 
 // run runs a program that must finish.
@@ -145,7 +155,7 @@ func (s *subject) run(p *program, settings ...string) *outcome {
 func (o *outcome) ends(allowed ...sim.Status) *outcome {
 	o.subject.Helper()
 	if !slices.Contains(allowed, o.Status) {
-		o.subject.Fatalf("the run is %s (%s), want %v", o.Status, o.Detail, allowed)
+		o.subject.Fatalf("the run is %s (%s), want %s", o.Status, o.Detail, allowed[0])
 	}
 	return o
 }
@@ -155,14 +165,14 @@ func (o *outcome) metric(name string) int64 { return o.Metrics[name].Int() }
 func (o *outcome) wantMetric(name string, want int64) {
 	o.subject.Helper()
 	if got := o.metric(name); got != want {
-		o.subject.Errorf("%s is %d, want %d", name, got, want)
+		o.subject.Fatalf("%s is %d, want %d", name, got, want)
 	}
 }
 
 func (o *outcome) wantSome(name string) {
 	o.subject.Helper()
 	if o.metric(name) == 0 {
-		o.subject.Errorf("%s is 0, want some", name)
+		o.subject.Fatalf("%s is 0, want some", name)
 	}
 }
 
@@ -171,7 +181,7 @@ func (o *outcome) wantFinalized(event int64, ids ...int64) {
 	o.subject.Helper()
 	for _, id := range ids {
 		if got := o.objects[id].Finalized; got != event {
-			o.subject.Errorf("object %d was finalized at event %d, want %d", id, got, event)
+			o.subject.Fatalf("object %d was finalized at event %d, want %d", id, got, event)
 		}
 	}
 }
@@ -181,7 +191,7 @@ func (o *outcome) wantFreedBy(event int64, ids ...int64) {
 	o.subject.Helper()
 	for _, id := range ids {
 		if got := o.objects[id].Freed; got == 0 || got > event {
-			o.subject.Errorf("object %d was freed at event %d, want by event %d", id, got, event)
+			o.subject.Fatalf("object %d was freed at event %d, want by event %d", id, got, event)
 		}
 	}
 }
