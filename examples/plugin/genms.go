@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -13,6 +14,12 @@ var definition = &collectors.Definition{
 		Help: "the nursery's share of the heap", Try: []string{"0.05", "0.2", "0.4"},
 	}},
 }
+
+// promotedObjects gives the metrics work.promoted_objects and phase.promotion_ns.
+var promotedObjects = machine.Register(machine.Counter{
+	Name: "promoted_objects", Phase: "promotion", Help: "survivors for which a cell was found in the old space",
+	Price: 2000, // picoseconds each
+})
 
 type genms struct {
 	heap           *heap.Heap
@@ -41,7 +48,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	c.large.SetGeneration(1)
 	c.copier.Move = func(r, _ heap.Ref) {
 		if c.old.Place(r) {
-			h.PromotedBytes += h.Object(r).Size
+			h.Count(promotedObjects, 1)
 		}
 	}
 	c.copier.Condemn(c.nursery, heap.Evacuate)
@@ -76,7 +83,7 @@ func (c *genms) Collect(depth collectors.Depth) {
 
 // collectNursery reports whether the old space took every survivor.
 func (c *genms) collectNursery() bool {
-	c.heap.Begin("young", false)
+	c.heap.Begin(heap.Young, false)
 	c.boundary.Scan(c.copier, 0)
 	c.copier.Roots()
 	c.copier.Drain()
@@ -84,7 +91,7 @@ func (c *genms) collectNursery() bool {
 }
 
 func (c *genms) collectAll() {
-	c.heap.Begin("full", true)
+	c.heap.Begin(heap.Full, true)
 	c.marker.CondemnAll()
 	c.marker.AllRoots()
 	c.marker.Drain()
