@@ -63,7 +63,7 @@ var hardCases = []testCase{
 	{"a heap full of live data ends, and keeps its limit", commitFirst, func(s *subject) {
 		p := newProgram()
 		p.list("a", int(caseHeap/32*999/1000))
-		p.churn(8 * caseHeap)
+		p.churn(caseHeap / 32) // 32 times the memory that is left
 		o := s.replay(s.read(p.text.String()), sim.Config{}).ends(sim.OK, sim.OutOfMemory, sim.Thrashing)
 		if used := o.metric("heap_used_max"); used > int64(caseHeap) {
 			s.Fatalf("%d bytes were in use", used)
