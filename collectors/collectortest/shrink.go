@@ -39,8 +39,13 @@ func shrink(ctx context.Context, failed trial) trial {
 		c.Stress = false // which the command line lacks
 		s.try(ctx, collectingAlways(s.events), c)
 	}
-	// If a call can stand for the last collection, the garbage that brought it on can go.
-	s.try(ctx, append(slices.Clone(s.events[:max(len(s.events)-1, 0)]), "collect"), s.best.config)
+	// Often the middle is only garbage that brings on a collection, and a call can stand for that.
+	for n := 16; 2*n < len(s.events); n *= 4 {
+		ends := slices.Concat(s.events[:n], s.events[len(s.events)-n:], []string{"collect", "collect 2"})
+		if s.try(ctx, ends, s.best.config) {
+			break
+		}
+	}
 	for chunk := len(s.events) / 2; chunk > 0; chunk /= 2 {
 		for end := len(s.events); end > 0 && s.budget > 0; end = min(end-chunk, len(s.events)) {
 			s.try(ctx, slices.Concat(s.events[:max(end-chunk, 0)], s.events[end:]), s.best.config)
