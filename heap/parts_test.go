@@ -130,18 +130,18 @@ func TestARoutineCollectionLooksAtTardyObjectsOnceTheyHaveDoubled(t *testing.T) 
 	}
 }
 
-func TestRefiningARememberedSetDropsRepeatedAndOverwrittenSlots(t *testing.T) {
+func TestARefinedCardIsQueuedAgainByTheNextStore(t *testing.T) {
 	h := newHeap(object.MiB)
-	d, pool, old := Driver{h}, NewRegions(h, 1024), Role{Name: "old", Generation: 1}
-	holder, target := d.Create(1024, 2, 0, 0), d.Create(16, 0, 0, 0)
+	d, pool, old, young := Driver{h}, NewRegions(h, 1024), Role{Name: "old", Generation: 1}, Role{Name: "eden"}
+	holder, target := d.Create(16, 2, 0, 0), d.Create(16, 0, 0, 0)
 	pool.Place(holder, &old)
-	pool.Place(target, &old)
-	for _, i := range []uint32{0, 1, 0} {
-		d.Store(Slot{holder, i}, target)
-	}
-	d.Store(Slot{holder, 1}, 0)
-	g := old.Regions[1]
-	if g.Refine(); !slices.Equal(g.incoming, []Slot{{holder, 0}}) {
-		t.Errorf("the set holds %v, want slot 0 of %d", g.incoming, holder)
+	pool.Place(target, &young)
+	for round := range 2 {
+		d.Store(Slot{holder, 0}, target)
+		d.Store(Slot{holder, 1}, target)
+		if n := pool.Cards.Queued(); n != 1 {
+			t.Fatalf("in round %d, two stores on one card queued %d", round, n)
+		}
+		pool.Cards.Refine(h.Count)
 	}
 }
