@@ -39,8 +39,8 @@ func (s *subject) explainFailure(k testCase) {
 		return
 	}
 	if t.config.Stress {
-		fmt.Fprintf(out, "The trace is %s. It fails only with a collection at each allocation (sim.Config.Stress), so replay it with:\n  go test -run %s\n",
-			filepath.Join(dir, traceFile), quote(regexp.QuoteMeta(s.Name())))
+		fmt.Fprintf(out, "The trace is %s. It fails only with a collection at each allocation (sim.Config.Stress), so replay it with:\n  go test -run %s -gcsim.seeds %d\n",
+			filepath.Join(dir, traceFile), quote(regexp.QuoteMeta(s.Name())), *seeds)
 		return
 	}
 	fmt.Fprintf(out, "Replay it with your collector's command (\"go run .\" in a plug-in):\n  gcsim %s\n", t.arguments(dir))
