@@ -58,7 +58,7 @@ it held.`,
 		},
 	}
 	a.addFlags(cmd, study.OneTrace|study.ManyTraces|study.Replays|study.Machine|study.Printing)
-	cmd.Flags().StringVar(&precision, "precision", "0.5%", "how near to the smallest heap to come, as a `SHARE`")
+	cmd.Flags().StringVar(&precision, "precision", fmt.Sprint(100*experiment.DefaultPrecision, "%"), "how near to the smallest heap to come, as a `SHARE`")
 	return cmd
 }
 

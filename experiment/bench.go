@@ -193,7 +193,7 @@ func (b *Bench) prepare(ctx context.Context, settings []setting) (*prepared, err
 	if err != nil {
 		return nil, err
 	}
-	key := digest(shared, texts(settings, func(s setting) string { return settingLabel(s.Collector.Text, s.Heap.String(), nil) }))
+	key := digest(shared, texts(settings, func(s setting) string { return settingLabel(s.Collector.Text, s.Heap.String(), s.Ignore.Names()) }))
 	if p := load[prepared](b.runner.Store, key); p != nil {
 		return p, nil
 	}
@@ -210,7 +210,7 @@ func (b *Bench) prepare(ctx context.Context, settings []setting) (*prepared, err
 		var size object.Bytes
 		if h.IsDefault() {
 			size = b.defaultHeap(t)
-		} else if size, err = h.Size(t.LiveBytesMax); err != nil {
+		} else if size, err = b.size(ctx, t, h); err != nil {
 			return nil, b.refuse("heap", h.String(), err)
 		}
 		p.Heaps[h.String()], largest = size, max(largest, size)

@@ -48,14 +48,14 @@ func (b *Bench) fit(ctx context.Context, settings []setting, size object.Bytes, 
 }
 
 // HeapSize returns the bytes that the grid's runs of this trace get for h. To
-// settle the default heap, it makes those runs.
+// settle the default heap or the least, it makes runs.
 func (b *Bench) HeapSize(ctx context.Context, h Heap) (object.Bytes, error) {
 	t, err := b.Trace(ctx)
 	if err != nil {
 		return 0, err
 	}
 	if !h.IsDefault() {
-		return h.Size(t.LiveBytesMax)
+		return b.size(ctx, t, h)
 	}
 	atDefault := Grid{Collectors: b.grid.Collectors, Ignores: b.grid.Ignores}
 	settings := atDefault.settings()

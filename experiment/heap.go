@@ -23,9 +23,11 @@ const (
 type Heap struct {
 	Bytes    object.Bytes
 	Multiple float64
+	// OfMin makes Multiple one of the least heap in which any of the grid's collectors finishes.
+	OfMin bool
 }
 
-// ParseHeaps reads a size (64MiB), a multiple (3x), "default", or a range:
+// ParseHeaps reads a size (64MiB), a multiple (3x, 2xmin), "default", or a range:
 // 1.5x..6x, or 1.5x..6x/12 for twelve sizes. A range has equal ratios between
 // its sizes, so it is densest at the tight end, where costs change fastest.
 func ParseHeaps(text string) ([]Heap, error) {
@@ -46,8 +48,8 @@ func ParseHeaps(text string) ([]Heap, error) {
 		}
 	}
 	switch {
-	case low.IsDefault() || high.IsDefault() || (low.Bytes == 0) != (high.Bytes == 0):
-		return nil, fmt.Errorf("%q: both ends of a range must be sizes, or both multiples such as 3x", text)
+	case low.IsDefault() || high.IsDefault() || (low.Bytes == 0) != (high.Bytes == 0) || low.OfMin != high.OfMin:
+		return nil, fmt.Errorf("%q: both ends of a range must be sizes, or both multiples such as 3x, or both such as 2xmin", text)
 	case low.amount() > high.amount():
 		return nil, fmt.Errorf("%q: a range goes from the smaller heap to the larger", text)
 	}
@@ -62,7 +64,7 @@ func HeapRange(low, high Heap, steps int) []Heap {
 		exact := low.amount() * math.Pow(high.amount()/low.amount(), float64(i)/float64(steps-1))
 		h := Heap{Bytes: RoundBytes(object.Bytes(exact))}
 		if low.Bytes == 0 {
-			h.Bytes = 0
+			h = Heap{OfMin: low.OfMin}
 			h.Multiple, _ = strconv.ParseFloat(strconv.FormatFloat(exact, 'g', 3, 64), 64)
 		}
 		if h.amount() > low.amount() && h.amount() < high.amount() {
@@ -86,12 +88,13 @@ func parseHeap(text string) (Heap, error) {
 	if word == "default" {
 		return Heap{}, nil
 	}
-	if number, ok := strings.CutSuffix(strings.Replace(word, "×", "x", 1), "x"); ok {
+	word, ofMin := strings.CutSuffix(strings.Replace(word, "×", "x", 1), "min")
+	if number, ok := strings.CutSuffix(strings.TrimSpace(word), "x"); ok {
 		m, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 		if err != nil || !(m >= 1/maxMultiple && m <= maxMultiple) {
-			return Heap{}, fmt.Errorf("%q is not a multiple of the live bytes (write 3x or 1.5x)", text)
+			return Heap{}, fmt.Errorf("%q is not a multiple (write 3x or 1.5x of the live bytes, or 2xmin of the least heap)", text)
 		}
-		return Heap{Multiple: m}, nil
+		return Heap{Multiple: m, OfMin: ofMin}, nil
 	}
 	b, err := object.ParseBytes(text)
 	switch {
@@ -114,6 +117,8 @@ func (h Heap) String() string {
 	switch {
 	case h.IsDefault():
 		return "default"
+	case h.OfMin:
+		return Heap{Multiple: h.Multiple}.String() + "min"
 	case h.Bytes == 0:
 		return strconv.FormatFloat(h.Multiple, 'f', -1, 64) + "x"
 	case h.Bytes%megabyte == 0 && h.Bytes%object.MiB != 0:
@@ -123,16 +128,24 @@ func (h Heap) String() string {
 }
 
 // Size returns the bytes of a heap that is not the default, for a trace with
-// this peak of live bytes. A multiple is taken as the decimal that was typed:
-// 1.15x of 100 bytes is 115, which floating point would make 114.
+// this peak of live bytes. It refuses a multiple of the least heap, which takes Bench.HeapSize.
 func (h Heap) Size(live object.Bytes) (object.Bytes, error) {
+	if h.OfMin {
+		return 0, fmt.Errorf("%s cannot be used here: give a size, or a multiple of the live bytes", h)
+	}
+	return h.sizeFrom(live)
+}
+
+// sizeFrom takes a multiple as the decimal that was typed: 1.15x of 100 bytes
+// is 115, which floating point would make 114.
+func (h Heap) sizeFrom(base object.Bytes) (object.Bytes, error) {
 	if h.Bytes != 0 {
 		return h.Bytes, nil
 	}
 	m, _ := new(big.Rat).SetString(strconv.FormatFloat(h.Multiple, 'f', -1, 64))
-	n := new(big.Int).Mul(m.Num(), big.NewInt(int64(live)))
+	n := new(big.Int).Mul(m.Num(), big.NewInt(int64(base)))
 	if n.Quo(n, m.Denom()).Cmp(big.NewInt(int64(heap.MaxLimit))) > 0 {
-		return 0, fmt.Errorf("%s of %s live is past the largest heap, %s", h, live, heap.MaxLimit)
+		return 0, fmt.Errorf("%s of %s is past the largest heap, %s", h, base, heap.MaxLimit)
 	}
 	return max(1, object.Bytes(n.Int64())), nil
 }

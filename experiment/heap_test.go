@@ -14,13 +14,14 @@ func TestHeapsAreReadAsPeopleTypeThem(t *testing.T) {
 		"3X": "[3x]", "1.50 x": "[1.5x]", "64 mib": "[64MiB]", "64MB": "[64MB]", "1e3": "[1000]", "Default": "[default]",
 		"1.5x..6x":      "[1.5x 1.83x 2.23x 2.72x 3.31x 4.04x 4.92x 6x]",
 		"1MiB..16MiB/5": "[1MiB 2MiB 4MiB 8MiB 16MiB]",
-		"2x .. 2x":      "[2x]",
+		"2 x Min":       "[2xmin]", "1xmin..4xmin/3": "[1xmin 2xmin 4xmin]",
+		"2x .. 2x": "[2x]",
 	} {
 		if got, err := ParseHeaps(text); err != nil || fmt.Sprint(got) != want {
 			t.Errorf("%q: got %v, %v; want %s", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"", "0", "0x", "-2x", "nanx", "1e99x", "64M", "6x..2x", "2x..64MiB", "2x..", "2x..4x/1", "default..2x", "9000PiB"} {
+	for _, text := range []string{"", "0", "0x", "-2x", "nanx", "1e99x", "64M", "6x..2x", "2x..64MiB", "2x..", "2x..4x/1", "default..2x", "9000PiB", "2xm", "2min", "64MiBmin", "xmin", "1xmin..6x"} {
 		if got, err := ParseHeaps(text); err == nil {
 			t.Errorf("%q: got %v", text, got)
 		}

@@ -1,14 +1,17 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
 )
 
 // A Minimum is the smallest heap in which one collector's run of one trace is ok.
@@ -70,7 +73,7 @@ func (r *Runner) MinHeaps(ctx context.Context, g *Grid, precision float64) ([]Mi
 		return r.Each(ctx, len(settings), func(ctx context.Context, j int) error {
 			defer progress.advance(1)
 			s := settings[j]
-			search := heapSearch{precision: precision, try: func(size object.Bytes) (Run, error) { return b.Run(ctx, s.Collector, size, s.Ignore) }}
+			search := b.newSearch(ctx, s, precision)
 			search.prepare = func(sizes []object.Bytes) {
 				// The Bench remembers each outcome, and an error comes again when its size is tried.
 				_ = r.Each(ctx, len(sizes), func(_ context.Context, i int) error {
@@ -86,6 +89,52 @@ func (r *Runner) MinHeaps(ctx context.Context, g *Grid, precision float64) ([]Mi
 		})
 	})
 	return found, err
+}
+
+// DefaultPrecision is how near a search comes to the smallest heap, unless it is told.
+const DefaultPrecision = 0.005
+
+// size returns the bytes of a heap that is not the default.
+func (b *Bench) size(ctx context.Context, t *trace.Trace, h Heap) (object.Bytes, error) {
+	if !h.OfMin {
+		return h.Size(t.LiveBytesMax)
+	}
+	least, err := b.leastHeap(ctx, t)
+	if err != nil {
+		return 0, err
+	}
+	return h.sizeFrom(least)
+}
+
+// leastHeap is the smallest of what MinHeaps finds for the grid's collectors. Baselines count
+// only if there are no others, as ideal needs just the live bytes. The Bench remembers the runs.
+func (b *Bench) leastHeap(ctx context.Context, t *trace.Trace) (object.Bytes, error) {
+	rivals := Grid{Collectors: slices.DeleteFunc(slices.Clone(b.grid.Collectors), func(c collectors.Spec) bool { return c.Definition.Baseline }), Ignores: b.grid.Ignores}
+	if len(rivals.Collectors) == 0 {
+		rivals.Collectors = b.grid.Collectors
+	}
+	settings := rivals.settings()
+	found := make([]Minimum, len(settings))
+	err := b.runner.Each(ctx, len(settings), func(ctx context.Context, i int) error {
+		search := b.newSearch(ctx, settings[i], DefaultPrecision)
+		search.unconfirmed = true
+		found[i] = search.run(t.LiveBytesMax)
+		return search.err
+	})
+	if err != nil {
+		return 0, err
+	}
+	least := slices.MinFunc(found, func(a, b Minimum) int {
+		return cmp.Compare(cmp.Or(a.Heap, math.MaxInt64), cmp.Or(b.Heap, math.MaxInt64))
+	})
+	if least.Heap == 0 {
+		return 0, fmt.Errorf("there is no least heap, as no collector finishes in any: %s", least.Detail)
+	}
+	return least.Heap, nil
+}
+
+func (b *Bench) newSearch(ctx context.Context, s setting, precision float64) *heapSearch {
+	return &heapSearch{precision: precision, try: func(size object.Bytes) (Run, error) { return b.Run(ctx, s.Collector, size, s.Ignore) }}
 }
 
 // firstTries are multiples of the peak live bytes. After them, the heap doubles.
@@ -109,6 +158,8 @@ type heapSearch struct {
 	// prepare, if set, makes the runs of some sizes side by side, ahead of their being tried.
 	prepare   func([]object.Bytes)
 	precision float64
+	// unconfirmed leaves out the probes above the answer, which do not change it.
+	unconfirmed bool
 
 	tried map[object.Bytes]Run
 	last  Run // the last that did not
@@ -169,7 +220,9 @@ func (s *heapSearch) run(live object.Bytes) Minimum {
 	if s.fits(size) {
 		m.Heap = s.bisect(size)
 		above := probesAbove
-		if s.tried[m.Heap].Metrics["marked_objects"].Int() > heavyRun {
+		if s.unconfirmed {
+			above = nil
+		} else if s.tried[m.Heap].Metrics["marked_objects"].Int() > heavyRun {
 			above = fewProbesAbove
 		}
 		if s.prepare != nil && !s.broken() {

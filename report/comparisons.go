@@ -30,10 +30,14 @@ func byHeap(y chart.Axis, read func(*experiment.Run) float64) func(*variant) *ch
 			return nil
 		}
 		x := chart.Axis{Label: "heap over peak live bytes", Unit: chart.Factor}
+		ofMin := v.settings[0].asked().OfMin
+		if ofMin {
+			x.Label = "heap over the least heap"
+		}
 		var places []float64
 		for _, at := range v.settings {
-			if times, ok := at.multiple(); ok {
-				places = append(places, times)
+			if h := at.asked(); h.Multiple != 0 && h.OfMin == ofMin {
+				places = append(places, h.Multiple)
 			}
 		}
 		if len(places) < len(v.settings) {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
@@ -273,15 +272,16 @@ func (at *setting) heapBytes() object.Bytes {
 	return whole + rest/n
 }
 
-// multiple returns the heap over the peak live bytes, if it was asked for in that way.
-func (at *setting) multiple() (float64, bool) {
-	number, ok := strings.CutSuffix(strings.ToLower(at.heap), "x")
-	times, err := strconv.ParseFloat(number, 64)
-	return times, ok && err == nil
+// asked returns the heap as it was asked for. A name that is unknown here is no multiple.
+func (at *setting) asked() experiment.Heap {
+	if heaps, err := experiment.ParseHeaps(at.heap); err == nil {
+		return heaps[0]
+	}
+	return experiment.Heap{}
 }
 
 func (at *setting) heapLabel() string {
-	if _, ok := at.multiple(); ok {
+	if at.asked().Multiple != 0 {
 		return at.heap
 	}
 	return at.heapBytes().String()
@@ -292,7 +292,7 @@ func (at *setting) name() string { return at.variant.brief + " at " + at.heapLab
 
 func (at *setting) title() string {
 	title := at.variant.label + ", heap " + at.heapLabel()
-	if _, ok := at.multiple(); ok {
+	if at.asked().Multiple != 0 {
 		title += " (" + at.heapBytes().String() + ")"
 	}
 	return title + at.variant.conditions()
@@ -319,8 +319,8 @@ func mostTypical(settings []*setting) *setting {
 		for _, c := range at.cells {
 			live = max(live, c.runs[0].Metrics["live_bytes_max"].Float())
 		}
-		times, ok := at.multiple()
-		if !ok {
+		times := at.asked().Multiple
+		if times == 0 || at.asked().OfMin {
 			times = float64(at.heapBytes()) / live
 		}
 		return math.Abs(math.Log(times / usualHeap))

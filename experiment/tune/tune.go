@@ -124,10 +124,32 @@ func openLab(ctx context.Context, r *experiment.Runner, q Question) (*lab, error
 		}
 		l.families = append(l.families, newFamily(c))
 	}
-	if l.heaps, err = heapSizes(g.Heaps, q.Goal, live, byDefault); err == nil && g.Heaps == nil {
+	asked, err := l.settleLeastHeaps(ctx, g.Heaps)
+	if err != nil {
+		return l, err
+	}
+	if l.heaps, err = heapSizes(asked, q.Goal, live, byDefault); err == nil && g.Heaps == nil {
 		l.beyond, err = heapsBeyond(slices.Max(l.heaps), live, byDefault)
 	}
 	return l, err
+}
+
+// settleLeastHeaps gives each multiple of the least heap in bytes: the most that any of the traces asks.
+func (l *lab) settleLeastHeaps(ctx context.Context, asked []experiment.Heap) ([]experiment.Heap, error) {
+	settled := slices.Clone(asked)
+	for i, h := range asked {
+		if !h.OfMin {
+			continue
+		}
+		for _, b := range l.benches {
+			size, err := b.HeapSize(ctx, h)
+			if err != nil {
+				return nil, err
+			}
+			settled[i] = experiment.Heap{Bytes: max(settled[i].Bytes, size)}
+		}
+	}
+	return settled, nil
 }
 
 func (l *lab) close() {

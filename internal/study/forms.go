@@ -25,7 +25,7 @@ var (
 	nameForm      = &yamlfile.Form{Except: `\s*`, Numbers: yamlfile.AnyNumber(), Bools: true}
 	collectorForm = &yamlfile.Form{Pattern: commaList(`[^\s:,|=]+\s*(?::[^:,=]+=[^:,]+)*`)}
 	heapForm      = &yamlfile.Form{
-		Pattern: commaList(`default|` + size + `(?:\s*\.\.\s*` + size + steps + `)?|` + multiple + `(?:\s*\.\.\s*` + multiple + steps + `)?`),
+		Pattern: commaList(`default|` + rangeOf(size) + `|` + rangeOf(multiple) + `|` + rangeOf(multiple+`\s*min`)),
 		Except:  `(?:.*,\s*)?` + zero + `(?:\s*(?:,|\.\.).*)?`,
 		Numbers: &yamlfile.Range{Min: 1, Max: float64(heap.MaxLimit), Whole: true},
 	}
@@ -39,6 +39,8 @@ var (
 func countForm(most int64) *yamlfile.Form {
 	return &yamlfile.Form{Pattern: seedForm.Pattern, Except: zero, Numbers: &yamlfile.Range{Min: 1, Max: float64(most), Whole: true}}
 }
+
+func rangeOf(end string) string { return end + `(?:\s*\.\.\s*` + end + steps + `)?` }
 
 func commaList(entry string) string { return `(?:` + entry + `)(?:\s*,\s*(?:` + entry + `))*` }
 

@@ -63,7 +63,7 @@ var keys = []key{
 		help: "collectors, repeated or comma-separated; 'key=a|b' runs each value"},
 	{name: "heap", flag: "heap", arg: "LIST", group: Heaps, list: true, apply: (*Study).addHeaps,
 		form: heapForm, needsEntry: true,
-		help: "sizes (64MiB), multiples of the peak live bytes (3x), or ranges (1.5x..6x, 2x..8x/5)"},
+		help: "sizes (64MiB), multiples of the peak live bytes (3x) or of the least heap in which a collector finishes (2xmin), or ranges (1.5x..6x, 2x..8x/5)"},
 	{name: "set", flag: "set", arg: "key=value", group: OneTrace, merges: true, apply: (*Study).addParams,
 		form: paramForm,
 		help: "a scenario's parameter; key=a,b runs each value, and WORKLOAD.key narrows it"},

@@ -18,7 +18,7 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 		}
 	}
 	values := append(schematest.Values(), "Cycles", "xml", "CSV", `"csv, LaTeX"`, "Pdf", "Tardy+timely", `"none,ALL"`, "tardy+", "5%", "101%", "0.05", `"0,5 %"`,
-		"3X", "0x", "1.5x..6x/4", "2x..64MiB", `"2x, 1GiB..2GiB"`, "Default", "8.5CM", "240", "8.5 furlongs", "rounds=4", "{rounds: [4, 5]}",
+		"3X", "2xMin", "1xmin..6xmin/3", "1xmin..6x", "2min", "0x", "1.5x..6x/4", "2x..64MiB", `"2x, 1GiB..2GiB"`, "Default", "8.5CM", "240", "8.5 furlongs", "rounds=4", "{rounds: [4, 5]}",
 		`"Copying,generational:tenure=1|4"`, `"copying:threads"`, "hints.yaml", "costs.yaml", "Pauses")
 	dir := t.TempDir()
 	write := func(name, text string) string {
