@@ -52,6 +52,9 @@ type collector struct {
 	tight bool
 	// oldFilled says that the full collection under way has moved on from the old generation.
 	oldFilled bool
+	// deadWood is how much more garbage it may leave at the bottom of the old generation.
+	deadWood object.Bytes
+	fulls    int
 }
 
 func create(env *collectors.Env) (collectors.Collector, error) {
@@ -147,7 +150,7 @@ func (c *collector) Room(overflow bool) object.Bytes {
 
 func (c *collector) Collect(depth collectors.Depth) {
 	if depth > collectors.Usual || c.generations == 1 {
-		c.collectFull()
+		c.collectFull(depth)
 		return
 	}
 	// Take in each next generation that is three quarters full.
@@ -159,7 +162,7 @@ func (c *collector) Collect(depth collectors.Depth) {
 		if !c.tight {
 			c.promotions.Add(0) // HotSpot counts the skipped attempt so
 		}
-		c.collectFull()
+		c.collectFull(depth)
 		return
 	}
 	c.CollectThrough(g)
@@ -175,7 +178,7 @@ func (c *collector) CollectThrough(g heap.Generation) {
 			return
 		}
 	}
-	c.collectFull()
+	c.collectFull(collectors.Usual)
 }
 
 // youngSpaces lists the spaces of generations 0 to g, oldest objects first.
@@ -240,13 +243,16 @@ func (c *collector) evacuate(r, holder heap.Ref) {
 	}
 }
 
-func (c *collector) collectFull() {
+func (c *collector) collectFull(depth collectors.Depth) {
 	h, t := c.heap, c.marker
 	h.Begin(heap.Full, true)
 	young := c.youngSpaces(c.oldest())
 	t.Reset()
 	t.CondemnAll()
-	c.oldFilled = false
+	c.oldFilled, c.deadWood = false, 0
+	if c.fulls++; c.fulls%alwaysCompactEvery != 0 && depth < collectors.Compact {
+		c.deadWood = (c.tenured.Accounts().Committed + c.tenured.available()) * object.Bytes(c.deadRatio) / 100
+	}
 	c.tenured.collect(t, young, c.large, c.promote)
 	for _, s := range young {
 		s.Each(func(r heap.Ref) { h.Object(r).Age = 0 })
@@ -267,6 +273,9 @@ func (c *collector) collectFull() {
 
 // promote finds a place for a survivor of a full collection: old, or else the bottom of eden.
 func (c *collector) promote(r heap.Ref) bool {
+	if c.deadWood > 0 {
+		c.leaveDeadWood(r)
+	}
 	if !c.oldFilled && c.placeOld(r) {
 		return true
 	}
@@ -274,6 +283,18 @@ func (c *collector) promote(r heap.Ref) bool {
 	c.oldFilled = c.policy.contiguous
 	// Eden takes no other generation's objects before its own, which must fit.
 	return c.heap.GenerationOf(r) == 0 && (c.eden.Place(r) || c.from.Place(r))
+}
+
+// leaveDeadWood keeps an old survivor where it is, if the garbage below it is within what is allowed.
+func (c *collector) leaveDeadWood(r heap.Ref) {
+	old := c.tenured.(compacted)
+	gap := old.Offset(r) - old.Top()
+	if c.heap.Object(r).Space != old.ID || gap > c.deadWood {
+		c.deadWood = 0
+		return
+	}
+	old.Skip(gap)
+	c.deadWood -= gap
 }
 
 // followRequests applies what requests have changed, now that eden may be empty.

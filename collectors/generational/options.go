@@ -48,6 +48,8 @@ type settings struct {
 	policy                          *policy
 	// target is the percentage of a survivor space that an adaptive tenuring threshold aims to fill.
 	target int
+	// deadRatio is the percentage of a compacted old generation that may stay dead, to save moving what lies above.
+	deadRatio int
 	// live says that requests may change nursery and tenure.
 	live bool
 }

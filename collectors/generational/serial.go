@@ -6,6 +6,9 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
+// alwaysCompactEvery is MarkSweepAlwaysCompactCount: one full collection in so many leaves no dead wood.
+const alwaysCompactEvery = 4
+
 // Serial describes OpenJDK 17's Serial collector: the serial policy, sized by the JVM's flags.
 func Serial() *collectors.Definition {
 	return &collectors.Definition{
@@ -15,6 +18,8 @@ func Serial() *collectors.Definition {
 				Help: "SurvivorRatio: eden over one survivor space"},
 			collectors.Option{Name: "target-survivor", Type: collectors.Whole, Default: "50", Max: 100,
 				Help: "TargetSurvivorRatio: the percentage of a survivor space above which the tenuring threshold falls"},
+			collectors.Option{Name: "dead-ratio", Type: collectors.Whole, Default: "5", Max: 100,
+				Help: "MarkSweepDeadRatio: the percentage of the old generation that three full collections in four may leave dead"},
 		),
 	}
 }
@@ -28,6 +33,6 @@ func createSerial(env *collectors.Env) (collectors.Collector, error) {
 	survivor := layout.Part(o.Whole("survivor-ratio") + 2)
 	return build(env, settings{
 		generations: 2, nursery: layout.Young - 2*survivor, survivor: survivor, tenure: o.Whole("tenure"), target: o.Whole("target-survivor"),
-		cards: true, card: serial.card, old: serial.old, policy: &serial,
+		deadRatio: o.Whole("dead-ratio"), cards: true, card: serial.card, old: serial.old, policy: &serial,
 	}), nil
 }
