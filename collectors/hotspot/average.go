@@ -47,6 +47,11 @@ func (p *PaddedAverage) Add(size object.Bytes) {
 	}
 }
 
+// Settle makes it the average of a long run of one size, so that no later sample counts for more than another.
+func (p *PaddedAverage) Settle(size object.Bytes) {
+	p.average.Samples, p.average.Value, p.deviation = 100, float32(size), 0
+}
+
 // Padded returns the prediction.
 func (p *PaddedAverage) Padded() object.Bytes {
 	return object.Bytes(p.average.Value + float32(3*p.deviation))

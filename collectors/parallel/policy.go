@@ -1,13 +1,16 @@
 package parallel
 
 import (
+	"math"
+
 	"github.com/gcsim-project/gcsim/collectors/hotspot"
 	"github.com/gcsim-project/gcsim/object"
 )
 
 const (
-	// readyAfter is how many scavenges the policy watches before it changes anything.
-	readyAfter = 5
+	// readyAfter is the first scavenge after which the policy changes anything.
+	readyAfter       = 5
+	initialThreshold = 7
 	// tolerance is how far one kind of collection may outweigh the other before the tenuring threshold moves.
 	tolerance = 1.1
 )
@@ -19,9 +22,11 @@ const (
 // and footprint work by resizing the generations, which -Xms equal to -Xmx rules out.
 type sizePolicy struct {
 	layout       hotspot.Layout
-	adaptive     bool
 	maxSurvivor  object.Bytes
 	maxThreshold int
+
+	// wait is how many more scavenges pass before it adapts.
+	wait int
 
 	survivor  object.Bytes // the size that it wants for each survivor space
 	threshold int          // the age from which survivors are promoted
@@ -33,9 +38,20 @@ type sizePolicy struct {
 func newSizePolicy(layout hotspot.Layout, survivor, maxSurvivor object.Bytes, maxThreshold int) sizePolicy {
 	share := hotspot.Average{Weight: 25}
 	return sizePolicy{
-		layout: layout, adaptive: true, maxSurvivor: maxSurvivor, maxThreshold: maxThreshold, survivor: survivor, threshold: maxThreshold,
+		layout: layout, wait: readyAfter, maxSurvivor: maxSurvivor, maxThreshold: maxThreshold,
+		survivor: survivor, threshold: min(initialThreshold, maxThreshold),
 		survived: hotspot.Survivals(), promoted: hotspot.Promotions(), minor: cost{share: share}, major: cost{share: share},
 	}
+}
+
+// fix turns adaptation off. The policy still predicts promotions.
+func (p *sizePolicy) fix() { p.wait, p.threshold = math.MaxInt, p.maxThreshold }
+
+// warmUp skips what only a new JVM does. It cannot know the sizes that the program would have led to, so it
+// takes the initial one as settled. The threshold has fallen to 1, as it does while there is no full collection.
+func (p *sizePolicy) warmUp() {
+	p.wait, p.threshold = 0, min(1, p.maxThreshold)
+	p.survived.Settle(p.survivor)
 }
 
 // A cost is the share of time that one kind of collection takes.
@@ -64,7 +80,7 @@ func (p *sizePolicy) scavenged(survived, promoted object.Bytes, overflowed bool)
 	}
 	p.survived.Add(survived)
 	p.promoted.Add(promoted)
-	if !p.adaptive || p.minor.share.Samples < readyAfter {
+	if p.wait--; p.wait > 0 {
 		return
 	}
 	want := max(p.layout.Up(p.survived.Padded()), p.layout.Grain)
