@@ -93,7 +93,7 @@ func buildStock(t *testing.T, name string, baseline object.Bytes) *trace.Trace {
 // compare replays one of HotSpot's runs, in a heap that is smaller by so many bytes.
 func compare(t *testing.T, tr *trace.Trace, run record, less object.Bytes) {
 	r := start(t, tr, run.bytes("eden_bytes")+2*run.bytes("survivor_bytes")+run.bytes("old_bytes")-less,
-		fmt.Sprintf("preset=serial:nursery=%s:survivor=%s:tenure=%s", run["eden_bytes"], run["survivor_bytes"], run["max_tenuring"]))
+		fmt.Sprintf("generational:preset=serial:nursery=%s:survivor=%s:tenure=%s", run["eden_bytes"], run["survivor_bytes"], run["max_tenuring"]))
 	for _, real := range readRecords(t, "pauses.csv", func(p record) bool {
 		// A skipped or failed young collection is part of the full one's pause.
 		return p["workload"] == run["workload"] && p["config"] == run["config"] && slices.Contains([]string{"young", "full"}, p["kind"])

@@ -19,8 +19,10 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func start(t *testing.T, tr *trace.Trace, limit object.Bytes, options string) *sim.Replay {
-	spec, err := collectors.Registry{generational.Definition()}.Parse("generational:" + options)
+var registry = collectors.Registry{generational.Definition(), generational.Serial()}
+
+func start(t *testing.T, tr *trace.Trace, limit object.Bytes, collector string) *sim.Replay {
+	spec, err := registry.Parse(collector)
 	check(t, err)
 	r, err := sim.Start(tr, sim.Config{Collector: spec, Heap: limit, From: sim.FromStart, Verify: tr.Events < 1000})
 	check(t, err)
@@ -52,9 +54,10 @@ type rule struct {
 	want        state
 }
 
-func (c rule) check(t *testing.T, limit object.Bytes, options string) {
+// play runs a rule's steps to their end.
+func play(t *testing.T, steps string, limit object.Bytes, collector string) *sim.Replay {
 	text, id := "gcsim-trace 1\nclass A size=8 slots=1\n", 0
-	for step := range strings.SplitSeq(c.steps, "; ") {
+	for step := range strings.SplitSeq(steps, "; ") {
 		switch place, size, isNew := strings.Cut(step, "="); {
 		case isNew:
 			id++
@@ -68,14 +71,19 @@ func (c rule) check(t *testing.T, limit object.Bytes, options string) {
 		}
 		text += step + "\n"
 	}
-	tr, err := trace.ReadText(t.Context(), strings.NewReader(text), c.name, trace.Options{})
+	tr, err := trace.ReadText(t.Context(), strings.NewReader(text), "steps", trace.Options{})
 	check(t, err)
-	defer tr.Close()
-	r := start(t, tr, limit, options)
+	t.Cleanup(func() { tr.Close() })
+	r := start(t, tr, limit, collector)
 	check(t, r.Advance(t.Context(), sim.Stop{}))
 	if result := r.Result(); result.Status != sim.OK {
 		t.Fatal(result.Status, result.Detail)
 	}
+	return r
+}
+
+func (c rule) check(t *testing.T, limit object.Bytes, options string) {
+	r := play(t, c.steps, limit, "generational:"+options)
 	h := r.Heap()
 	got := state{used(r, "nursery"), used(r, "survivor"), used(r, "middle"), used(r, "old"), h.Log.Collections - h.Log.Full, h.Log.Full}
 	if got != c.want {
@@ -143,11 +151,8 @@ func TestFactorRules(t *testing.T) {
 }
 
 func TestPresetsHaveTheirCardsAndGenerations(t *testing.T) {
-	tr, err := trace.ReadText(t.Context(), strings.NewReader("gcsim-trace 1\n"), "empty", trace.Options{})
-	check(t, err)
-	defer tr.Close()
 	for preset, card := range map[string]object.Bytes{"factor": 128, "serial": 512} {
-		rt := start(t, tr, object.MiB, "preset="+preset).Runtime()
+		rt := start(t, emptyTrace(t), object.MiB, "generational:preset="+preset).Runtime()
 		if got := object.MiB / rt.Collector().(collectors.Carder).CardBytes(); got != card || rt.Generations() != 2 {
 			t.Errorf("%s has cards of %d bytes and %d generations, want %d and 2", preset, got, rt.Generations(), card)
 		}

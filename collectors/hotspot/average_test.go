@@ -18,3 +18,20 @@ func TestPaddedAverageIsAsWorkedByHand(t *testing.T) {
 		}
 	}
 }
+
+func TestAZeroIsADeviationOfSurvivals(t *testing.T) {
+	p := Survivals()
+	p.Add(1024)
+	if p.Add(0); p.Padded() != 512+3*256 {
+		t.Errorf("got %d", p.Padded())
+	}
+}
+
+func TestAnAverageIsAPlainMeanUntilItsWeightTakesOver(t *testing.T) {
+	a := Average{Weight: 50}
+	for i, step := range []struct{ sample, want float32 }{{8, 8}, {0, 4}, {0, 2}, {6, 4}} {
+		if a.Add(step.sample); a.Value != step.want {
+			t.Errorf("after sample %d: got %g, want %g", i+1, a.Value, step.want)
+		}
+	}
+}

@@ -28,6 +28,9 @@ func (s *summary) add(offset, size object.Bytes) {
 	}
 }
 
+// isFull reports whether the region at an offset holds nothing dead.
+func (s *summary) isFull(offset object.Bytes) bool { return s.live[offset/s.region] == s.region }
+
 // densePrefix returns how much of the bottom of the old generation is not worth compacting.
 // Among the prefixes with little enough dead wood, it picks the one that frees most for the work.
 func (s *summary) densePrefix() (prefix object.Bytes) {
