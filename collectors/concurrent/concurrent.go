@@ -195,14 +195,19 @@ func (c *collector) startIfDue(now object.Nanos) {
 	if c.env.Restrained || h.Allocated() < c.checkAt && !overdue {
 		return
 	}
-	left := c.pacer.trigger(c.target()) - c.occupied()
-	if left <= 0 || overdue {
+	t := c.target()
+	switch left := c.pacer.trigger(t) - c.occupied(); {
+	case left > 0 && !overdue:
+		// The trigger moves as free cells are used up, so look again well before it.
+		if c.checkAt = h.Allocated() + left/4; !c.sweeping.active {
+			c.stepAt = max(c.stepAt, c.checkAt)
+		}
+	case c.sweeping.active && -left < min(t.goal/32, (t.ceiling-c.occupied())/8):
+		// The sweep must end first. A short wait keeps it out of the pause.
+		c.sweeping.distance = 1
+		h.RequestSafepoint()
+	default:
 		c.start(false)
-		return
-	}
-	// The trigger moves as free cells are used up, so look again well before it.
-	if c.checkAt = h.Allocated() + left/4; !c.sweeping.active {
-		c.stepAt = max(c.stepAt, c.checkAt)
 	}
 }
 

@@ -83,7 +83,10 @@ func (p *pacer) start(occupied, fresh object.Bytes) {
 
 // assistRatio returns the work that a byte of allocation owes, once so much is occupied and so much work is done.
 func (p *pacer) assistRatio(t target, occupied, done object.Bytes) float64 {
-	goal, work := max(t.goal, p.triggered+t.runway), p.expectedWork()
+	goal, work := t.goal, p.expectedWork()
+	if t.runway > 0 {
+		goal = max(goal, p.triggered+t.runway)
+	}
 	// Tardy objects can make a cycle longer than the worst that was foreseen.
 	worst := max(p.worst, done+done/8)
 	if done > work {
@@ -91,7 +94,7 @@ func (p *pacer) assistRatio(t target, occupied, done object.Bytes) float64 {
 		stretched := p.triggered + scale(max(goal-p.triggered, 0), float64(worst)/float64(max(work, 1)))
 		goal, work = min(stretched, max(t.hard, goal)), worst
 	}
-	if occupied > goal {
+	if occupied >= goal {
 		goal, work = scale(goal, overshoot), worst
 	}
 	return float64(max(work-done, leastWork)) / float64(max(min(goal, t.ceiling)-occupied, 1))

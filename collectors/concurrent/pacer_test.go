@@ -195,3 +195,14 @@ func TestTheLimiterAllowsABurstAndBanksNothing(t *testing.T) {
 		t.Error("it limits although the program has had more than half")
 	}
 }
+
+func TestACycleThatStartsAtItsGoalGetsATenthMore(t *testing.T) {
+	p := pacer{marked: 100 * mib, scanned: 10 * mib}
+	aim := percentTarget(p.marked, 0, 100).limited(p.marked).under(noCeiling, p.marked)
+	for _, start := range []object.Bytes{p.marked, p.marked + 128} {
+		p.start(start, 0)
+		if ratio := p.assistRatio(aim, start, 0); math.Abs(ratio-1) > 0.001 {
+			t.Errorf("10 MiB of work over 10 MiB of allocation gives the ratio %v", ratio)
+		}
+	}
+}
