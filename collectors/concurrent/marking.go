@@ -94,9 +94,6 @@ func (c *collector) assist() {
 		m.debt += float64(bytes) * c.pacer.assistRatio(c.target(), c.heap.Used()-bytes, done)
 		m.billed = c.placed
 	}
-	if c.limiter.limiting() {
-		m.debt = min(m.debt, 0)
-	}
 	if c.env.Pragmas&object.NoDelay != 0 {
 		return
 	}
@@ -106,7 +103,12 @@ func (c *collector) assist() {
 	}
 	before := m.assisted
 	for c.marker.Pending() && m.debt > 0 && (m.assisted-before < c.env.PauseThreshold/2 || m.debt > tolerated) {
+		if c.limiter.limiting() {
+			m.debt = 0
+			return
+		}
 		c.scan(1, &m.assisted)
+		c.account(c.env.Now(), true)
 	}
 }
 

@@ -190,7 +190,7 @@ func TestTheLimiterAllowsABurstAndBanksNothing(t *testing.T) {
 	if !l.limiting() {
 		t.Error("it does not limit after an excess of 6.9 s")
 	}
-	l.add(2, 1)
+	l.add(60*object.Millisecond, 30*object.Millisecond)
 	if l.limiting() {
 		t.Error("it limits although the program has had more than half")
 	}
