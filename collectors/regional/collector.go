@@ -71,6 +71,8 @@ type collector struct {
 	stepAt object.Bytes
 	// overdue says that eden takes no more, although its last region has room.
 	overdue bool
+	// ownObjects is how many objects the runtime has beside the program's. They take no heap here, but lengthen each cycle.
+	ownObjects int64
 
 	evacuator  *heap.Tracer
 	evacuation evacuation
@@ -103,9 +105,32 @@ func leastRegion(h *heap.Heap) object.Bytes {
 
 // noteTarget tells the user if no pause can be as short as the option asks.
 func (c *collector) noteTarget() {
-	if target, least := c.env.Options.Time("pause"), c.heap.Machine.Price(heap.Pauses); c.target() <= least {
+	if target, least := c.env.Options.Time("pause"), c.fixedTime(); c.target() <= least {
 		c.env.Note("pause", "The pause target of %s cannot be met: stopping the program takes %s.", target, object.Nanos(least/1000))
 	}
+}
+
+var handOffs = machine.Register(machine.Counter{Name: "hand_offs", Phase: "fixed", Price: 40_000_000,
+	Help: "steps of a pause for which its threads were woken, and then waited for"})
+
+// steps returns how many times a pause hands work to other threads. One of G1's does so to prepare, to merge
+// cards, to copy, to clear weak references, and four times to tidy up; a remark or a full one about as often.
+func (c *collector) steps() int64 {
+	if c.heap.Machine.Threads() > 1 {
+		return 8
+	}
+	return 0
+}
+
+func (c *collector) wakeThreads() {
+	m := &c.heap.Machine
+	defer m.Divide(m.Spent(), 1)
+	m.Count(handOffs, c.steps())
+}
+
+// fixedTime returns what a pause takes when it finds nothing to do.
+func (c *collector) fixedTime() machine.Picos {
+	return c.heap.Machine.Price(heap.Pauses) + machine.Picos(c.steps())*c.heap.Machine.Price(handOffs)
 }
 
 func (c *collector) target() machine.Picos { return machine.Picos(c.env.Options.Time("pause")) * 1000 }
@@ -209,6 +234,7 @@ func (c *collector) compact() {
 	c.abandonCycle()
 	c.clock.stop(c.env)
 	h.Begin(heap.Full, true)
+	c.wakeThreads()
 	t.Reset()
 	t.CondemnAll()
 	t.AllRoots()

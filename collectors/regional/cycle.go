@@ -17,6 +17,8 @@ type cycle struct {
 	snapshot []*heap.Region
 	// incomplete are the regions whose remembered sets are being rebuilt, and unread those still to be read for that.
 	incomplete, unread []*heap.Region
+	// unvisited is how many of the runtime's own objects the phase has still to visit.
+	unvisited int64
 }
 
 type phase uint8
@@ -26,6 +28,9 @@ const (
 	marking
 	rebuilding
 )
+
+var runtimeObjects = machine.Register(machine.Counter{Name: "runtime_objects", Phase: "marking", Price: 40_000,
+	Help: "objects of the runtime's own, which no trace shows, that a concurrent phase visited"})
 
 // cleanup is the pause that ends a cycle.
 const cleanup heap.Kind = "cleanup"
@@ -42,13 +47,15 @@ func (y *cycle) forget(g *heap.Region) {
 }
 
 // pending reports whether the current phase has concurrent work left.
-func (y *cycle) pending() bool { return y.phase == marking && y.marker.Pending() || len(y.unread) > 0 }
+func (y *cycle) pending() bool {
+	return y.unvisited > 0 || y.phase == marking && y.marker.Pending() || len(y.unread) > 0
+}
 
 // startMarking follows an evacuation, so all that is young is in the survivor regions, which serve as roots.
 func (c *collector) startMarking() {
 	h, y := c.heap, &c.cycle
 	y.marker.Reset()
-	y.phase, y.snapshot = marking, slices.Concat(c.old.Regions, c.humongous.Regions)
+	y.phase, y.unvisited, y.snapshot = marking, c.ownObjects, slices.Concat(c.old.Regions, c.humongous.Regions)
 	for _, g := range y.snapshot {
 		y.marker.Condemn(g, heap.Mark)
 	}
@@ -69,10 +76,12 @@ func (c *collector) startMarking() {
 // advance does about so much of the current phase's concurrent work.
 func (c *collector) advance(budget machine.Picos) {
 	y, m := &c.cycle, &c.heap.Machine
-	if y.phase == marking {
-		y.marker.Step(budget)
+	end, own := m.Spent()+budget, min(y.unvisited, int64(budget/max(m.Price(runtimeObjects), 1))+1)
+	m.Count(runtimeObjects, own)
+	if y.unvisited -= own; y.phase == marking {
+		y.marker.Step(end - m.Spent())
 	}
-	for end := m.Spent() + budget; len(y.unread) > 0 && m.Spent() < end; y.unread = y.unread[1:] {
+	for ; len(y.unread) > 0 && m.Spent() < end; y.unread = y.unread[1:] {
 		c.pool.Cards.Rebuild(y.unread[0])
 	}
 }
@@ -101,6 +110,7 @@ func (c *collector) remark() {
 	h, y := c.heap, &c.cycle
 	c.clock.stop(c.env)
 	y.marker.Remark()
+	c.wakeThreads()
 	h.Machine.Background(1, func() {
 		for _, g := range y.snapshot {
 			g.Scrub()
@@ -119,7 +129,7 @@ func (c *collector) remark() {
 		}
 	}
 	if y.phase, y.snapshot = rebuilding, nil; len(y.incomplete) > 0 {
-		y.unread = slices.Concat(c.old.Regions, c.humongous.Regions)
+		y.unvisited, y.unread = c.ownObjects, slices.Concat(c.old.Regions, c.humongous.Regions)
 		h.Machine.Background(1, c.pool.Cards.RebuildImmortals)
 	}
 }

@@ -65,6 +65,7 @@ func (c *collector) evacuate() {
 		t.Condemn(g, heap.Mark)
 	}
 	c.trace(slices.Concat(old, humongous))
+	c.wakeThreads()
 
 	for _, g := range eden {
 		e.eden = append(e.eden, g.Survived)

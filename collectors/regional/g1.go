@@ -60,7 +60,7 @@ func newG1(c *collector) *g1 {
 
 func (p *g1) Retune() {
 	if m := &p.c.heap.Machine; !p.c.env.Options.Given("threads") {
-		m.SetThreads(parallelThreads(m.Cores()))
+		m.SetThreads(g1Threads(m.Cores(), p.c.heap.Limit()))
 	}
 	p.c.noteTarget()
 	p.sizeYoung()
@@ -101,7 +101,7 @@ func (p *g1) fits(eden, free int) bool {
 
 func (p *g1) youngTime(eden int) machine.Picos {
 	copied := p.eden.through(eden)*float64(p.c.size) + p.fromSurvivors
-	return p.c.heap.Machine.Price(heap.Pauses) + machine.Picos(p.cards.predict()*p.perCard.predict()+copied*p.perByte.predict())
+	return p.c.fixedTime() + machine.Picos(p.cards.predict()*p.perCard.predict()+copied*p.perByte.predict())
 }
 
 func (p *g1) regionTime(g *heap.Region) machine.Picos {

@@ -48,7 +48,9 @@ func createG1(env *collectors.Env) (collectors.Collector, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.policy = newG1(c)
+	// A JVM's own objects fill most of 1 MiB. Where regions shrink, so do they.
+	const jvmObjects = 20_000
+	c.policy, c.ownObjects = newG1(c), int64(jvmObjects*min(g1RegionSize(env.Heap.Limit()), object.MiB)/object.MiB)
 	c.Retune()
 	return c, nil
 }
@@ -61,5 +63,8 @@ func g1RegionSize(limit object.Bytes) object.Bytes {
 	return heap.Scaled(2*(limit/2048)-1, 1, object.MiB, 32*object.MiB)
 }
 
-// parallelThreads is HotSpot's ParallelGCThreads: all of the first eight cores, and 5/8 of the rest.
-func parallelThreads(cores int) int { return min(cores, 8) + max(cores-8, 0)*5/8 }
+// g1Threads is ParallelGCThreads, less those that HotSpot leaves asleep for a small heap and one thread of the program's.
+func g1Threads(cores int, limit object.Bytes) int {
+	parallel, byHeap := min(cores, 8)+max(cores-8, 0)*5/8, int(limit*10/(13*32*object.MiB))
+	return min(parallel, max(byHeap, 2))
+}

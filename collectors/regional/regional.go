@@ -57,7 +57,7 @@ func (p *targeted) Retune() { p.c.noteTarget() }
 // budget returns the time that a pause has for work. It keeps a margin for what the predictor cannot foresee.
 // A target too near the fixed cost of a pause is given up, as stopping for less work than that would only stop more often.
 func (p *targeted) budget() machine.Picos {
-	fixed := p.c.heap.Machine.Price(heap.Pauses)
+	fixed := p.c.fixedTime()
 	return max(p.c.target()/10*9-fixed, fixed)
 }
 
