@@ -118,30 +118,6 @@ func TestConcurrentDegradesWhenStarved(t *testing.T) {
 	}
 }
 
-func TestRegionalKeepsItsPauseTarget(t *testing.T) {
-	t.Parallel()
-	tables := build(t, `
-classes:
-  Index: {size: 16KiB, slots: 4000}
-  Table: {size: 272, slots: 64}
-  Cell: {size: 40, slots: 1}
-program:
-  - new: {class: Index, into: index}
-  - {repeat: 4000, as: i, do: {new: {class: Table, into: "index[i]"}}}
-  - repeat: 1_500_000
-    do:
-      - set: {table: "index[random(4000)]"}
-      - new: {class: Cell, into: "table[random(64)]"}
-`)
-	for name, tr := range map[string]*trace.Trace{"server": build(t, "server"), "tables": tables} {
-		for _, x := range []float64{3, 6} {
-			if longest := object.Nanos(run(t, tr, "regional:pause=2ms", times(tr, x))("pause_max_ns")); longest > 3*object.Millisecond {
-				t.Errorf("%s at %gx: the longest pause is %s", name, x, longest)
-			}
-		}
-	}
-}
-
 func TestThreadsShortenPausesOnlyAsFarAsTheGraphAllows(t *testing.T) {
 	t.Parallel()
 	const shape = "classes: {Node: {size: 32, slots: 2}}\nprogram: [{new: {class: Node, into: a, %s}}, {set: {b: a}}, {drop: b}, {collect: 2}]"

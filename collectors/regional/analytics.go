@@ -12,14 +12,13 @@ type series struct {
 	samples        int
 }
 
-const (
-	// weight is the share of the mean that a new sample takes.
-	weight = 0.3
-	// confidence is the standard deviations that a prediction adds: G1ConfidencePercent.
-	confidence = 0.5
-)
+// confidence is the standard deviations that a prediction adds: G1ConfidencePercent.
+const confidence = 0.5
 
-func (s *series) add(x float64) {
+// add gives a sample G1's usual share of the mean.
+func (s *series) add(x float64) { s.weigh(x, 0.3) }
+
+func (s *series) weigh(x, weight float64) {
 	if s.samples++; s.samples == 1 {
 		s.mean = x
 		return
@@ -89,6 +88,18 @@ type ihop struct {
 	promotion, marking series
 	young              object.Bytes
 }
+
+// ihopWeight is small, as one collection says little of a whole cycle.
+const ihopWeight = 0.05
+
+// promoted records that the old regions took so many bytes for some time of the program's, and the young target that followed.
+func (i *ihop) promoted(bytes object.Bytes, in object.Nanos, young object.Bytes) {
+	i.promotion.weigh(float64(bytes)/float64(in), ihopWeight)
+	i.young = young
+}
+
+// marked records the program's time from the start of a cycle to its first mixed collection.
+func (i *ihop) marked(in object.Nanos) { i.marking.weigh(float64(in), ihopWeight) }
 
 // threshold returns how far the old regions may fill a heap of which so much is usable, or false if it has seen too little.
 func (i *ihop) threshold(usable object.Bytes) (object.Bytes, bool) {

@@ -186,17 +186,17 @@ func (p *g1) evacuated(e *evacuation) (mark bool) {
 	case was == prepareMixed:
 		p.stage = mixed
 	case was == mixed && p.markedFrom >= 0:
-		p.ihop.marking.add(float64(c.clock.ran - p.markedFrom))
+		p.ihop.marked(c.clock.ran - p.markedFrom)
 		p.markedFrom = -1
 	}
 	if len(c.candidates) == 0 {
 		p.stage = youngOnly
 	}
+	// What the old regions gained other than by this evacuation is humongous or tardy.
 	born := max(c.oldBytes()-p.oldBytes-object.Bytes(ceilDiv(int(e.tenured), int(c.size)))*c.size, 0)
 	young := p.resume()
 	if was != mixed && ran > object.Microsecond {
-		p.ihop.promotion.add(float64(e.tenured+born) / float64(ran))
-		p.ihop.young = object.Bytes(young) * c.size
+		p.ihop.promoted(e.tenured+born, ran, object.Bytes(young)*c.size)
 	}
 	p.marksNext = p.marksNext && !mark
 	return mark
