@@ -86,7 +86,7 @@ func (s *cardSet) compact() {
 
 func (s *cardSet) clear() { *s = cardSet{cards: s.cards[:0]} }
 
-// Track gives an old region a remembered set. It is complete once every old region has been through Rebuild.
+// Track gives an old region a remembered set. It is complete once every old region has been through RegionCards.Rebuild.
 func (g *Region) Track() { g.tracked = true }
 
 // Untrack drops an old region's remembered set.
@@ -276,39 +276,35 @@ func (c *RegionCards) remember(k regionCard, target Ref) bool {
 	}
 }
 
+// enter puts a card in the remembered sets of its targets, and reports whether it has any slots.
+func (c *RegionCards) enter(k regionCard, count func(machine.Work, int64)) bool {
+	var insertions int64
+	read := c.eachSlot(k, func(_ Slot, target Ref) {
+		if c.remember(k, target) {
+			insertions++
+		}
+	})
+	count(CardSlots, read)
+	count(RememberedCards, insertions)
+	return read > 0
+}
+
 // Refine cleans the card that has been queued longest, and enters it in the remembered sets of
 // its targets. It charges through count, since the program's thread may have to do this.
 func (c *RegionCards) Refine(count func(machine.Work, int64)) {
 	k := c.queue[0]
 	c.queue, c.regionOf(k).state(k).dirty = c.queue[1:], false
-	var insertions int64
-	count(CardSlots, c.eachSlot(k, func(_ Slot, target Ref) {
-		if c.remember(k, target) {
-			insertions++
-		}
-	}))
 	count(RefinedCards, 1)
-	count(RememberedCards, insertions)
+	c.enter(k, count)
 }
 
-// Rebuild enters what an old region refers to in the remembered sets of the tracked regions.
-func (c *RegionCards) Rebuild(g *Region) {
-	h := c.heap
-	if g.Generation() == 0 {
-		return
+// Rebuild enters an old region's card of some number in the remembered sets of its targets, and reports whether more follow.
+func (c *RegionCards) Rebuild(g *Region, number int) (more bool) {
+	offset := object.Bytes(number) << regionCardShift
+	if at := g.Base + Address(offset); c.enter(g.cardAt(at), c.heap.Count) {
+		c.heap.Machine.Stream(at, 1<<regionCardShift)
 	}
-	g.Each(func(r Ref) {
-		o := &h.objects[r]
-		h.Touch(o, machine.Independent)
-		h.Count(SweptCells, 1)
-		h.Count(CardSlots, int64(o.slots))
-		stride := cardStride(o)
-		for i, target := range h.slotsOf(o) {
-			if to := c.pool.Of(target); to != nil && to.tracked && c.remember(g.cardAt(o.Address+Address(i)*stride), target) {
-				h.Count(RememberedCards, 1)
-			}
-		}
-	})
+	return offset+1<<regionCardShift < g.top
 }
 
 // RebuildImmortals is Rebuild for the objects that lie in no region.

@@ -17,6 +17,7 @@ type cycle struct {
 	snapshot []*heap.Region
 	// incomplete are the regions whose remembered sets are being rebuilt, and unread those still to be read for that.
 	incomplete, unread []*heap.Region
+	card               int // the next to read, in the first of those
 	// unvisited is how many of the runtime's own objects the phase has still to visit.
 	unvisited int64
 }
@@ -81,8 +82,12 @@ func (c *collector) advance(budget machine.Picos) {
 	if y.unvisited -= own; y.phase == marking {
 		y.marker.Step(end - m.Spent())
 	}
-	for ; len(y.unread) > 0 && m.Spent() < end; y.unread = y.unread[1:] {
-		c.pool.Cards.Rebuild(y.unread[0])
+	for len(y.unread) > 0 && m.Spent() < end {
+		if c.pool.Cards.Rebuild(y.unread[0], y.card) {
+			y.card++
+		} else {
+			y.unread, y.card = y.unread[1:], 0
+		}
 	}
 }
 
