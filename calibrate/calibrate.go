@@ -1,9 +1,9 @@
-// Package calibrate fits a cost profile to the pauses of a real collector.
+// Package calibrate fits a cost profile to the pauses and elapsed times of real runs.
 //
-//  1. Each run of a Plan is replayed, and the work in each of its pauses is counted.
+//  1. Each run of a Plan is replayed, and the work in it and in each of its pauses is counted.
 //  2. Simulated pauses are paired with real ones.
-//  3. Prices are fitted by non-negative least squares on relative residuals.
-//     Those that the data cannot determine keep the values that they had.
+//  3. Prices are fitted by non-negative least squares on relative residuals, and those that the
+//     data cannot determine keep their values. With Plan.Within, all are pulled towards those values.
 //  4. The fit is repeated with each workload left out, to see how well it predicts.
 package calibrate
 
@@ -13,6 +13,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
@@ -30,15 +31,18 @@ type Options struct {
 
 // A Result is a fitted profile, and how far to trust it.
 type Result struct {
-	// Profile calls the fitted costs measured, and all others assumed.
+	// Profile calls the fitted costs measured, and all others but the kept ones assumed.
 	Profile *sim.Profile
+	// Without holds the profile that the other workloads give, by the one left out. It is empty if there is only one.
+	Without map[string]*sim.Profile
 	// Costs says what the data made of each kind of work.
-	Costs [machine.MaxWorks]Verdict
+	Costs [works]Verdict
 	Runs  []Outcome
-	// Fitted sums up the errors of the profile on the runs that it was fitted to.
-	Fitted Errors
-	// LeftOut does so for each run under a fit without its workload. It is nil if there is only one.
-	LeftOut *Errors
+	// Fitted sums up the errors in total pause time on the runs that were fitted, and LeftOut
+	// those of each run under a fit without its workload. They are nil where there are none.
+	Fitted, LeftOut *Errors
+	// ElapsedFitted and ElapsedLeftOut do so for elapsed time.
+	ElapsedFitted, ElapsedLeftOut *Errors
 	// Borrowed lists, by workload, the costs that only it determines. When it is
 	// left out they have their base values, which may have been fitted to it.
 	Borrowed map[string][]machine.Work
@@ -61,7 +65,7 @@ const (
 	Determined  Finding = "determined"
 	Collinear   Finding = "collinear"   // its count rises and falls with others
 	Slight      Finding = "slight"      // too little of this work to show through the noise
-	Unexercised Finding = "unexercised" // no pause does this work
+	Unexercised Finding = "unexercised" // no run does this work
 	Kept        Finding = "kept"        // the plan says to keep it
 )
 
@@ -72,15 +76,16 @@ type Outcome struct {
 	Points []Point
 	// Pooled says why some pauses were compared only as a sum.
 	Pooled []string
-	// Total is the sum of the Points.
-	Total Point
+	// Total is the sum of the Points, and Elapsed the whole run. Either may be zero.
+	Total, Elapsed Point
 }
 
 // A Point is a real time and its predictions, which include the run's Overhead.
 type Point struct {
-	Measured, Fitted object.Nanos
+	Measured object.Nanos `json:"measured_ns"`
+	Fitted   object.Nanos `json:"fitted_ns"`
 	// LeftOut is predicted from the other workloads alone, if there are any.
-	LeftOut object.Nanos
+	LeftOut object.Nanos `json:"left_out_ns,omitempty"`
 }
 
 // Error returns the relative error of a prediction of p.
@@ -88,7 +93,7 @@ func (p Point) Error(predicted object.Nanos) float64 {
 	return float64(predicted-p.Measured) / float64(p.Measured)
 }
 
-// Errors sums up the sizes of the relative errors in the runs' total pause times.
+// Errors sums up the sizes of the relative errors in the runs' times.
 type Errors struct {
 	Median float64 `json:"median"`
 	Worst  float64 `json:"worst"`
@@ -108,90 +113,107 @@ func Calibrate(ctx context.Context, plan *Plan, o Options) (*Result, error) {
 }
 
 func evaluate(plan *Plan, observations []observation, base *sim.Profile) (*Result, error) {
-	all := newMoments()
-	for _, o := range observations {
-		all.add(o.moments)
+	// fitWithout returns nil if no run is left.
+	fitWithout := func(left *experiment.Workload) *model {
+		var groups [][]sample
+		for i, o := range observations {
+			if plan.Runs[i].Workload != left {
+				groups = append(groups, o.groups...)
+			}
+		}
+		if groups == nil {
+			return nil
+		} else if plan.Within > 1 {
+			return shrink(groups, pricesOf(base), plan.Keep, plan.Within)
+		}
+		return fit(newMoments(groups...), base, plan.Keep)
 	}
-	whole := fit(all, base, plan.Keep)
-	r := &Result{Costs: whole.verdicts, Borrowed: map[string][]machine.Work{}}
+	whole, folds := fitWithout(nil), map[string]*model{}
+	r := &Result{Costs: whole.verdicts, Without: map[string]*sim.Profile{}, Borrowed: map[string][]machine.Work{}}
 	var err error
 	if r.Profile, err = whole.profile(base, plan.Source); err != nil {
 		return nil, plan.At.Errorf("%w", err)
 	}
-	without := foldsOf(plan, observations, base)
 	for i, o := range observations {
-		out := Outcome{Run: plan.Runs[i], Pooled: o.pooled}
-		for _, s := range o.samples {
-			p := Point{Measured: s.time, Fitted: whole.predict(s)}
-			if fold := without[out.Workload.Name]; fold != nil {
-				p.LeftOut = fold.predict(s)
-			}
-			out.Points = append(out.Points, p)
-			out.Total = Point{out.Total.Measured + p.Measured, out.Total.Fitted + p.Fitted, out.Total.LeftOut + p.LeftOut}
+		name := plan.Runs[i].Workload.Name
+		fold, known := folds[name]
+		if !known {
+			fold = fitWithout(plan.Runs[i].Workload)
+			folds[name] = fold
+			r.addFold(name, fold, base, plan.Source)
 		}
+		out := Outcome{Run: plan.Runs[i], Pooled: o.pooled}
+		out.Points, out.Total = predict(o.pauses, whole, fold)
+		_, out.Elapsed = predict(o.elapsed, whole, fold)
 		r.Runs = append(r.Runs, out)
 	}
-	for name, fold := range without {
-		for w, v := range fold.verdicts {
-			if v.Finding != Determined && r.Costs[w].Finding == Determined {
-				r.Borrowed[name] = append(r.Borrowed[name], machine.Work(w))
-			}
-		}
-	}
-	r.Fitted = summarize(r.Runs, func(p Point) object.Nanos { return p.Fitted })
-	if len(without) > 0 {
-		r.LeftOut = new(summarize(r.Runs, func(p Point) object.Nanos { return p.LeftOut }))
-	}
+	r.Fitted, r.LeftOut = summarize(r.Runs, func(o Outcome) Point { return o.Total })
+	r.ElapsedFitted, r.ElapsedLeftOut = summarize(r.Runs, func(o Outcome) Point { return o.Elapsed })
 	return r, nil
 }
 
-// foldsOf fits, for each workload, the runs of all the others.
-func foldsOf(plan *Plan, observations []observation, base *sim.Profile) map[string]*model {
-	folds := map[string]*model{}
-	for _, left := range plan.Runs {
-		if folds[left.Workload.Name] != nil {
-			continue
-		}
-		rest := newMoments()
-		for i, o := range observations {
-			if plan.Runs[i].Workload.Name != left.Workload.Name {
-				rest.add(o.moments)
-			}
-		}
-		if rest.samples > 0 {
-			folds[left.Workload.Name] = fit(rest, base, plan.Keep)
+func (r *Result) addFold(name string, fold *model, base *sim.Profile, source string) {
+	if fold == nil {
+		return
+	}
+	// A price past a profile's limit shows as a wild prediction, which is the thing to report.
+	r.Without[name], _ = fold.profile(base, source+", without "+name)
+	for _, w := range kinds() {
+		if fold.verdicts[w].Finding != Determined && r.Costs[w].Finding == Determined {
+			r.Borrowed[name] = append(r.Borrowed[name], w)
 		}
 	}
-	return folds
 }
 
-func summarize(runs []Outcome, prediction func(Point) object.Nanos) Errors {
-	var sizes []float64
+func predict(samples []sample, whole, fold *model) (points []Point, total Point) {
+	for _, s := range samples {
+		p := Point{Measured: s.time, Fitted: whole.predict(s)}
+		if fold != nil {
+			p.LeftOut = fold.predict(s)
+		}
+		points, total = append(points, p), Point{total.Measured + p.Measured, total.Fitted + p.Fitted, total.LeftOut + p.LeftOut}
+	}
+	return points, total
+}
+
+func summarize(runs []Outcome, point func(Outcome) Point) (fitted, leftOut *Errors) {
+	var sizes [2][]float64
 	for _, r := range runs {
-		sizes = append(sizes, math.Abs(r.Total.Error(prediction(r.Total))))
+		for i, predicted := range []object.Nanos{point(r).Fitted, point(r).LeftOut} {
+			if point(r).Measured > 0 && (i == 0 || predicted > 0) {
+				sizes[i] = append(sizes[i], math.Abs(point(r).Error(predicted)))
+			}
+		}
+	}
+	return errorsOf(sizes[0]), errorsOf(sizes[1])
+}
+
+func errorsOf(sizes []float64) *Errors {
+	n := len(sizes)
+	if n == 0 {
+		return nil
 	}
 	slices.Sort(sizes)
-	n := len(sizes)
-	return Errors{Median: (sizes[(n-1)/2] + sizes[n/2]) / 2, Worst: sizes[n-1]}
+	return &Errors{Median: (sizes[(n-1)/2] + sizes[n/2]) / 2, Worst: sizes[n-1]}
 }
 
 // profile returns base with the fitted prices.
 func (m *model) profile(base *sim.Profile, source string) (*sim.Profile, error) {
 	p := *base
 	p.Name = "calibrated"
-	for _, e := range p.Entries() {
-		if e.Measured { // but on another runtime or machine than this one
+	for _, w := range kinds() {
+		e, price := entry(&p, w), picos(m.prices[w])
+		switch finding := m.verdicts[w].Finding; {
+		case finding == Kept:
+		case m.prices[w] > float64(sim.MaxCost(w)):
+			return nil, fmt.Errorf("%s comes to %.3g ns, and the most that a profile takes is %s; is the unit of the times right?", e.Name, m.prices[w], sim.MaxCost(w))
+		case finding == Determined:
+			*e.Cost = sim.Cost{Time: price, Measured: true, Source: "fitted to " + source}
+		case price != picos(e.Nanos()):
+			*e.Cost = sim.Cost{Time: price, Source: "scaled with the fitted costs, from: " + e.Source}
+		case e.Measured: // but on another runtime or machine than this one
 			e.Measured, e.Source = false, "carried over: "+e.Source
 		}
-	}
-	for w, v := range m.verdicts {
-		if v.Finding != Determined {
-			continue
-		}
-		if limit := sim.MaxCost(machine.Work(w)); m.prices[w] > float64(limit) {
-			return nil, fmt.Errorf("%s comes to %.3g ns, and the most that a profile takes is %s; is the unit of the pauses right?", machine.Counters()[w].Name, m.prices[w], limit)
-		}
-		p.Costs[w] = sim.Cost{Time: picos(m.prices[w]), Measured: true, Source: "fitted to " + source}
 	}
 	return &p, nil
 }

@@ -133,8 +133,8 @@ func countFinal(r *sim.Replay, costs *sim.Profile) (*countedPause, error) {
 }
 
 func (p *countedPause) price(costs *sim.Profile) (nanos float64) {
-	for w, n := range p.work {
-		nanos += n * costs.Costs[w].Nanos()
+	for w, cost := range costs.Costs {
+		nanos += p.work[w] * cost.Nanos()
 	}
 	return nanos
 }

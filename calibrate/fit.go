@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	works = int(machine.MaxWorks)
 	// presumedNoise is the relative error that one more sample is taken to have,
 	// so that a few samples which happen to fit exactly do not pass for certainty.
 	presumedNoise = 0.05
@@ -26,7 +25,7 @@ const (
 	surprise = 3
 )
 
-// A sample is the counted work of a pause, or of several, and the real time.
+// A sample is the counted work of a pause, of several, or of a whole run, and the real time.
 type sample struct {
 	work [works]float64
 	// Of time, overhead went on what the trace does not have.
@@ -41,7 +40,13 @@ type moments struct {
 	weight   float64
 }
 
-func newMoments() *moments { return &moments{products: mat.NewSymDense(works+1, nil)} }
+func newMoments(groups ...[]sample) *moments {
+	m := &moments{products: mat.NewSymDense(works+1, nil)}
+	for _, samples := range groups {
+		m.addGroup(samples)
+	}
+	return m
+}
 
 // addGroup adds one run's pauses of one kind. The model errs much alike on all of
 // them, so n are worth more than one measurement but less than n: they weigh √n.
@@ -54,12 +59,6 @@ func (m *moments) addGroup(samples []sample) {
 	}
 	m.samples += len(samples)
 	m.weight += weight
-}
-
-func (m *moments) add(other *moments) {
-	m.products.AddSym(m.products, other.products)
-	m.samples += other.samples
-	m.weight += other.weight
 }
 
 // squaredError returns the mean of the squared relative residuals at these prices.
@@ -121,9 +120,9 @@ type fitter struct {
 func fit(data *moments, base *sim.Profile, keep []machine.Work) *model {
 	f, m := fitter{moments: data}, &model{}
 	var free []int
-	for w, stock := range sim.DefaultProfile().Costs {
-		f.base[w] = base.Costs[w].Nanos()
-		f.expected[w] = cmp.Or(f.base[w], stock.Nanos())
+	f.base = pricesOf(base)
+	for w, stock := range pricesOf(sim.DefaultProfile()) {
+		f.expected[w] = cmp.Or(f.base[w], stock)
 		switch {
 		case slices.Contains(keep, machine.Work(w)):
 			m.verdicts[w].Finding = Kept

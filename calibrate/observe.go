@@ -87,13 +87,30 @@ func (r *Run) observe(ctx context.Context, shared *sharedTrace, base *sim.Profil
 	if err != nil {
 		return observation{}, err
 	}
-	config := sim.Config{Collector: r.Collector, Costs: base, From: sim.FromStart} // a log has every pause
+	config := sim.Config{Collector: r.Collector, Cores: r.Cores, Costs: base, From: sim.FromStart} // a log has every pause
 	if config.Heap, err = r.Heap.Size(t.LiveBytesMax); err != nil {
 		return observation{}, r.At.Errorf("heap: %w", err)
 	}
-	pauses, final, err := r.countPauses(ctx, t, config)
-	if err != nil {
-		return observation{}, r.At.Errorf("%w", err)
+	var o observation
+	if r.Pauses != nil {
+		pauses, final, err := r.countPauses(ctx, t, config)
+		if err != nil {
+			return o, r.At.Errorf("%w", err)
+		}
+		if o, err = r.pair(pauses, final); err != nil {
+			return o, err
+		}
 	}
-	return r.pair(pauses, final)
+	if r.Elapsed == 0 && r.PauseTotal == 0 {
+		return o, nil
+	}
+	var result *sim.Result
+	err = replay(t, config, func(s *sim.Replay) error {
+		defer func() { result = s.Result() }()
+		return s.Advance(ctx, sim.Stop{})
+	})
+	if err != nil {
+		return o, r.At.Errorf("%w", err)
+	}
+	return o, o.addTotals(r, t, result)
 }

@@ -9,20 +9,25 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
+	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
 )
 
 // An observation is one run's simulated work beside its real times.
 type observation struct {
-	samples []sample
-	moments *moments
-	pooled  []string
+	// pauses and elapsed are to be predicted, and groups to be fitted.
+	pauses, elapsed []sample
+	groups          [][]sample
+	pooled          []string
 }
 
 // pair matches real pauses with simulated ones, in order within each kind. If
 // their numbers differ a little, it cannot say which is which, and compares sums.
 // If they differ much, the simulated collector is not the real one.
 func (r *Run) pair(counted []countedPause, final *countedPause) (observation, error) {
-	o := observation{moments: newMoments()}
+	var o observation
 	if len(counted) == 0 {
 		return o, r.At.Errorf("the real run has %d pauses and the simulated one none; check its collector, options and heap", len(r.Pauses))
 	}
@@ -47,15 +52,15 @@ func (r *Run) pair(counted []countedPause, final *countedPause) (observation, er
 		for i := range group {
 			group[i].work = twins[i].work
 		}
-		o.samples = append(o.samples, group...)
+		o.pauses = append(o.pauses, group...)
 		group[0].work[heap.Pauses] = float64(perSample) // the real time holds a fixed cost for each real pause
 		// A clock too coarse to see a pause says nothing of its relative error.
 		if timed := slices.DeleteFunc(group, func(s sample) bool { return s.time == 0 }); len(timed) > 0 {
-			o.moments.addGroup(timed)
+			o.groups = append(o.groups, timed)
 		}
 	}
 	if final != nil && r.Final.Time > 0 {
-		o.moments.addGroup([]sample{{final.work, r.Final.Time, r.Overhead[r.Final.Kind]}})
+		o.groups = append(o.groups, []sample{{final.work, r.Final.Time, r.Overhead[r.Final.Kind]}})
 	}
 	return o, nil
 }
@@ -78,4 +83,29 @@ func pool(samples []sample) []sample {
 		sum.time, sum.overhead = sum.time+s.time, sum.overhead+s.overhead
 	}
 	return []sample{sum}
+}
+
+// addTotals sets the run's elapsed time, and its total pause time, beside the work that they are made of.
+func (o *observation) addTotals(r *Run, t *trace.Trace, result *sim.Result) error {
+	elapsed := sample{time: r.Elapsed, overhead: t.Work + object.Nanos(result.Metrics["finalizer_ns"].Int())}
+	paused := sample{time: r.PauseTotal}
+	for w := range machine.Counters() {
+		elapsed.work[w], paused.work[w] = float64(result.Work.Elapsed[w]), float64(result.Work.Paused[w])
+	}
+	elapsed.work[event], elapsed.work[access] = float64(result.Work.Events), float64(result.Work.Accesses)
+	if r.Elapsed > 0 {
+		if elapsed.overhead >= r.Elapsed {
+			return r.At.Errorf("elapsed: the trace's own work takes %s, which leaves nothing to fit", elapsed.overhead)
+		}
+		o.elapsed = []sample{elapsed}
+		o.groups = append(o.groups, o.elapsed)
+	}
+	if r.PauseTotal > 0 {
+		if paused.work[heap.Pauses] == 0 {
+			return r.At.Errorf("the real run has pauses and the simulated one none; check its collector, options and heap")
+		}
+		o.pauses = []sample{paused}
+		o.groups = append(o.groups, o.pauses)
+	}
+	return nil
 }

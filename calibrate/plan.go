@@ -29,6 +29,8 @@ type Plan struct {
 	Runs   []*Run
 	// Keep lists costs that are not to be fitted.
 	Keep []machine.Work
+	// Within, if it is above 1, is the factor within which each cost is believed to lie of the starting one.
+	Within float64
 	// Inputs lists every file that the plan reads.
 	Inputs []string
 
@@ -42,7 +44,10 @@ type Run struct {
 	experiment.Recipe
 	Collector collectors.Spec
 	Heap      experiment.Heap
-	// Pauses are the real ones, in order.
+	Cores     int
+	// Elapsed is the real run's wall time, and PauseTotal the sum of its pauses. Each is 0 if it is not given.
+	Elapsed, PauseTotal object.Nanos
+	// Pauses are the real ones, in order, if they are given.
 	Pauses []Pause
 	// Final, if there is one, is a complete collection after the trace's end. It is fitted, but is in no total.
 	Final *Pause
@@ -58,14 +63,6 @@ type Pause struct {
 	Event int64
 }
 
-func workNames() []string {
-	var names []string
-	for _, info := range machine.Counters() {
-		names = append(names, info.Name)
-	}
-	return names
-}
-
 func format() *yamlfile.Format {
 	rows := yamlfile.Map(yamlfile.List(yamlfile.Text))
 	heapSize := yamlfile.Written(yamlfile.Form{
@@ -75,6 +72,7 @@ func format() *yamlfile.Format {
 	shared := []yamlfile.Key{
 		{Name: "collector", Type: yamlfile.Text, Help: "The collector, with the options that make it act as the real one."},
 		{Name: "heap", Type: heapSize, Help: "The heap: a size, or a multiple of the peak live bytes."},
+		{Name: "cores", Type: yamlfile.Count, Help: "The cores that the real run had (default 2)."},
 		{Name: "pauses", Type: yamlfile.Text, Help: "A CSV file with a header, and a row for each real pause, in order."},
 		{Name: "duration", Type: yamlfile.Text, Help: "The column of pause times (default: the one with duration in its name)."},
 		{Name: "unit", Type: yamlfile.Enum("unit", timeUnits...), Help: "The unit of those times (default: the one in the column's name)."},
@@ -88,13 +86,16 @@ func format() *yamlfile.Format {
 	run := yamlfile.Record(append([]yamlfile.Key{
 		{Name: "workload", Type: yamlfile.Text, Required: true, Help: "A stock scenario, a scenario file or a trace."},
 		{Name: "name", Type: yamlfile.Text, Help: "What to call the run."},
+		{Name: "elapsed", Type: yamlfile.Time, Help: "The real run's wall time."},
+		{Name: "pause_total", Type: yamlfile.Time, Help: "The sum of the real run's pauses, where there is no file of them."},
 		{Name: "set", Type: yamlfile.Map(yamlfile.Text), Help: "The scenario's parameters."},
 		{Name: "seed", Type: yamlfile.Count, Help: "The scenario's seed."},
 	}, shared...)...)
 	return &yamlfile.Format{Kind: "calibration", Version: 1, Keys: append([]yamlfile.Key{
 		{Name: "runs", Type: yamlfile.Several(run), Required: true, Help: "The measured runs."},
 		{Name: "source", Type: yamlfile.Text, Help: "The runtime and machine, for the profile to cite."},
-		{Name: "keep", Type: yamlfile.List(yamlfile.Enum("cost", workNames()...)), Help: "Costs that are not to be fitted."},
+		{Name: "within", Type: yamlfile.Number, Help: "Believe each cost to lie within this factor of the starting profile's, once that is scaled to the machine."},
+		{Name: "keep", Type: yamlfile.List(yamlfile.Enum("cost", namesOf(kinds())...)), Help: "Costs that are not to be fitted."},
 	}, shared...)}
 }
 
@@ -116,7 +117,12 @@ func Read(ctx context.Context, path string, registry collectors.Registry) (*Plan
 		Inputs: []string{path}, workloads: map[string]*experiment.Workload{},
 	}
 	for _, name := range root.Get("keep").Texts() {
-		p.Keep = append(p.Keep, machine.Work(slices.Index(workNames(), name)))
+		p.Keep = append(p.Keep, kinds()[slices.Index(namesOf(kinds()), name)])
+	}
+	if n := root.Get("within"); n != nil {
+		if p.Within = n.Float(); p.Within <= 1 || p.Within > 100 {
+			return nil, n.Errorf("within: the factor is above 1, and at most 100")
+		}
 	}
 	r := reader{Plan: p, ctx: ctx, registry: registry, dir: filepath.Dir(path)}
 	for _, n := range runs.Items() {
@@ -154,12 +160,23 @@ type reader struct {
 }
 
 func (r *reader) addRun(s settings) (err error) {
-	for _, key := range []string{"collector", "heap", "pauses"} {
+	for _, key := range []string{"collector", "heap"} {
 		if s.get(key) == nil {
 			return s.run.Errorf("the key %q is missing, in this run and at the top of the file", key)
 		}
 	}
 	run := &Run{At: s.run.Position, Overhead: map[string]object.Nanos{}}
+	run.Elapsed, run.PauseTotal, run.Cores = s.run.Get("elapsed").Nanos(), s.run.Get("pause_total").Nanos(), int(s.get("cores").Int())
+	switch logged := s.get("pauses") != nil; {
+	case !logged && run.Elapsed == 0 && run.PauseTotal == 0:
+		return s.run.Errorf("the key \"pauses\" is missing, in this run and at the top of the file, and the run has no elapsed or pause_total")
+	case s.run.Get("pauses") != nil && run.PauseTotal > 0:
+		return s.run.Errorf("give pauses or pause_total, not both")
+	case run.Elapsed > 0 && run.PauseTotal > run.Elapsed:
+		return s.run.Errorf("pause_total is longer than elapsed")
+	case s.get("cores") != nil && (run.Cores < 1 || run.Cores > 4096):
+		return s.get("cores").Errorf("cores: there are from 1 to 4096")
+	}
 	if run.Recipe, err = r.recipe(s.run); err != nil {
 		return err
 	}
@@ -180,13 +197,16 @@ func (r *reader) addRun(s settings) (err error) {
 			return n.Errorf("overhead: the most is %s", maxPause)
 		}
 	}
+	r.Runs = append(r.Runs, run)
+	if s.get("pauses") == nil || run.PauseTotal > 0 {
+		return nil
+	}
 	if path := r.locate(s.get("pauses")); r.log == nil || r.log.path != path {
 		if r.log, err = readLog(path); err != nil {
 			return blame(s.get("pauses"), err)
 		}
 		r.Inputs = append(r.Inputs, path)
 	}
-	r.Runs = append(r.Runs, run)
 	return r.log.fill(run, s)
 }
 

@@ -25,9 +25,9 @@ func (a *app) calibrateCommand() *cobra.Command {
 	var flags calibrateFlags
 	cmd := &cobra.Command{
 		Use:   "calibrate CALIBRATION.yaml",
-		Short: "Fit a cost profile to the pauses of a real collector",
-		Long: `Fit a cost profile to the pauses of a real collector, and say how well it predicts
-each workload from the others. Costs that the pauses cannot determine keep their
+		Short: "Fit a cost profile to the pauses and elapsed times of real runs",
+		Long: `Fit a cost profile to the pauses and elapsed times of real runs, and say how well it
+predicts each workload from the others. Costs that they cannot determine keep their
 values from --costs. The file lists the measured runs:
 
   runs:
@@ -35,6 +35,9 @@ values from --costs. The file lists the measured runs:
       collector: generational:nursery=8MiB
       heap: 64MiB
       pauses: app.csv                      # a row per pause, as run --pauses writes
+      elapsed: 1.84s                       # the wall time; either will do, or pause_total
+  within: 2                                # optional: each cost is within this factor of
+                                           # --costs, once that is scaled to the machine
 
 The CSV needs a column such as duration_ns or duration_ms, and may have kind. For
 other logs, these keys go in a run or, for all runs, at the top:
