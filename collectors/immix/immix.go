@@ -16,6 +16,7 @@ package immix
 import (
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -72,9 +73,15 @@ func (c *collector) young(r heap.Ref) bool {
 // Write implements heap.Barrier.
 func (c *collector) Write(s heap.Slot, _, value heap.Ref) {
 	c.heap.Count(heap.Barriers, 1)
-	if !c.young(s.Holder) && c.young(value) {
+	if value != 0 && !c.readsYoung(s.Holder) && c.readsYoung(value) {
 		c.remembered.Remember(s)
 	}
+}
+
+// readsYoung is young for the barrier. An address does not tell an object's age here, so it has to read the mark.
+func (c *collector) readsYoung(r heap.Ref) bool {
+	c.heap.Touch(c.heap.Object(r), machine.Independent)
+	return c.young(r)
 }
 
 func (c *collector) Allocate(r heap.Ref, overflow bool) bool {

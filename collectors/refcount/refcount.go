@@ -152,7 +152,7 @@ func (c *collector) lower(r heap.Ref, o *heap.Object, byKeystone bool) (last boo
 		o.Flags &^= owned
 	} else {
 		c.heap.Count(heap.CountUpdates, 1)
-		c.heap.Touch(o, machine.Update)
+		c.heap.Touch(o, machine.Independent) // a branch waits for the result
 		*count--
 	}
 	return *count == 0 && o.Flags&owned == 0
