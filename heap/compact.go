@@ -83,9 +83,7 @@ func (b *Bump) slide(r Ref, place func(Ref) bool) {
 	}
 	h.Count(CompactedObjects, 1)
 	if o.Address != was {
-		h.Count(CopiedBytes, int64(o.Size))
-		h.Machine.Stream(was, int64(o.Size))
-		h.Machine.Stream(o.Address, int64(o.Size))
+		chargeMove(h, o, was)
 	}
 }
 

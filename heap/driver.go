@@ -145,9 +145,7 @@ func (d Driver) Relocate(r Ref, to Space) bool {
 	*o, *h.positions.At(uint32(r)) = after, placed
 	o.Flags &^= Marked
 	h.Count(CopiedObjects, 1)
-	h.Count(CopiedBytes, int64(o.Size))
-	h.Machine.Stream(before.Address, int64(o.Size))
-	h.Machine.Stream(o.Address, int64(o.Size))
+	chargeMove(h, o, before.Address)
 	d.Rewrite(r)
 	return true
 }

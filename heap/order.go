@@ -38,7 +38,8 @@ func (t *Tracer) catchUp(queue *[]Ref) {
 }
 
 // Share empties a stack of objects, which visit may add to, as the pause's threads would.
-// In each round they take the top objects, and each follows its own for a while.
+// In each round they take the top objects, and go depth first from each for some steps.
+// The round lasts as long as its longest such path, or as an equal share of all of them.
 func Share(h *Heap, stack *[]Ref, visit func(Ref)) {
 	const perThread, steps = 8, 64
 	var round []Ref
@@ -49,9 +50,9 @@ func Share(h *Heap, stack *[]Ref, visit func(Ref)) {
 		for _, r := range round {
 			base, path := len(*stack), machine.Picos(0)
 			*stack = append(*stack, r)
-			// What it finds beside its path is for other threads, so it stops at a fork.
-			for n := 0; n < steps && len(*stack) == base+1; n++ {
-				r, *stack = (*stack)[base], (*stack)[:base]
+			for n := 0; n < steps && len(*stack) > base; n++ {
+				top := len(*stack) - 1
+				r, *stack = (*stack)[top], (*stack)[:top]
 				before := m.Spent()
 				visit(r)
 				path += (m.Spent() - before) / machine.Picos(1+h.objects[r].slots/slotsPerPiece)

@@ -47,7 +47,7 @@ type Tracer struct {
 	postponed []Ref
 	// What it has done, but not yet charged for.
 	objects, slots, tests, copies int64
-	bytes, copied                 object.Bytes
+	bytes                         object.Bytes
 }
 
 // NewTracer makes a tracer that sets bit on the objects that it reaches and does not move:
@@ -197,9 +197,7 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 		t.Move(r, holder)
 		if o.Address != was {
 			t.copies++
-			t.copied += o.Size
-			h.Machine.Stream(was, int64(o.Size))
-			h.Machine.Stream(o.Address, int64(o.Size))
+			chargeMove(h, o, was)
 		}
 		to := h.traits[o.Space].generation
 		if h.Log.promoting && to > h.traits[space].generation {
@@ -357,10 +355,12 @@ func (t *Tracer) charge() {
 	if !t.Cheney {
 		h.Count(StackedObjects, t.objects)
 	}
-	if t.Atomic {
+	together := h.Machine.Threads() > 1 && h.Log.pause != ""
+	if t.Atomic || together {
 		h.Count(AtomicMarks, t.objects)
-	} else if h.Machine.Threads() > 1 && h.Log.pause != "" {
-		h.Count(SharedObjects, t.objects)
+	}
+	if together && !t.Cheney {
+		h.Count(SharedObjects, t.copies)
 	}
 	if h.Log.promoting {
 		h.Count(AgedObjects, t.copies)
@@ -368,7 +368,6 @@ func (t *Tracer) charge() {
 	h.Count(ScannedSlots, t.slots)
 	h.Count(VisitedTests, t.tests)
 	h.Count(CopiedObjects, t.copies)
-	h.Count(CopiedBytes, int64(t.copied))
 	h.Log.Traced += t.bytes
-	t.objects, t.slots, t.tests, t.copies, t.bytes, t.copied = 0, 0, 0, 0, 0, 0
+	t.objects, t.slots, t.tests, t.copies, t.bytes = 0, 0, 0, 0, 0
 }

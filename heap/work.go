@@ -16,8 +16,8 @@ var (
 	RememberedSlots  = register("remembered_slots", "roots", "slots scanned on dirty cards or from remembered sets")
 	MarkedObjects    = register("marked_objects", "marking", "objects that a trace reached, whether it then copied them or not")
 	StackedObjects   = register("stacked_objects", "marking", "of those, the ones that passed through a mark stack, which Cheney's scan does without")
-	AtomicMarks      = register("atomic_marks", "marking", "objects marked beside a running program, which takes an atomic instruction")
-	SharedObjects    = register("shared_objects", "marking", "objects that one of several threads claimed atomically, and passed through a work-stealing queue")
+	AtomicMarks      = register("atomic_marks", "marking", "objects marked or claimed beside another thread, which takes an atomic instruction")
+	SharedObjects    = register("shared_objects", "marking", "objects that one of several threads evacuated through a work-stealing queue")
 	ScannedSlots     = register("scanned_slots", "marking", "slots read in reached objects")
 	VisitedTests     = register("visited_tests", "marking", "references tested for having been reached before")
 	CopiedObjects    = register("copied_objects", "copying", "objects evacuated to another space")
@@ -45,6 +45,20 @@ func (h *Heap) Count(w machine.Work, n int64) { h.Machine.Count(w, n) }
 
 // Touch charges for the memory that an access to an object's header waits for. The parts do this themselves.
 func (h *Heap) Touch(o *Object, how machine.Access) { h.Machine.Touch(o.Address, how) }
+
+// bulkSize is the size from which copying an object is bound by memory, so that more threads do not speed it up.
+const bulkSize = 1024
+
+// chargeMove charges for moving an object's bytes from where it was.
+func chargeMove(h *Heap, o *Object, was Address) {
+	if o.Size < bulkSize {
+		h.Count(CopiedBytes, int64(o.Size))
+	} else {
+		h.Machine.CountSerial(CopiedBytes, int64(o.Size))
+	}
+	h.Machine.Stream(was, int64(o.Size))
+	h.Machine.Stream(o.Address, int64(o.Size))
+}
 
 // slotAddress lays an object's slots out from its start, 8 bytes apart if there is room and else 4.
 func (o *Object) slotAddress(i uint32) Address {

@@ -15,7 +15,9 @@ type Machine struct {
 	stopped bool
 	// shared is the current pause's work whose parallelism is known, and span how long that takes.
 	shared, span Picos
-	atStop       Counts
+	// serial is its work that no second thread speeds up, and serialTime the price of that.
+	atStop, serial Counts
+	serialTime     Picos
 
 	memory memory
 	// stalled is the program's own waiting for memory.
@@ -40,6 +42,15 @@ func New(prices Prices, caches Caches, cores int) Machine {
 func (m *Machine) Count(w Work, n int64) {
 	m.counts[w%MaxWorks] += n
 	m.spent += Picos(n) * m.prices[w%MaxWorks]
+}
+
+// CountSerial is Count for work that takes as long however many threads share the pause.
+func (m *Machine) CountSerial(w Work, n int64) {
+	m.Count(w, n)
+	if m.stopped {
+		m.serial[w] += n
+		m.serialTime += Picos(n) * m.prices[w]
+	}
 }
 
 // Wait is Count for work that delays the program but is never a pause, such as clearing a new object.
@@ -114,10 +125,16 @@ func (m *Machine) Share(start, longest Picos) {
 // Elapsed returns how long work of the current pause takes on its threads. Work
 // that was not divided, such as compaction, gains what the rest does.
 func (m *Machine) Elapsed(work Picos) Picos {
+	serial := min(m.serialTime, work)
+	return serial + Picos(m.ownShare(int64(work-serial)))
+}
+
+// ownShare returns the part of some shared work that falls to one thread.
+func (m *Machine) ownShare(n int64) int64 {
 	if !m.stopped || m.shared == m.span {
-		return work
+		return n
 	}
-	return Picos(float64(work) * (float64(m.span) / float64(m.shared)))
+	return int64(float64(n) * (float64(m.span) / float64(m.shared)))
 }
 
 // Stop hands the program's core to the threads of a pause. Collectors call Heap.Stop.
@@ -133,11 +150,12 @@ func (m *Machine) Resume(start Picos) {
 	if m.stopped {
 		for w := range counters {
 			n := m.counts[w] - m.atStop[w]
-			own := int64(m.Elapsed(Picos(n)))
+			own := m.serial[w] + m.ownShare(n-m.serial[w])
+			m.serial[w] = 0
 			m.shares.Paused[w] += own
 			m.shares.Offloaded[w] += n - own
 		}
 	}
 	m.spent, m.background = m.spent-others, m.background+others
-	m.stopped, m.shared, m.span = false, 0, 0
+	m.stopped, m.shared, m.span, m.serialTime = false, 0, 0, 0
 }

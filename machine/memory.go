@@ -39,8 +39,8 @@ var (
 const (
 	lineShift    = 6
 	linesPerPage = 64
-	// A line is prefetched if the last one fetched from its page, either way, was this near.
-	near = 6
+	// A line is prefetched if the last one fetched from its page was this near, either way, and this recent, in fetches.
+	near, recent = 6, 512
 	// free stands for no counter.
 	free = MaxWorks - 1
 )
@@ -86,15 +86,16 @@ type memory struct {
 	l2, l3 level
 	// bypass is the length from which a stream goes past the caches, as a large memset does.
 	bypass int64
-	// streams is the prefetcher's table: the line last fetched from each recent page.
-	streams [512]uint64
+	// streams is the prefetcher's table: for some pages, the line last fetched, and when.
+	streams [2048]struct{ line, at uint32 }
+	fetches uint32
 	// underWay is the line last asked for without waiting, and wait what a dependent load of it would cost.
 	underWay uint64
 	wait     Work
 }
 
 func newMemory(c Caches) memory {
-	return memory{l1: make([]uint64, 1<<(bits.Len64(uint64(max(c.L1>>lineShift, 1)))-1)), l2: newLevel(c.L2), l3: newLevel(c.L3), bypass: c.L2}
+	return memory{fetches: recent, l1: make([]uint64, 1<<(bits.Len64(uint64(max(c.L1>>lineShift, 1)))-1)), l2: newLevel(c.L2), l3: newLevel(c.L3), bypass: c.L2}
 }
 
 // nearest reports whether the first level has a line.
@@ -107,8 +108,9 @@ func (c *memory) fetch(line uint64, how Access) Work {
 	page := line / linesPerPage * golden
 	page = (page ^ page>>32) * golden
 	stream := &c.streams[page>>40%uint64(len(c.streams))]
-	prefetched := line-*stream+near <= 2*near
-	c.l1[line&uint64(len(c.l1)-1)], *stream = line, line
+	c.fetches++
+	prefetched := uint32(line)-stream.line+near <= 2*near && c.fetches-stream.at <= recent
+	c.l1[line&uint64(len(c.l1)-1)], stream.line, stream.at = line, uint32(line), c.fetches
 	waits := &inMemory
 	if c.l2.use(line, page) {
 		waits = &inL2
