@@ -50,3 +50,4 @@ costs:
   remembered_cards: {time: 30ns, source: "an insertion in a hash table"}
   scanned_cards: {time: 60ns, source: "a walk to the card's first object"}
   card_slots: {time: 3ns, source: "look up a region's attributes"}
+  resolved_pointers: {time: 3ns, source: "find the span, and divide by its cell size"}

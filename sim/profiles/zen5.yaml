@@ -1,40 +1,50 @@
+format: gcsim-costs/1
 pause_threshold: 10us
 caches: {l1: 48KiB, l2: 1MiB, l3: 16MiB}
 costs:
-  event: 0.1ns
-  access: 0.3ns
-  l2_hits: 3.2ns
-  l3_hits: 12.3ns
-  cache_misses: 157ns
-  overlapped_misses: 45ns
-  prefetched_lines: 3ns
-  streamed_lines: 1ns
-  overlapped_hits: 1ns
-  bump_allocations: 1ns
-  list_allocations: 3ns
-  zeroed_bytes: 0.009ns
-  barriers: 0.3ns
-  remembered_stores: 2ns
-  scanned_roots: 1ns
-  remembered_slots: 3ns
-  marked_objects: 3ns
-  atomic_marks: 4ns
-  shared_objects: 12ns
-  scanned_slots: 0.4ns
-  visited_tests: 0.6ns
-  copied_objects: 1.5ns
-  aged_objects: 6ns
-  copied_bytes: 0.02ns
-  compacted_objects: 8ns
-  skipped_objects: 2ns
-  marked_lines: 3ns
-  swept_cells: 2ns
-  free_list_steps: 2ns
-  count_updates: 0.3ns
-  released_objects: 3ns
-  cycle_steps: 8ns
-  witness_updates: 1.5ns
-  witness_steps: 5ns
-  pauses: 30000ns
-  store_misses: 8.4ns
-  stacked_objects: 4ns
+  l2_hits: {time: 3.2ns, basis: measured, source: "a chain of random loads in 512 KiB, less one in 32 KiB"}
+  l3_hits: {time: 12.3ns, basis: measured, source: "the same in 4 MiB"}
+  cache_misses: {time: 157ns, basis: measured, source: "the same in 64 MiB"}
+  store_misses: {time: 8.4ns, basis: measured, source: "random accesses in 64 MiB that nothing waits for"}
+  streamed_lines: {time: 1ns, basis: measured, source: "clearing 256 MiB, less clearing 32 KiB, for each 64 bytes"}
+  zeroed_bytes: {time: 0.009ns, basis: measured, source: "clearing 32 KiB"}
+  overlapped_misses: {time: 82.7ns, source: "three or four under way at once"}
+  overlapped_hits: {time: 1ns, source: "a dozen under way at once"}
+  prefetched_lines: {time: 3ns, source: "a stream that is read a word at a time"}
+  event: {time: 0.061ns, source: "mostly a move between registers"}
+  access: {time: 0.225ns, source: "an address, and a load or a store"}
+  bump_allocations: {time: 1.66ns, source: "add, compare, and write a header"}
+  list_allocations: {time: 7.26ns, source: "find the size class, and pop its list"}
+  barriers: {time: 0.283ns, source: "a compare and a branch"}
+  remembered_stores: {time: 2ns, source: "mark a card, or append to a buffer"}
+  scanned_roots: {time: 1ns, source: "a load, through a frame's map"}
+  remembered_slots: {time: 3.74ns, source: "find the slot's object, test it, and remember it again"}
+  marked_objects: {time: 0.979ns, source: "find the object's size and slots"}
+  stacked_objects: {time: 7.24ns, source: "set a mark, push and pop"}
+  atomic_marks: {time: 7.11ns, source: "an uncontended locked instruction"}
+  shared_objects: {time: 16.2ns, source: "a queue's fence, and lines that pass between cores"}
+  scanned_slots: {time: 0.249ns, source: "a load and a test for null"}
+  visited_tests: {time: 0.38ns, source: "test a bit in cache"}
+  copied_objects: {time: 0.666ns, source: "allocate, and leave a forwarding address"}
+  aged_objects: {time: 9.19ns, source: "choose a space, count the age, and test each slot"}
+  copied_bytes: {time: 0.098ns, source: "a load and a store for each word"}
+  compacted_objects: {time: 30.1ns, source: "three more passes over the object"}
+  skipped_objects: {time: 2ns, source: "read a mark and a size"}
+  marked_lines: {time: 1.92ns, source: "find the object's lines, and set their marks"}
+  swept_cells: {time: 1.14ns, source: "test a mark, and link the cell"}
+  free_list_steps: {time: 3.9ns, source: "follow a link, and compare sizes"}
+  count_updates: {time: 0.288ns, source: "add to a header in cache, without a lock"}
+  released_objects: {time: 2.44ns, source: "find the size class, and push its list"}
+  cycle_steps: {time: 8ns, source: "two more visits to the object"}
+  witness_updates: {time: 1.5ns, source: "link or unlink a list entry"}
+  witness_steps: {time: 5ns, source: "about as much as marking an object"}
+  pauses: {time: 34800ns, source: "stop the threads, and start them again"}
+  typed_allocations: {time: 18.4ns, source: "write a bitmap, and update the assist's credit and the profiler's count"}
+  region_barriers: {time: 0.6ns, source: "three compares and branches"}
+  fences: {time: 8.58ns, source: "a locked instruction"}
+  dirtied_cards: {time: 5ns, source: "a store, and a push on a queue"}
+  refined_cards: {time: 300ns, source: "a fence, and a walk to the card's first object"}
+  remembered_cards: {time: 30ns, source: "an insertion in a hash table"}
+  scanned_cards: {time: 87.5ns, source: "a walk to the card's first object"}
+  card_slots: {time: 5.49ns, source: "look up a region's attributes"}
+  resolved_pointers: {time: 3ns, source: "find the span, and divide by its cell size"}
