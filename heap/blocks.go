@@ -166,12 +166,15 @@ func (b *Blocks) Enrol(births []Birth, refs []Ref) {
 // refill finds the class a block with a free cell: by sweeping its own, or else a new one.
 func (b *Blocks) refill(class uint8) bool {
 	c := &b.classes[class]
-	for len(c.unswept) > 0 {
+	// A class that took a new block at the first full one would gain a block in each cycle, which one survivor
+	// can pin. So it looks as far as Go's allocator does, or until it has emptied a block.
+	const patience = 100
+	for tried, committed := 1, b.Committed; len(c.unswept) > 0; tried++ {
 		b.sweepNext(c)
 		if len(c.open) > 0 {
 			return true
 		}
-		if b.heap.Uncommitted() >= b.size {
+		if (b.Committed < committed || tried >= patience) && b.heap.Uncommitted() >= b.size {
 			break
 		}
 	}

@@ -232,3 +232,22 @@ program:
 		t.Errorf("the pauses are %+v", r.Pauses)
 	}
 }
+
+func TestACacheOfManySizesNeedsNoFullStop(t *testing.T) {
+	t.Parallel()
+	tr := build(t, `
+classes: {Page: {size: {lognormal: {median: 220B, sigma: 0.8}, max: 5KiB}}, Token: {size: 112, slots: 1}}
+variables: [pages]
+program:
+  - cache: {class: Page, into: pages, capacity: 15_000, keys: 150_000, skew: 0.9, count: 60_000}
+  - repeat: 60_000
+    do:
+      - new: {class: Token, shape: list, length: 10, into: tokens}
+      - cache: {class: Page, into: pages, capacity: 15_000, keys: 150_000, skew: 0.9}
+      - work: 2us`)
+	for _, name := range []string{"concurrent", "concurrent:background=0", "go"} {
+		if r := run(t, tr, name, sim.Config{Heap: 3 * tr.LiveBytesMax, Cores: 1}); r.count(heap.Full) > 0 || r.count(heap.Remark) < 5 {
+			t.Errorf("%s made %d full stops in %d cycles", name, r.count(heap.Full), r.count(heap.Remark))
+		}
+	}
+}
