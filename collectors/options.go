@@ -35,6 +35,8 @@ type Option struct {
 	Help     string
 	Choices  []string // of a Choice
 	Min, Max float64  // in bytes or nanoseconds where those apply; a Max of 0 is no limit
+	// Off lets a Whole be written "off", which reads as Max.
+	Off bool
 	// Live says that a request may change the option during a run.
 	Live bool
 	// Try lists values worth searching. A Size may be a share of the heap: "1/8".
@@ -57,6 +59,10 @@ func (o *Option) parse(text string) (v value, err error) {
 	case Time:
 		v.whole, err = whole(object.ParseNanos(text))
 	case Whole:
+		if o.Off && v.text == "off" {
+			v.whole = int64(o.Max)
+			return v, nil
+		}
 		v.whole, err = object.ParseCount(text)
 	case Number:
 		if v.number, err = strconv.ParseFloat(v.text, 64); err != nil || math.IsNaN(v.number) || math.IsInf(v.number, 0) {

@@ -251,3 +251,15 @@ program:
 		}
 	}
 }
+
+func TestWithGOGCOffOnlyTheLimitStartsCycles(t *testing.T) {
+	t.Parallel()
+	tr := build(t, leisurely)
+	if n := run(t, tr, "go:gogc=off", sim.Config{}).metric("concurrent_cycles"); n != 0 {
+		t.Errorf("%v cycles with no limit", n)
+	}
+	// The goal is 97 MiB, so there are 85 between cycles.
+	if n := run(t, tr, "go:gogc=OFF:limit=100MiB", sim.Config{}).metric("concurrent_cycles"); n < 2 || n > 3 {
+		t.Errorf("%v cycles for 256 MiB", n)
+	}
+}

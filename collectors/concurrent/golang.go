@@ -13,8 +13,8 @@ func Go() *collectors.Definition {
 	return &collectors.Definition{
 		Name: "go", About: "Go's concurrent mark-sweep, with its pacer, GOGC and soft memory limit", New: createGo,
 		Options: []collectors.Option{
-			{Name: "gogc", Type: collectors.Whole, Default: "100", Max: gogcOff, Live: true, Try: []string{"50", "100", "200", "400", "800"},
-				Help: "GOGC: by how many percent the heap may outgrow what the last cycle marked"},
+			{Name: "gogc", Type: collectors.Whole, Default: "100", Max: gogcOff, Off: true, Live: true, Try: []string{"50", "100", "200", "400", "800"},
+				Help: "GOGC: by how many percent the heap may outgrow what the last cycle marked; or off, to collect only for limit or --heap"},
 			{Name: "limit", Type: collectors.Size, Live: true,
 				Help: "GOMEMLIMIT: a soft limit, which the heap passes if the collector would need over half of the CPU; none by default"},
 		},
