@@ -75,6 +75,9 @@ type Retuner interface{ Retune() }
 // A Pacer starts its own collections to meet Env.Sizing, so the Runtime starts none for that.
 type Pacer interface{ Paces() }
 
+// A Limiter caps its own share of the CPU, once a burst of at most so long is over. That burst is not thrashing.
+type Limiter interface{ Burst() object.Nanos }
+
 // A Carder has a card table, of so many bytes.
 type Carder interface{ CardBytes() object.Bytes }
 

@@ -162,6 +162,9 @@ func (s *Replay) wire(objects int64) (err error) {
 	})
 	if err == nil {
 		_, m.paced = m.runtime.Collector().(collectors.Stepper)
+		if l, ok := m.runtime.Collector().(collectors.Limiter); ok {
+			s.overhead.burst = l.Burst()
+		}
 		s.batcher.open(m)
 	}
 	return err

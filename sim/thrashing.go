@@ -11,6 +11,8 @@ import (
 // a leaky bucket, as Go's CPU limiter is, so good times earn no credit for later.
 type overheadLimit struct {
 	ratio float64
+	// burst is what the collector may take before a limit of its own acts.
+	burst object.Nanos
 	// The stretch since the bucket was last empty.
 	pauses        int
 	lost, program object.Nanos
@@ -28,7 +30,7 @@ const (
 func (l *overheadLimit) check(c *clock, asked object.Nanos) {
 	m := c.machine
 	delay := m.Delay()
-	for _, w := range []machine.Work{heap.BumpAllocations, heap.ListAllocations, heap.ZeroedBytes} {
+	for _, w := range []machine.Work{heap.BumpAllocations, heap.ListAllocations, heap.TypedAllocations, heap.ZeroedBytes} {
 		delay -= machine.Picos(m.Counts()[w]) * m.Price(w)
 	}
 	lost := nanos(delay) - l.lostThen
@@ -36,7 +38,7 @@ func (l *overheadLimit) check(c *clock, asked object.Nanos) {
 	l.timeThen, l.lostThen = c.now(), nanos(delay)
 	if excess := float64(l.lost) - l.ratio*float64(l.program); excess <= 0 {
 		l.pauses, l.lost, l.program = 0, 0, 0
-	} else if l.pauses >= thrashingPauses && excess > float64(thrashingExcess) {
+	} else if l.pauses >= thrashingPauses && excess > float64(thrashingExcess+l.burst) {
 		end(Thrashing, "over its last %d pauses, the collector took %s and left the program %s", l.pauses, l.lost, l.program)
 	}
 }

@@ -112,6 +112,11 @@ func newCollector(env *collectors.Env, p policy) *collector {
 // Paces implements collectors.Pacer.
 func (c *collector) Paces() {}
 
+// Burst implements collectors.Limiter. Assists take the program's core, and the background its share of all.
+func (c *collector) Burst() object.Nanos {
+	return object.Nanos(float64(c.limiter.capacity) / min(1+backgroundShare*float64(c.schedule.cores), float64(c.schedule.cores)))
+}
+
 // Retune implements collectors.Retuner: the threads or the goal may have changed.
 func (c *collector) Retune() {
 	c.schedule, c.checkAt, c.stepAt = c.policy.schedule(), 0, 0

@@ -171,7 +171,7 @@ program:
   - {repeat: 20_000, do: [{new: {class: Page, into: page}}, {work: 1ms}]}`)
 	slowMarker := sim.DefaultProfile()
 	slowMarker.Costs[heap.MarkedObjects].Time, slowMarker.PauseThreshold = 100_000_000, 10*object.Millisecond
-	r := run(t, tr, "go:limit=2MiB", sim.Config{Cores: 1, Costs: slowMarker, Thrashing: 1e9})
+	r := run(t, tr, "go:limit=2MiB", sim.Config{Cores: 1, Costs: slowMarker})
 	// Assists alone would take four fifths.
 	if share := r.metric("gc_total_ns") / r.metric("total_ns"); share < 0.45 || share > 0.55 {
 		t.Errorf("the collector took %.2f of the CPU", share)
