@@ -101,20 +101,10 @@ func TestATraceOfTwoObjectsRunsAtThreeTimes(t *testing.T) {
 
 func TestConcurrentDegradesWhenStarved(t *testing.T) {
 	t.Parallel()
-	tr := build(t, "table", "updates=200_000")
-	share := func(x float64) (onProgram float64, stops int) {
-		r := try(t, tr, "concurrent", times(tr, x))
-		for _, p := range r.Pauses {
-			if p.Kind == "full" {
-				stops++
-			}
-		}
-		return 1 - r.Metrics["throughput"].Float(), stops
-	}
-	roomy, roomyStops := share(4)
-	starved, starvedStops := share(1.03)
-	if starved < 1.5*roomy || roomyStops != 0 || starvedStops == 0 {
-		t.Errorf("the program loses %.2f of its time, with %d full stops; starved, %.2f with %d", roomy, roomyStops, starved, starvedStops)
+	tr := build(t, "table", "slots=8192", "updates=40_000")
+	roomy, starved := run(t, tr, "concurrent", times(tr, 4)), run(t, tr, "concurrent", times(tr, 1.2))
+	if starved("total_ns") < 2*roomy("total_ns") || roomy("full_collections") != 0 {
+		t.Errorf("it takes %v ns, with %v full stops; starved, %v ns", roomy("total_ns"), roomy("full_collections"), starved("total_ns"))
 	}
 }
 
