@@ -49,7 +49,7 @@ type Filter struct {
 	from    int
 }
 
-// Never, as a Filter's generation, lets no store through.
+// Never is the generation of a Filter that lets no store through.
 const Never = math.MaxInt
 
 // NewFilter adds a barrier that hears only of stores into objects of a generation or

@@ -102,7 +102,7 @@ func (d Driver) CreateAll(l Lane, births []Birth, refs []Ref) int {
 
 // Initialize writes an object that CreateAll made, at its own event.
 func (d Driver) Initialize(b *Birth) {
-	d.h.Machine.ProgramStream(b.Address, int64(d.h.footprint(b.Size)))
+	d.h.Machine.Clear(b.Address, int64(d.h.footprint(b.Size)))
 }
 
 // BornAll is the rest of Born for the next objects that CreateAll made.

@@ -68,7 +68,7 @@ func (d Driver) Born(r Ref) {
 		panic(Faultf("it accepted an allocation, but put the object in no space"))
 	}
 	d.chargeBirths(o.Space, 1, d.h.Footprint(o))
-	d.h.Machine.ProgramStream(o.Address, int64(d.h.Footprint(o)))
+	d.h.Machine.Clear(o.Address, int64(d.h.Footprint(o)))
 }
 
 // Load reads a slot of an object. It depends on the loads before if one of the last two gave that object.
@@ -176,6 +176,9 @@ func (d Driver) Safepoint(step func()) {
 // It returns the kind of pause that the event was, or "" for none.
 func (d Driver) Resume(start, threshold machine.Picos) Kind {
 	m, kind := &d.h.Machine, d.h.Log.pause
+	if kind != "" && m.Threads() > 1 {
+		m.CountSerial(HandOffs, 1)
+	}
 	m.Resume(start)
 	if kind != "" {
 		m.Count(Pauses, 1)

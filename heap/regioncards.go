@@ -8,24 +8,6 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// The kinds of work by which regions' remembered sets are kept.
-var (
-	RegionBarriers = machine.Register(machine.Counter{Name: "region_barriers", Phase: "barriers", Price: 600,
-		Help: "stores tested for being null, within one region, or into a young object"})
-	Fences = machine.Register(machine.Counter{Name: "fences", Phase: "barriers", Price: 5000,
-		Help: "stores that passed those tests, and so waited at a memory fence before reading their card"})
-	DirtiedCards = machine.Register(machine.Counter{Name: "dirtied_cards", Phase: "barriers", Price: 5000,
-		Help: "clean cards that were dirtied and queued for refinement"})
-	RefinedCards = machine.Register(machine.Counter{Name: "refined_cards", Phase: "barriers", Price: 500_000,
-		Help: "queued cards that were cleaned and read while the program ran"})
-	RememberedCards = machine.Register(machine.Counter{Name: "remembered_cards", Phase: "barriers", Price: 30_000,
-		Help: "cards entered in a region's remembered set"})
-	ScannedCards = machine.Register(machine.Counter{Name: "scanned_cards", Phase: "roots", Price: 60_000,
-		Help: "queued or remembered cards that a pause merged and read"})
-	CardSlots = machine.Register(machine.Counter{Name: "card_slots", Phase: "roots", Price: 3000,
-		Help: "slots whose target's region was looked up, to scan or refine a card or to rebuild remembered sets"})
-)
-
 // RegionCards is G1's post-write barrier, card table and remembered sets.
 //
 // Invariant: if an old object refers into another region that is young or tracked, the

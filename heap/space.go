@@ -109,6 +109,9 @@ func (l *Ledger) Generation() Generation { return l.heap.traits[l.ID].generation
 // SetGeneration sets the space's generation.
 func (l *Ledger) SetGeneration(g Generation) { l.heap.traits[l.ID].generation = g }
 
+// SetAllocation changes the work that each birth in the space costs.
+func (l *Ledger) SetAllocation(w machine.Work) { l.heap.traits[l.ID].allocation = w }
+
 // Commit takes n bytes of the heap limit, sweeping for them if it must.
 func (l *Ledger) Commit(n object.Bytes) bool {
 	h := l.heap

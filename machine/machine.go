@@ -20,9 +20,9 @@ type Machine struct {
 	serialTime     Picos
 
 	memory memory
-	// stalled is the program's own waiting for memory.
-	stalled Picos
-	shares  Shares
+	// stalled is the program's own waiting for memory, and cleared the waiting for that of new objects.
+	stalled, cleared Picos
+	shares           Shares
 }
 
 // Shares says where counted work fell.

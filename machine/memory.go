@@ -165,9 +165,23 @@ func (m *Machine) ProgramTouch(a Address, how Access) {
 	}
 }
 
-// ProgramStream is Stream for the program.
-func (m *Machine) ProgramStream(from Address, bytes int64) {
-	m.stall(StreamedLines, m.memory.stream(from, bytes))
+// Clear is Stream for the first writing of a new object, which delays the program but is never a pause.
+func (m *Machine) Clear(from Address, bytes int64) {
+	if lines := m.memory.stream(from, bytes); lines > 0 {
+		m.Wait(StreamedLines, lines)
+		m.cleared += Picos(lines) * m.prices[StreamedLines]
+	}
+}
+
+// Allocating returns the part of Delay that went on placing and clearing new objects, which any collector must do.
+func (m *Machine) Allocating() Picos {
+	sum := m.cleared
+	for w, c := range counters {
+		if c.Phase == "allocation" {
+			sum += Picos(m.counts[w]) * m.prices[w]
+		}
+	}
+	return sum
 }
 
 func (m *Machine) stall(w Work, n int64) {

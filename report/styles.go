@@ -24,8 +24,10 @@ var palette = []struct {
 	{"immix", chart.Style{Color: chart.RGB(0x56b4e9), Marker: chart.Square, Hollow: true}},
 	{"concurrent", chart.Style{Color: chart.RGB(0x332288), Marker: chart.Triangle, Hollow: true, Dashes: []vg.Length{5, 1.5}}},
 	{"regional", chart.Style{Color: chart.RGB(0x882255), Marker: chart.Circle, Hollow: true}},
-	{"", chart.Style{Color: chart.RGB(0x999933), Marker: chart.Diamond, Hollow: true, Dashes: []vg.Length{2.5, 1.5}}},
-	{"", chart.Style{Color: chart.RGB(0x664411), Marker: chart.Wedge, Hollow: true, Dashes: []vg.Length{6, 1.5, 1.2, 1.5}}},
+	{"serial", chart.Style{Color: chart.RGB(0x999933), Marker: chart.Diamond, Hollow: true, Dashes: []vg.Length{2.5, 1.5}}},
+	{"parallel", chart.Style{Color: chart.RGB(0x664411), Marker: chart.Wedge, Hollow: true, Dashes: []vg.Length{6, 1.5, 1.2, 1.5}}},
+	{"g1", chart.Style{Color: chart.RGB(0xaa4499), Marker: chart.Square, Dashes: []vg.Length{2.5, 1.5}}},
+	{"go", chart.Style{Color: chart.RGB(0x44aa99), Marker: chart.Circle, Dashes: []vg.Length{6, 1.5, 1.2, 1.5}}},
 	{"nogc", chart.Style{Color: chart.RGB(0x999999), Marker: chart.Wedge, Dashes: []vg.Length{1.2, 1.5}}},
 	{"ideal", chart.Style{Color: chart.RGB(0x000000), Marker: chart.Diamond, Dashes: []vg.Length{1.2, 1.5}}},
 }

@@ -13,7 +13,7 @@ const DefaultThrashing = 50
 // DefaultCores is the default of Config.Cores.
 const DefaultCores = 2
 
-// FromStart, as Config.From, measures the whole run.
+// FromStart is the Config.From that measures the whole run.
 const FromStart = "start"
 
 // A Config is all that determines a run, apart from its trace.

@@ -67,7 +67,7 @@ var declared = []Metric{
 	{"pause_p99_ns", "pauses", Nanos, Lower, "99th percentile pause, by nearest rank"},
 	{"pause_max_ns", "pauses", Nanos, Lower, "longest pause"},
 	{"mutator_ns", "time", Nanos, Lower, "the program's own time, the same under every collector: its work, and the cost of its events"},
-	{"stall_ns", "time", Nanos, Lower, "the program's waiting for memory, at the addresses that the collector gave it"},
+	{"stall_ns", "time", Nanos, Lower, "the waiting of the program's loads and stores for memory, at the addresses that the collector gave it"},
 	{"finalizer_ns", "time", Nanos, Lower, "time in finalizers"},
 	{"gc_total_ns", "time", Nanos, Lower, "GC time on all threads: pauses, allocation, barriers, other inline and concurrent work"},
 	{"total_ns", "time", Nanos, Lower, "elapsed time, with the program's waiting for memory"},

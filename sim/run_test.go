@@ -3,6 +3,7 @@ package sim_test
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -114,7 +115,9 @@ func TestClusteredPausesShowInUtilizationAndLatencyOnly(t *testing.T) {
 			t.Errorf("%s is %v and %v", name, a[name], b[name])
 		}
 	}
-	if a["mmu_1ms"].Float() > 0.6 || b["mmu_1ms"].Float() < 0.9 || a["scope.request.max_ns"].Int() < b["scope.request.max_ns"].Int()+400_000 {
+	pause := a["pause_max_ns"].Float()
+	if math.Abs(a["mmu_1ms"].Float()-(1-10*pause/1e6)) > 0.001 || math.Abs(b["mmu_1ms"].Float()-(1-pause/1e6)) > 0.001 ||
+		a["scope.request.max_ns"].Float() < b["scope.request.max_ns"].Float()+8*pause {
 		t.Errorf("MMU is %v and %v; latency %v and %v", a["mmu_1ms"], b["mmu_1ms"], a["scope.request.max_ns"], b["scope.request.max_ns"])
 	}
 }
@@ -202,7 +205,7 @@ func checkSums(t *testing.T, name string, r *sim.Result) {
 		}
 		end = p.Start + p.Duration
 	}
-	lost := m("total_ns") - m("mutator_ns") - m("finalizer_ns")
+	lost := m("total_ns") - m("mutator_ns") - m("finalizer_ns") - m("stall_ns")
 	if phases != m("gc_total_ns") || lost > phases || lost < m("pause_total_ns") || m("pauses") < m("work.pauses") ||
 		m("allocated_bytes") != m("freed_bytes")+m("floating_bytes_end")+m("live_bytes_end") || m("heap_used_max") < m("live_bytes_max") {
 		t.Errorf("%s: the metrics do not add up: %v", name, r.Metrics)

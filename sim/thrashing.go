@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"github.com/gcsim-project/gcsim/heap"
-	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -28,11 +26,7 @@ const (
 
 // check follows a pause, and ends a run that is thrashing. Allocating is no lost time, nor is a pause that the program asked for.
 func (l *overheadLimit) check(c *clock, asked object.Nanos) {
-	m := c.machine
-	delay := m.Delay()
-	for _, w := range []machine.Work{heap.BumpAllocations, heap.ListAllocations, heap.TypedAllocations, heap.ZeroedBytes} {
-		delay -= machine.Picos(m.Counts()[w]) * m.Price(w)
-	}
+	delay := c.machine.Delay() - c.machine.Allocating()
 	lost := nanos(delay) - l.lostThen
 	l.pauses, l.lost, l.program = l.pauses+1, l.lost+lost-asked, l.program+c.now()-l.timeThen-lost
 	l.timeThen, l.lostThen = c.now(), nanos(delay)

@@ -1,4 +1,4 @@
-# The runs behind the default cost profile. Each heap is eden, two survivor
+# The runs behind the cost profile icelake. Each heap is eden, two survivor
 # spaces and the old generation, less the JVM's own objects.
 format: gcsim-calibration/1
 source: HotSpot Serial (OpenJDK 17, 2.8 GHz Ice Lake Xeon)
@@ -8,6 +8,7 @@ final: {kind: final}
 join: {kind: [young_skipped, young_failed]}
 # A full collection of the JVM's own objects and tables, which no trace has.
 overhead: {full: 1ms, final: 1ms}
+within: 2
 runs:
   - name: bintrees A
     workload: bintrees

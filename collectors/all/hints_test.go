@@ -24,7 +24,7 @@ func TestEachHintAvoidsRealWork(t *testing.T) {
 				faster := with("gc_total_ns") < without("gc_total_ns")
 				// Evacuation cannot skip its forwarding test.
 				if c.hint == object.Keystone && with("work.copied_objects") > 0 {
-					if with(c.counter) > without(c.counter) && name != "regional" {
+					if with(c.counter) > 1.05*without(c.counter) {
 						t.Errorf("%s makes more tests", name)
 					}
 				} else if !faster || with(c.counter) > 0.95*without(c.counter) {

@@ -118,7 +118,7 @@ func TestThreadsShortenPausesOnlyAsFarAsTheGraphAllows(t *testing.T) {
 			if eight("gc_total_ns") < 0.9*one("gc_total_ns") {
 				t.Errorf("%s: threads lessen the work itself", name)
 			}
-			return one("pause_total_ns") / eight("pause_total_ns")
+			return (one("pause_total_ns") - one("phase.fixed_ns")) / (eight("pause_total_ns") - eight("phase.fixed_ns"))
 		}
 		if onTree, onList := gain(tree), gain(list); onTree < 3 || onList > 1.05 {
 			t.Errorf("%s: eight threads gain %.2f on a tree, and %.2f on a list", name, onTree, onList)

@@ -59,3 +59,9 @@ func (l Layout) Up(n object.Bytes) object.Bytes { return l.Down(n + l.Grain - 1)
 func (l Layout) Part(parts int) object.Bytes {
 	return max(l.Down(l.Young/object.Bytes(parts)), l.Grain)
 }
+
+// Workers returns how many threads HotSpot wakes for a pause: ParallelGCThreads for the cores, or fewer in a small heap.
+func Workers(cores int, limit object.Bytes) int {
+	const heapPerWorker = 32 * object.MiB * 13 / 10 // HeapSizePerGCThread
+	return min(cores, 8+max(cores-8, 0)*5/8, max(int(limit/heapPerWorker), 2))
+}

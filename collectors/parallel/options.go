@@ -51,10 +51,3 @@ func configure(o collectors.Options, limit object.Bytes) (youngLayout, sizePolic
 	}
 	return newYoungLayout(layout, p.survivor), p, nil
 }
-
-// workers returns how many threads HotSpot gives a pause of a program with one thread.
-// It has one for each of the first 8 cores and 5 for each 8 more, but a small heap wakes only some.
-func workers(cores int, limit object.Bytes) int {
-	const heapPerWorker = 32 * object.MiB * 13 / 10 // HeapSizePerGCThread
-	return min(cores, 8+max(cores-8, 0)*5/8, max(int(limit/heapPerWorker), 2))
-}

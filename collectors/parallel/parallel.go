@@ -17,6 +17,7 @@ package parallel
 
 import (
 	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/collectors/hotspot"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -69,7 +70,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 // Retune implements collectors.Retuner, since any request resets the threads to their option.
 func (c *collector) Retune() {
 	if m := &c.heap.Machine; !c.env.Options.Given("threads") {
-		m.SetThreads(workers(m.Cores(), c.heap.Limit()))
+		m.SetThreads(hotspot.Workers(m.Cores(), c.heap.Limit()))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/collectors/hotspot"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -128,7 +129,7 @@ func TestWorkersAreAsManyAsHotSpotWakes(t *testing.T) {
 		heap  object.Bytes
 		want  int
 	}{{1, object.GiB, 1}, {2, 16 * object.MiB, 2}, {8, 16 * object.MiB, 2}, {16, 200 * object.MiB, 4}, {8, object.GiB, 8}, {16, object.GiB, 13}} {
-		if got := workers(c.cores, c.heap); got != c.want {
+		if got := hotspot.Workers(c.cores, c.heap); got != c.want {
 			t.Errorf("%d cores and %s give %d threads, want %d", c.cores, c.heap, got, c.want)
 		}
 	}

@@ -110,9 +110,6 @@ func (c *collector) noteTarget() {
 	}
 }
 
-var handOffs = machine.Register(machine.Counter{Name: "hand_offs", Phase: "fixed", Price: 40_000_000,
-	Help: "steps of a pause for which its threads were woken, and then waited for"})
-
 // steps returns how many times a pause hands work to other threads. One of G1's does so to prepare, to merge
 // cards, to copy, to clear weak references, and four times to tidy up; a remark or a full one about as often.
 func (c *collector) steps() int64 {
@@ -125,12 +122,12 @@ func (c *collector) steps() int64 {
 func (c *collector) wakeThreads() {
 	m := &c.heap.Machine
 	defer m.Divide(m.Spent(), 1)
-	m.Count(handOffs, c.steps())
+	m.Count(heap.HandOffs, max(c.steps()-1, 0)) // the heap counts the one that every pause has
 }
 
 // fixedTime returns what a pause takes when it finds nothing to do.
 func (c *collector) fixedTime() machine.Picos {
-	return c.heap.Machine.Price(heap.Pauses) + machine.Picos(c.steps())*c.heap.Machine.Price(handOffs)
+	return c.heap.Machine.Price(heap.Pauses) + machine.Picos(c.steps())*c.heap.Machine.Price(heap.HandOffs)
 }
 
 func (c *collector) target() machine.Picos { return machine.Picos(c.env.Options.Time("pause")) * 1000 }

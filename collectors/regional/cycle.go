@@ -30,9 +30,6 @@ const (
 	rebuilding
 )
 
-var runtimeObjects = machine.Register(machine.Counter{Name: "runtime_objects", Phase: "marking", Price: 40_000,
-	Help: "objects of the runtime's own, which no trace shows, that a concurrent phase visited"})
-
 // cleanup is the pause that ends a cycle.
 const cleanup heap.Kind = "cleanup"
 
@@ -77,8 +74,8 @@ func (c *collector) startMarking() {
 // advance does about so much of the current phase's concurrent work.
 func (c *collector) advance(budget machine.Picos) {
 	y, m := &c.cycle, &c.heap.Machine
-	end, own := m.Spent()+budget, min(y.unvisited, int64(budget/max(m.Price(runtimeObjects), 1))+1)
-	m.Count(runtimeObjects, own)
+	end, own := m.Spent()+budget, min(y.unvisited, int64(budget/max(m.Price(heap.RuntimeObjects), 1))+1)
+	m.Count(heap.RuntimeObjects, own)
 	if y.unvisited -= own; y.phase == marking {
 		y.marker.Step(end - m.Spent())
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/gcsim-project/gcsim/collectors/hotspot"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
@@ -60,7 +61,7 @@ func newG1(c *collector) *g1 {
 
 func (p *g1) Retune() {
 	if m := &p.c.heap.Machine; !p.c.env.Options.Given("threads") {
-		m.SetThreads(g1Threads(m.Cores(), p.c.heap.Limit()))
+		m.SetThreads(hotspot.Workers(m.Cores(), p.c.heap.Limit()))
 	}
 	p.c.noteTarget()
 	p.sizeYoung()

@@ -62,9 +62,3 @@ func g1RegionSize(limit object.Bytes) object.Bytes {
 	}
 	return heap.Scaled(2*(limit/2048)-1, 1, object.MiB, 32*object.MiB)
 }
-
-// g1Threads is ParallelGCThreads, less those that HotSpot leaves asleep for a small heap and one thread of the program's.
-func g1Threads(cores int, limit object.Bytes) int {
-	parallel, byHeap := min(cores, 8)+max(cores-8, 0)*5/8, int(limit*10/(13*32*object.MiB))
-	return min(parallel, max(byHeap, 2))
-}

@@ -42,7 +42,7 @@ costs:
   witness_updates: {time: 1.5ns, source: "link or unlink a list entry"}
   witness_steps: {time: 5ns, source: "about as much as marking an object"}
   pauses: {time: 30us, source: "stop the threads, and start them again"}
-  typed_allocations: {time: 6ns, source: "write a bitmap, and update the assist's credit and the profiler's count"}
+  typed_allocations: {time: 12ns, source: "write a bitmap, and update the assist's credit and the profiler's count"}
   region_barriers: {time: 0.6ns, source: "three compares and branches"}
   fences: {time: 5ns, source: "a locked instruction"}
   dirtied_cards: {time: 5ns, source: "a store, and a push on a queue"}
@@ -51,3 +51,6 @@ costs:
   scanned_cards: {time: 60ns, source: "a walk to the card's first object"}
   card_slots: {time: 3ns, source: "look up a region's attributes"}
   resolved_pointers: {time: 3ns, source: "find the span, and divide by its cell size"}
+  address_lookups: {time: 40ns, source: "count the live words of a block in two bitmaps"}
+  runtime_objects: {time: 40ns, source: "marking an object that is seldom in cache"}
+  hand_offs: {time: 40us, source: "wake a sleeping thread, and wait for it"}
