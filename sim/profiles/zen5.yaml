@@ -2,49 +2,101 @@ format: gcsim-costs/1
 pause_threshold: 10us
 caches: {l1: 48KiB, l2: 1MiB, l3: 16MiB}
 costs:
+  # events, which cost the program this much under any collector
+  event: {time: 0.101ns, basis: assumed, source: "scaled with the fitted costs, from: mostly a move between registers"}
+  # loads from objects and stores into them, on top of that
+  access: {time: 0.302ns, basis: assumed, source: "scaled with the fitted costs, from: an address, and a load or a store"}
+  # dependent loads served by the second-level cache
   l2_hits: {time: 3.2ns, basis: measured, source: "a chain of random loads in 512 KiB, less one in 32 KiB"}
+  # dependent loads served by the third-level cache
   l3_hits: {time: 12.3ns, basis: measured, source: "the same in 4 MiB"}
+  # dependent loads that waited for main memory
   cache_misses: {time: 157ns, basis: measured, source: "the same in 64 MiB"}
+  # independent loads that went to main memory
+  overlapped_misses: {time: 78.1ns, basis: measured, source: "fitted to the twins"}
+  # stores and updates that went to main memory
   store_misses: {time: 8.4ns, basis: measured, source: "random accesses in 64 MiB that nothing waits for"}
+  # lines of main memory that were fetched ahead, as a neighbour had just been used
+  prefetched_lines: {time: 2.75ns, basis: measured, source: "fitted to the twins"}
+  # lines of main memory that were cleared, copied or swept in order
   streamed_lines: {time: 1ns, basis: measured, source: "clearing 256 MiB, less clearing 32 KiB, for each 64 bytes"}
+  # stores and independent loads served by the third-level cache
+  overlapped_hits: {time: 0.819ns, basis: measured, source: "fitted to the twins"}
+  # objects placed by moving a pointer
+  bump_allocations: {time: 1.3ns, basis: measured, source: "fitted to the twins"}
+  # objects placed from a free list
+  list_allocations: {time: 6.77ns, basis: measured, source: "fitted to the twins"}
+  # objects placed from a free list by a call that also records their layout, and accounts for assists and profiling
+  typed_allocations: {time: 23.7ns, basis: measured, source: "fitted to the twins"}
+  # bytes cleared for new objects
   zeroed_bytes: {time: 0.009ns, basis: measured, source: "clearing 32 KiB"}
-  overlapped_misses: {time: 82.7ns, source: "three or four under way at once"}
-  overlapped_hits: {time: 1ns, source: "a dozen under way at once"}
-  prefetched_lines: {time: 3ns, source: "a stream that is read a word at a time"}
-  event: {time: 0.061ns, source: "mostly a move between registers"}
-  access: {time: 0.225ns, source: "an address, and a load or a store"}
-  bump_allocations: {time: 1.66ns, source: "add, compare, and write a header"}
-  list_allocations: {time: 7.26ns, source: "find the size class, and pop its list"}
-  barriers: {time: 0.283ns, source: "a compare and a branch"}
-  remembered_stores: {time: 2ns, source: "mark a card, or append to a buffer"}
-  scanned_roots: {time: 1ns, source: "a load, through a frame's map"}
-  remembered_slots: {time: 3.74ns, source: "find the slot's object, test it, and remember it again"}
-  marked_objects: {time: 0.979ns, source: "find the object's size and slots"}
-  stacked_objects: {time: 7.24ns, source: "set a mark, push and pop"}
-  atomic_marks: {time: 7.11ns, source: "an uncontended locked instruction"}
-  shared_objects: {time: 16.2ns, source: "a queue's fence, and lines that pass between cores"}
-  scanned_slots: {time: 0.249ns, source: "a load and a test for null"}
-  visited_tests: {time: 0.38ns, source: "test a bit in cache"}
-  copied_objects: {time: 0.666ns, source: "allocate, and leave a forwarding address"}
-  aged_objects: {time: 9.19ns, source: "choose a space, count the age, and test each slot"}
-  copied_bytes: {time: 0.098ns, source: "a load and a store for each word"}
-  compacted_objects: {time: 30.1ns, source: "three more passes over the object"}
-  skipped_objects: {time: 2ns, source: "read a mark and a size"}
-  marked_lines: {time: 1.92ns, source: "find the object's lines, and set their marks"}
-  swept_cells: {time: 1.14ns, source: "test a mark, and link the cell"}
-  free_list_steps: {time: 3.9ns, source: "follow a link, and compare sizes"}
-  count_updates: {time: 0.288ns, source: "add to a header in cache, without a lock"}
-  released_objects: {time: 2.44ns, source: "find the size class, and push its list"}
-  cycle_steps: {time: 8ns, source: "two more visits to the object"}
-  witness_updates: {time: 1.5ns, source: "link or unlink a list entry"}
-  witness_steps: {time: 5ns, source: "about as much as marking an object"}
-  pauses: {time: 34800ns, source: "stop the threads, and start them again"}
-  typed_allocations: {time: 18.4ns, source: "write a bitmap, and update the assist's credit and the profiler's count"}
-  region_barriers: {time: 0.6ns, source: "three compares and branches"}
-  fences: {time: 8.58ns, source: "a locked instruction"}
-  dirtied_cards: {time: 5ns, source: "a store, and a push on a queue"}
-  refined_cards: {time: 300ns, source: "a fence, and a walk to the card's first object"}
-  remembered_cards: {time: 30ns, source: "an insertion in a hash table"}
-  scanned_cards: {time: 87.5ns, source: "a walk to the card's first object"}
-  card_slots: {time: 5.49ns, source: "look up a region's attributes"}
-  resolved_pointers: {time: 3ns, source: "find the span, and divide by its cell size"}
+  # stores that a barrier tested
+  barriers: {time: 0.302ns, basis: assumed, source: "scaled with the fitted costs, from: a compare and a branch"}
+  # stores that a barrier recorded
+  remembered_stores: {time: 2.02ns, basis: assumed, source: "scaled with the fitted costs, from: mark a card, or append to a buffer"}
+  # pointers that a barrier buffered, and then looked up to find their object and test its mark
+  resolved_pointers: {time: 3.02ns, basis: assumed, source: "scaled with the fitted costs, from: find the span, and divide by its cell size"}
+  # stores tested for being null, within one region, or into a young object
+  region_barriers: {time: 0.605ns, basis: assumed, source: "scaled with the fitted costs, from: three compares and branches"}
+  # stores that passed those tests, and so waited at a memory fence before reading their card
+  fences: {time: 8.35ns, basis: measured, source: "fitted to the twins"}
+  # clean cards that were dirtied and queued for refinement
+  dirtied_cards: {time: 5.04ns, basis: assumed, source: "scaled with the fitted costs, from: a store, and a push on a queue"}
+  # queued cards that were cleaned and read while the program ran
+  refined_cards: {time: 302ns, basis: assumed, source: "scaled with the fitted costs, from: a fence, and a walk to the card's first object"}
+  # cards entered in a region's remembered set
+  remembered_cards: {time: 30.2ns, basis: assumed, source: "scaled with the fitted costs, from: an insertion in a hash table"}
+  # roots scanned
+  scanned_roots: {time: 1.01ns, basis: assumed, source: "scaled with the fitted costs, from: a load, through a frame's map"}
+  # slots scanned on dirty cards or from remembered sets
+  remembered_slots: {time: 3.02ns, basis: assumed, source: "scaled with the fitted costs, from: find the slot's object, test it, and remember it again"}
+  # queued or remembered cards that a pause merged and read
+  scanned_cards: {time: 60.5ns, basis: assumed, source: "scaled with the fitted costs, from: a walk to the card's first object"}
+  # slots whose target's region was looked up, to scan or refine a card or to rebuild remembered sets
+  card_slots: {time: 4.78ns, basis: measured, source: "fitted to the twins"}
+  # objects that a trace reached, whether it then copied them or not
+  marked_objects: {time: 0.963ns, basis: measured, source: "fitted to the twins"}
+  # of those, the ones that passed through a mark stack, which Cheney's scan does without
+  stacked_objects: {time: 6.83ns, basis: measured, source: "fitted to the twins"}
+  # objects marked or claimed beside another thread, which takes an atomic instruction
+  atomic_marks: {time: 4.03ns, basis: assumed, source: "scaled with the fitted costs, from: an uncontended locked instruction"}
+  # objects that one of several threads evacuated through a work-stealing queue
+  shared_objects: {time: 13.2ns, basis: measured, source: "fitted to the twins"}
+  # slots read in reached objects
+  scanned_slots: {time: 0.403ns, basis: assumed, source: "scaled with the fitted costs, from: a load and a test for null"}
+  # references tested for having been reached before
+  visited_tests: {time: 0.605ns, basis: assumed, source: "scaled with the fitted costs, from: test a bit in cache"}
+  # objects of the runtime's own, which no trace shows, that a concurrent phase visited
+  runtime_objects: {time: 40.3ns, basis: assumed, source: "scaled with the fitted costs, from: marking an object that is seldom in cache"}
+  # objects evacuated to another space
+  copied_objects: {time: 1.51ns, basis: assumed, source: "scaled with the fitted costs, from: allocate, and leave a forwarding address"}
+  # of those, the ones that a young collection aged or promoted, and tested for references to remember
+  aged_objects: {time: 9.6ns, basis: measured, source: "fitted to the twins"}
+  # bytes moved, by evacuation or by compaction
+  copied_bytes: {time: 0.079ns, basis: measured, source: "fitted to the twins"}
+  # live objects given an address and adjusted by compaction
+  compacted_objects: {time: 23.4ns, basis: measured, source: "fitted to the twins"}
+  # references whose new address was worked out from the mark bits of the objects before their target
+  address_lookups: {time: 56.5ns, basis: measured, source: "fitted to the twins"}
+  # dead objects that compaction walked past, for want of a table of mark bits
+  skipped_objects: {time: 2.02ns, basis: assumed, source: "scaled with the fitted costs, from: read a mark and a size"}
+  # live objects whose lines were marked in a mark-region space
+  marked_lines: {time: 1.94ns, basis: measured, source: "fitted to the twins"}
+  # cells, lines, objects or words of mark bits examined by a sweep
+  swept_cells: {time: 1.22ns, basis: measured, source: "fitted to the twins"}
+  # holes visited to search or to coalesce a first-fit list
+  free_list_steps: {time: 4.5ns, basis: measured, source: "fitted to the twins"}
+  # reference counts raised or lowered
+  count_updates: {time: 0.294ns, basis: measured, source: "fitted to the twins"}
+  # objects freed one at a time
+  released_objects: {time: 3.02ns, basis: assumed, source: "scaled with the fitted costs, from: find the size class, and push its list"}
+  # objects that a cycle search visited after its first pass
+  cycle_steps: {time: 8.06ns, basis: assumed, source: "scaled with the fitted costs, from: two more visits to the object"}
+  # references entered in, or taken from, the index of referrers
+  witness_updates: {time: 1.51ns, basis: assumed, source: "scaled with the fitted costs, from: link or unlink a list entry"}
+  # objects visited to repair a timely object's path from a root
+  witness_steps: {time: 5.04ns, basis: assumed, source: "scaled with the fitted costs, from: about as much as marking an object"}
+  # steps of a pause for which its threads were woken, and then waited for
+  hand_offs: {time: 50900ns, basis: measured, source: "fitted to the twins"}
+  # times that the program was stopped for a collection, each at a fixed cost
+  pauses: {time: 33200ns, basis: measured, source: "fitted to the twins"}
