@@ -26,7 +26,7 @@ var hinted = []struct {
 }
 
 // recovery strips a scenario's hints, and returns for each collector the share
-// of their gain in GC time that the advice wins back. Where they gain under 1%, it has no entry.
+// of their gain in GC time that the advice wins back. Where they gain under 5%, the least that advise proposes, it has no entry.
 func recovery(t testing.TB, g experiment.Grid) map[string]float64 {
 	written := run(t, g).Runs
 	g.Heaps, g.Ignores = []experiment.Heap{{Bytes: written[0].HeapBytes}}, []object.Hints{object.AllHints}
@@ -40,7 +40,7 @@ func recovery(t testing.TB, g experiment.Grid) map[string]float64 {
 			shares[advised.Collector] = 0
 		case a.Before[i].Status != sim.OK:
 			shares[advised.Collector] = 1
-		case gain >= bare/100:
+		case gain >= bare/20:
 			shares[advised.Collector] = (bare - advised.Metrics["gc_total_ns"].Float()) / gain
 		}
 	}

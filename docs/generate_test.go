@@ -18,7 +18,7 @@ import (
 
 // generators write the parts of pages that come from declarations, or from runs.
 var generators = map[string]func(t *testing.T, argument string) string{
-	"options": options, "metrics": metrics, "file": file, "gains": gains, "choosing": choosing, "output": output,
+	"options": options, "metrics": metrics, "file": file, "gains": gains, "choosing": choosing, "output": output, "costs": costs,
 }
 
 func table(rows [][]string) string {
@@ -66,6 +66,20 @@ func metrics(*testing.T, string) string {
 		if !strings.Contains(m.Name, ".") {
 			rows = append(rows, []string{m.Group, code(m.Name), m.Help})
 		}
+	}
+	return table(rows)
+}
+
+func costs(*testing.T, string) string {
+	rows, other := [][]string{{"cost", "counts", "`zen5`, ns", "basis", "`icelake`, ns"}}, sim.StockProfile("icelake").Entries()
+	for i, e := range sim.DefaultProfile().Entries() {
+		basis := "estimated"
+		if strings.HasPrefix(e.Source, "fitted") {
+			basis = "fitted"
+		} else if e.Measured {
+			basis = "measured"
+		}
+		rows = append(rows, []string{code(e.Name), e.Help, fmt.Sprint(e.Nanos()), basis, fmt.Sprint(other[i].Nanos())})
 	}
 	return table(rows)
 }
