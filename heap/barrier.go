@@ -22,6 +22,8 @@ type barriers struct {
 	filters          []*Filter
 	// heeded is the lowest generation that a filter lets through.
 	heeded int
+	// references has the load barrier. It is nil unless TrackReferences was called.
+	references *References
 }
 
 func chain(first, second Barrier) Barrier {

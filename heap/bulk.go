@@ -118,7 +118,7 @@ func (d Driver) BarriersIdle() bool {
 	return b.onRoots == nil && b.onSlots == nil && b.heeded > 0
 }
 
-// StoreUnheard is Store into an object while the barriers are idle, unless a filter
+// StoreUnheard is Store into an object while the barriers are idle and no references are tracked, unless a filter
 // would let it through: then it does nothing. ChargeUnheard must follow.
 func (d Driver) StoreUnheard(s Slot, value Ref) bool {
 	o := &d.h.objects[s.Holder]

@@ -85,6 +85,7 @@ func (b *Bump) slide(r Ref, place func(Ref) bool) {
 	if o.Address != was {
 		chargeMove(h, o, was)
 	}
+	adjustAll(h, r)
 }
 
 const bytesPerMarkWord = 64 * align

@@ -71,9 +71,15 @@ func (d Driver) Born(r Ref) {
 	d.h.Machine.Clear(o.Address, int64(d.h.Footprint(o)))
 }
 
-// Load reads a slot of an object. It depends on the loads before if one of the last two gave that object.
+// Load reads a root or a slot, through the load barrier. It depends on the loads before if one of the last two gave its holder.
 func (d Driver) Load(s Slot) {
 	h, how := d.h, machine.Independent
+	if p := h.barriers.references; p != nil {
+		p.load(s)
+	}
+	if s.Holder == 0 {
+		return
+	}
 	if s.Holder == h.loaded[0] || s.Holder == h.loaded[1] {
 		how = machine.Dependent
 	}
@@ -91,6 +97,9 @@ func (d Driver) chargeBirths(in SpaceID, n int, footprints object.Bytes) {
 // Store writes a root or a slot, through the barriers.
 func (d Driver) Store(s Slot, value Ref) {
 	h, b := d.h, &d.h.barriers
+	if b.references != nil {
+		b.references.store(s, value)
+	}
 	if s.Holder == 0 {
 		old := h.roots[s.Index]
 		if h.roots[s.Index] = value; b.onRoots != nil {
@@ -146,6 +155,7 @@ func (d Driver) Relocate(r Ref, to Space) bool {
 	o.Flags &^= Marked
 	h.Count(CopiedObjects, 1)
 	chargeMove(h, o, before.Address)
+	adjustAll(h, r)
 	d.Rewrite(r)
 	return true
 }

@@ -104,6 +104,7 @@ func (t *Tracer) Roots() {
 		h.prefetchAhead(h.roots, i)
 		if r != 0 {
 			t.root(r, 0)
+			t.update(Slot{0, uint32(i)})
 		}
 	}
 	t.charge()
@@ -143,8 +144,16 @@ func (t *Tracer) Remembered(s Slot) Ref {
 	target := t.heap.Load(s)
 	if target != 0 {
 		t.root(target, s.Holder)
+		t.update(s)
 	}
 	return target
+}
+
+// update gives a slot its target's address. The runtime's probes only read.
+func (t *Tracer) update(s Slot) {
+	if p := t.heap.barriers.references; p != nil && t.bit != Probed {
+		p.Update(s)
+	}
 }
 
 func (t *Tracer) root(r, holder Ref) {
@@ -166,6 +175,7 @@ func (t *Tracer) reachPostponed(n int) {
 }
 
 // Shade traces one reference, and reports whether its target was new to the trace.
+// It updates no slot, so a trace that evacuates needs Remembered.
 func (t *Tracer) Shade(r Ref) bool { return t.reach(r, 0, false) }
 
 func (t *Tracer) reach(r, holder Ref, untested bool) bool {
@@ -247,6 +257,7 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 		}
 		untested := o.Hints&object.Keystone != 0 && t.skipsTest(r)
 		t.reach(r, holder, untested)
+		t.update(Slot{holder, i})
 		if !untested {
 			t.tests++
 		}

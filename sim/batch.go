@@ -110,7 +110,7 @@ func (b *batcher) run(from int, events int64) int {
 		b.nextHalt++
 	}
 	end, last := b.halts[b.nextHalt].at, b.halts[b.nextHalt].birthsBefore
-	if b.retryAt = end + 1; end-from < shortestBatch {
+	if b.retryAt = end + 1; end-from < shortestBatch || len(m.oracle.exposed) > 0 {
 		return 0
 	}
 	lane, idle := m.runtime.Lane(), m.driver.BarriersIdle()
@@ -138,7 +138,7 @@ func (b *batcher) run(from int, events int64) int {
 	m.oracle.fit()
 	for records := b.records[from:end]; len(records) > 0; {
 		first := b.nextBirth
-		n := b.replay(records, idle)
+		n := b.replay(records, idle && !m.driver.TracksReferences())
 		m.driver.BornAll(b.births[first:b.nextBirth], b.refs[first:])
 		m.driver.ChargeUnheard(b.unheard)
 		m.clock.event, b.unheard = m.clock.event+int64(n), 0

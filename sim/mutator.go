@@ -88,8 +88,8 @@ func (m *mutator) apply(records []trace.Event) int {
 func (m *mutator) load(from trace.Place) {
 	if from.Holder != 0 {
 		m.clock.accesses++
-		m.driver.Load(heap.Slot{Holder: m.byID[from.Holder], Index: from.Slot})
 	}
+	m.driver.Load(heap.Slot{Holder: m.byID[from.Holder], Index: from.Slot})
 }
 
 func (m *mutator) store(into trace.Place, value heap.Ref) {
@@ -114,6 +114,9 @@ func (m *mutator) allocate(e *trace.Event) heap.Ref {
 		end(OutOfMemory, "no room for an object of class %s, of %d bytes, with %d bytes live in a heap of %d", site.class.Name, size, o.liveBytes(), m.config.Heap)
 	}
 	o.count(e)
+	if len(o.exposed) > 0 {
+		o.checkBirth(r)
+	}
 	m.stats.placed(r, size)
 	if o.detailed {
 		*o.lives.At(uint32(r)) = life{born: m.clock.event}
@@ -211,6 +214,9 @@ func (m *mutator) safepoint() {
 	if m.ended != m.clock.event {
 		m.ended = m.clock.event
 		m.runtime.Safepoint()
+		if m.config.Verify && m.clock.event >= m.oracle.surveyAt {
+			m.oracle.survey()
+		}
 		m.resume(m.runtime.Pragmas)
 	}
 }

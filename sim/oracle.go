@@ -28,6 +28,7 @@ type oracle struct {
 	detailed bool
 	lives    heap.Table[life]
 	lag      lagClock
+	staleness
 }
 
 type tally struct {
@@ -175,6 +176,7 @@ func (o *oracle) checkCollection(complete bool) {
 		if err := o.driver.Verify(); err != nil {
 			panic(err)
 		}
+		o.survey()
 	}
 }
 

@@ -142,6 +142,9 @@ func (s *Replay) wire(objects int64) (err error) {
 		trace: t, config: c, driver: d, clock: &s.clock, records: hostmem.Make[record](1, int(objects)+1),
 		reclaimed: s.stats.reclaimed, detailed: c.Objects != nil || usesTimely(&t.Summary),
 	}
+	if c.Verify {
+		d.CheckLoads(s.oracle.loadedStale)
+	}
 	if s.oracle.detailed {
 		// With a listener, Freeing too hears of every object, and notes its finalization.
 		d.OnFree(func(r heap.Ref) { s.oracle.report(r, s.clock.event) })

@@ -22,6 +22,8 @@ const (
 		"only the stored one must scan the roots again before marking ends."
 	keepNewborns = "Mark each object that is born during marking (Snapshot.Blacken), and shade each reference that is overwritten. " +
 		"Or else trace the new objects too."
+	updateReferences = "After moving an object, update each slot and root that refers to it: trace them (Tracer.Roots, Tracer.Remembered), or call " +
+		"References.Update. If the program runs meanwhile, set a load barrier with References.OnLoad, and call References.Forward before reusing the old memory."
 	matchAllocate = "Lane must place objects just where Allocate would: lower its Below, Until or Stores to stop short of any object that " +
 		"Allocate treats otherwise. A BulkSpace's Allot must match its Place."
 

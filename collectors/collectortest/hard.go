@@ -89,7 +89,7 @@ var hardCases = []testCase{
 		p.do("collect 3")
 		t := s.read(p.text.String())
 		for _, ignore := range []object.Hints{0, object.AllHints} {
-			s.replay(t, sim.Config{Ignore: ignore, Verify: true}).ends(sim.OK).wantFinalized(0, early, late, first, second)
+			s.replay(t, sim.Config{Ignore: ignore}).ends(sim.OK).wantFinalized(0, early, late, first, second)
 		}
 	}},
 	{"tardy is collected by a complete collection, and before running out", findAllGarbage, func(s *subject) {

@@ -23,8 +23,11 @@ func laneChangesNothing(s *subject) {
 			if without.Status == sim.Failed {
 				s.Fatalf("even without the lane, the run is %s (%s)", without.Status, without.Detail)
 			}
-			if with := s.simulate(t, c); !reflect.DeepEqual(with, without) {
-				s.Fatalf("with the lane the result differs: the run is %s %s%s", with.Status, with.Detail, difference(with, without))
+			// Without Verify, a batch's stores take a shorter path.
+			for _, c.Verify = range []bool{true, false} {
+				if with := s.simulate(t, c); !reflect.DeepEqual(with, without) {
+					s.Fatalf("with the lane the result differs: the run is %s %s%s", with.Status, with.Detail, difference(with, without))
+				}
 			}
 		}
 	}

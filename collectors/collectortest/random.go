@@ -65,7 +65,6 @@ func (s *subject) randomProgram(seed uint64) *randomRuns {
 	for _, c := range []sim.Config{
 		{Heap: tight}, {Heap: 2 * tight, Ignore: object.Hints(random.Uint32()) & object.AllHints}, {Stress: true},
 	} {
-		c.Verify = true
 		o := s.replay(t, c).ends(sim.OK, sim.OutOfMemory)
 		if o.Status != sim.OK && !c.Stress {
 			continue

@@ -33,7 +33,7 @@ func RunSafety(t *testing.T, d *collectors.Definition, settings ...string) {
 }
 
 var (
-	safetyCases = slices.Concat(hardCases, hidingCases, []testCase{
+	safetyCases = slices.Concat(hardCases, hidingCases, movingCases, []testCase{
 		{"random programs lose no object and leave no garbage", checkStaleRefs, randomProgramsAreSafe},
 		{"a lane changes no result", matchAllocate, laneChangesNothing},
 	})
@@ -120,12 +120,13 @@ func (s *subject) spec(settings ...string) collectors.Spec {
 	return spec
 }
 
-// replay runs a trace, with more options, and keeps each object's history.
+// replay runs a trace, with more options and every check, and keeps each object's history.
 func (s *subject) replay(t source, c sim.Config, settings ...string) *outcome {
 	s.Helper()
 	if c.Collector = s.spec(settings...); c.Heap == 0 {
 		c.Heap = caseHeap
 	}
+	c.Verify = true
 	o := &outcome{subject: s, objects: make([]sim.History, t.AllocatedObjects+1)}
 	c.Objects = func(h sim.History) { o.objects[h.Object] = h }
 	c.Finalizer = func(object, _ int64) { o.finalizers = append(o.finalizers, object) }
@@ -149,7 +150,7 @@ func (s *subject) simulate(t source, c sim.Config) *sim.Result {
 // run runs a program that must finish.
 func (s *subject) run(p *program, settings ...string) *outcome {
 	s.Helper()
-	return s.replay(s.read(p.text.String()), sim.Config{Verify: true}, settings...).ends(sim.OK)
+	return s.replay(s.read(p.text.String()), sim.Config{}, settings...).ends(sim.OK)
 }
 
 func (o *outcome) ends(allowed ...sim.Status) *outcome {
