@@ -48,7 +48,7 @@ func (b *batcher) open(m *mutator) {
 	const most = 8
 	var dearest machine.Picos
 	for w := range machine.Work(len(machine.Counters())) {
-		if w != heap.Pauses {
+		if w != heap.Pauses && w != heap.HandOffs { // only a pause has those
 			dearest += most * m.clock.machine.Price(w)
 		}
 	}
