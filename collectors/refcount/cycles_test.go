@@ -20,7 +20,7 @@ func TestAnObjectWithoutSlotsIsNoCandidateForACycleSearch(t *testing.T) {
 		}
 		for slots, searched := range []int64{0, 1} {
 			// Its count falls from two to one.
-			text := fmt.Sprintf("gcsim-trace 1\nclass Node size=32 slots=%d\nnew 1 Node a\nset b 1\nset b null\ncollect 2\n", slots)
+			text := fmt.Sprintf("gcsim-trace 1\nclass Node size=32 slots=%d\nnew 1 Node a\nset b 1\ncollect 2\nset b null\ncollect 2\n", slots)
 			tr, err := trace.ReadText(t.Context(), strings.NewReader(text), "test", trace.Options{})
 			if err != nil {
 				t.Fatal(err)
@@ -29,8 +29,8 @@ func TestAnObjectWithoutSlotsIsNoCandidateForACycleSearch(t *testing.T) {
 			if tr.Close(); err != nil {
 				t.Fatal(err)
 			}
-			if got := r.Metrics["marked_objects"].Int(); got != searched {
-				t.Errorf("%s, with %d slots: the search visited %d objects, want %d", collector, slots, got, searched)
+			if got := r.Metrics["work.cycle_steps"].Int(); min(got, 1) != searched {
+				t.Errorf("%s, with %d slots: the searches took %d steps", collector, slots, got)
 			}
 		}
 	}

@@ -1,34 +1,46 @@
 package refcount
 
 import (
+	"math"
+
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// deferred counts only in pauses. Between them roots have no barrier, and a
-// slot costs one log entry however often it is written.
+// mostLogged is the slots in a full log: 4 MiB of addresses and old values.
+const mostLogged = 1 << 18
+
+// deferred counts only in pauses. Between them roots have no barrier, and a slot costs one log
+// entry however often it is written. New objects are born dead (Shahriyar et al., 2012): nothing
+// counts or logs their slots until an increment reaches them, and a sweep takes those that none does.
 type deferred struct {
 	counter *collector
 	heap    *heap.Heap
-	log     *heap.SlotSet
-	olds    []heap.Ref // what each logged slot held at first
-	born    []heap.Ref // since the last Flush
+	log     *heap.FieldLog
+	// promoter follows increments through the young objects.
+	promoter *heap.Tracer
+	// The young objects are in these blocks, and among these large objects.
+	blocks *heap.YoungBlocks
+	large  []heap.Ref
 	// start is the Allocated at which this epoch began, and length how long it is.
 	start, length object.Bytes
 }
 
 func newDeferred(c *collector) *deferred {
-	d := &deferred{counter: c, heap: c.heap, log: heap.NewSlotSet(c.heap)}
+	h := c.heap
+	d := &deferred{counter: c, heap: h, log: heap.NewFieldLog(h, young), promoter: heap.NewClearer(h, young), blocks: heap.NewYoungBlocks(c.small, young)}
+	d.promoter.CondemnAll()
+	d.promoter.Scanned = func(s heap.Slot, target heap.Ref) { c.raise(target, c.isKeystone(s.Holder)) }
 	d.newEpoch()
-	c.heap.OnWrite(d)
+	h.OnWrite(d)
 	return d
 }
 
 func (d *deferred) newEpoch() {
 	if d.start, d.length = d.heap.Allocated(), d.counter.env.Options.Size("epoch"); d.length == 0 {
-		d.length = d.heap.Limit() / 8
+		d.length = math.MaxInt64
 	}
 }
 
@@ -36,8 +48,20 @@ func (d *deferred) Allocate(r heap.Ref, overflow bool) bool {
 	if !overflow && d.left() <= 0 || !d.counter.Allocate(r, overflow) {
 		return false
 	}
-	d.born = heap.Push(d.heap, d.born, r)
+	o := d.heap.Object(r)
+	o.Flags |= young
+	if o.Space == d.counter.small.ID {
+		d.blocks.Note(o)
+	} else {
+		d.large = append(d.large, r)
+	}
 	return true
+}
+
+func (d *deferred) Hinted(r heap.Ref, gained object.Hints) {
+	if gained&object.Immortal != 0 {
+		d.log.Mature(r)
+	}
 }
 
 func (d *deferred) Room(overflow bool) object.Bytes {
@@ -47,58 +71,71 @@ func (d *deferred) Room(overflow bool) object.Bytes {
 	return min(d.left(), d.counter.Room(false))
 }
 
-func (d *deferred) left() object.Bytes { return d.start + d.length - d.heap.Allocated() }
+func (d *deferred) left() object.Bytes { return d.length - (d.heap.Allocated() - d.start) }
 
 // Write implements heap.Barrier.
 func (d *deferred) Write(s heap.Slot, old, _ heap.Ref) {
 	d.heap.Count(heap.Barriers, 1)
-	if d.log.Add(s) {
-		d.heap.Count(heap.RememberedStores, 1)
-		d.olds = heap.Push(d.heap, d.olds, old)
+	if d.log.Record(s, old); d.log.Len() >= mostLogged {
+		d.heap.RequestSafepoint()
 	}
 }
 
-// Flush brings the counts up to date, roots aside. It frees nothing.
-func (d *deferred) Flush() {
-	h, c, slots := d.heap, d.counter, d.log.Take()
-	h.Count(heap.ScannedSlots, int64(len(slots)))
+// Step empties a full log, in a pause that frees nothing.
+func (d *deferred) Step() {
+	if d.log.Len() >= mostLogged && d.counter.env.Pragmas&object.NoDelay == 0 {
+		d.heap.Stop(heap.Counts)
+		d.applyLog()
+	}
+}
+
+// applyLog brings the counts up to date, roots aside. The decrements may come
+// first, as releaseZeros looks at a count again before it frees the object.
+func (d *deferred) applyLog() {
+	h, c := d.heap, d.counter
+	start := h.Machine.Spent()
+	slots := d.log.Take(func(old, holder heap.Ref) { c.drop(old, c.isKeystone(holder)) })
 	for _, s := range slots {
-		if value := h.Load(s); value != 0 {
-			c.raise(value, c.isKeystone(s.Holder))
+		d.increment(d.log.Read(s), c.isKeystone(s.Holder))
+	}
+	h.Machine.Divide(start, len(slots))
+	d.promoter.Drain()
+}
+
+func (d *deferred) increment(r heap.Ref, byKeystone bool) {
+	if r != 0 {
+		d.promoter.Shade(r)
+		d.counter.raise(r, byKeystone)
+	}
+}
+
+// sweepYoung frees the young objects that no increment reached.
+func (d *deferred) sweepYoung() {
+	h := d.heap
+	d.blocks.Sweep()
+	h.Count(heap.SweptCells, int64(len(d.large)))
+	for _, r := range d.large {
+		if h.Object(r).Flags&young != 0 {
+			h.Release(r)
 		}
 	}
-	for i, old := range d.olds {
-		if old != 0 {
-			c.drop(old, c.isKeystone(slots[i].Holder))
-		}
-	}
-	// A new object may have been dropped by a root, unseen.
-	for _, r := range d.born {
-		o := h.Object(r)
-		h.Touch(o, machine.Independent)
-		if c.unreferenced(r, o) {
-			c.zeroed(r, o)
-		} else {
-			c.suspect(r, o)
-		}
-	}
-	d.olds, d.born = d.olds[:0], d.born[:0]
+	d.large = d.large[:0]
 }
 
 func (d *deferred) Collect(depth collectors.Depth) {
 	h, c := d.heap, d.counter
 	complete := depth >= collectors.Complete
 	h.Begin(heap.Counts, complete)
-	d.Flush()
+	d.applyLog()
 	roots := h.ScanRoots()
 	for _, r := range roots {
-		if r != 0 {
-			c.raise(r, false)
-		}
+		d.increment(r, false)
 	}
+	d.promoter.Drain()
+	d.sweepYoung()
 	c.releaseZeros(machine.Forever)
-	// Cycles are sought only when counting alone leaves too little for another epoch.
-	if complete || c.Room(true) < d.length {
+	// Cycles are sought only when counting alone leaves room for neither another epoch nor an eighth of the heap.
+	if complete || c.Room(true) < min(d.length, h.Limit()/8) {
 		h.Stop(heap.Cycles)
 		if !complete && !h.Uses(object.Tardy) {
 			h.Log.Widen()

@@ -1,7 +1,8 @@
 // Package refcount is the reference-counting collector (Collins, 1960), with
 // cycles found by trial deletion (Bacon and Rajan, 2001). As an option it defers
 // the counting of roots (Deutsch and Bobrow, 1976) and coalesces that of slots
-// (Levanoni and Petrank, 2001).
+// (Levanoni and Petrank, 2001), and then counts new objects only if they survive
+// (Shahriyar, Blackburn and Frampton, 2012).
 //
 // Invariant: an object's count is the number of references to it from roots
 // and unfreed objects; when deferred, that is so only during a collection.
@@ -33,7 +34,7 @@ func Definition() *collectors.Definition {
 			{Name: "counting", Type: collectors.Choice, Default: "immediate", Choices: []string{"immediate", "deferred"}, Try: []string{"immediate", "deferred"},
 				Help: "count at each store, or leave roots out and coalesce the other stores until a pause"},
 			{Name: "epoch", Type: collectors.Size, Min: 1, Live: true,
-				Help: "allocation between the pauses of deferred counting (default: 1/8 of the heap)"},
+				Help: "allocation between the pauses of deferred counting (default: until the heap is full)"},
 		},
 	}
 }
@@ -44,6 +45,7 @@ const (
 	candidate                             // may be part of a dead cycle
 	owned                                 // a keystone holds it, which stands for one reference
 	gray                                  // in the cycle search under way
+	young                                 // under deferred counting, no increment has reached it yet
 )
 
 type collector struct {
