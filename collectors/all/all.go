@@ -24,6 +24,7 @@ var Variants = []string{
 	"generational:preset=factor", "generational:preset=factor:generations=4", "generational:preset=serial",
 	"generational:old=marksweep:barrier=remset", "generational:generations=3:old=marksweep", "generational:generations=1",
 	"generational:old=semispace:tenure=1", "refcount:counting=deferred", "immix:sticky=true", "concurrent:background=0",
+	"copying:order=depth", "generational:flexible=true", "generational:flexible=true:order=depth:old=semispace:tenure=0",
 	"parallel:warm=false:threads=1", "parallel:adaptive=false:tenure=0",
 	"regional:pause=200us:occupancy=0.05",
 }

@@ -5,6 +5,7 @@
 //
 //  1. Flip the semispaces.
 //  2. Copy what the roots refer to, then scan the copies in order, copying what they refer to.
+//     With order=depth the latest copy is scanned first, which keeps children near their parents.
 //  3. What was not copied is free, at no cost.
 //
 // Large and tardy objects lie in spaces that do not move and need no reserve;
@@ -19,7 +20,17 @@ import (
 
 // Definition describes the collector.
 func Definition() *collectors.Definition {
-	return &collectors.Definition{Name: "copying", About: "copies the live objects between two semispaces", New: create}
+	return &collectors.Definition{
+		Name: "copying", About: "copies the live objects between two semispaces", New: create,
+		Options: []collectors.Option{Order()},
+	}
+}
+
+// Order is the option that chooses the order of copying, and so which objects end up side by side.
+func Order() collectors.Option {
+	orders := []string{"breadth", "depth"}
+	return collectors.Option{Name: "order", Type: collectors.Choice, Default: "breadth", Choices: orders, Try: orders,
+		Help: "copy breadth first, by Cheney's scan, or depth first, with a stack"}
 }
 
 type collector struct {
@@ -32,7 +43,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	c := &collector{halves: heap.NewSemispaces(h, "semispace", 0), tracer: heap.NewTracer(h, heap.Marked)}
 	c.side = heap.NewAnnex(h, h.LargeSize())
-	c.tracer.Cheney = true
+	c.tracer.Cheney = env.Options.Choice("order") == "breadth"
 	c.tracer.Move = func(r, _ heap.Ref) { c.halves.Place(r) }
 	return c, nil
 }
@@ -52,7 +63,7 @@ func (c *collector) Collect(depth collectors.Depth) {
 	from := c.halves.Flip()
 	c.tracer.Condemn(from, heap.Evacuate)
 	c.side.Roots(c.tracer)
-	c.tracer.Drain() // Cheney's scan
+	c.tracer.Drain()
 	from.Evacuated(c.tracer)
 	c.side.Sweep()
 }

@@ -13,6 +13,8 @@
 // A full collection traces everything, collects the old space by its own
 // method, and moves the young survivors into it as far as they fit.
 //
+// A flexible nursery (Appel, 1989) shrinks as the old generation grows, until a full collection is due.
+//
 // Tardy objects are born old. Immortals are never traced. A keystone's members
 // take its age and generation.
 package generational
@@ -37,6 +39,8 @@ type collector struct {
 	largeSize, smallSize object.Bytes
 	// trigger is how full eden may get before a collection is due.
 	trigger object.Bytes
+	// nurseryAfterFull is the room that a flexible nursery could have had after the last full collection.
+	nurseryAfterFull object.Bytes
 
 	cardTable *heap.Cards
 	boundary  *heap.Boundary
@@ -77,6 +81,10 @@ func build(env *collectors.Env, s settings) *collector {
 	}
 	c.openOld()
 	c.trigger, c.largeSize = c.policy.limits(c)
+	if s.flexible {
+		c.nurseryAfterFull = c.flexibleRoom()
+		c.flex()
+	}
 
 	c.evacuator, c.marker = heap.NewTracer(h, heap.Stayed), heap.NewTracer(h, heap.Marked)
 	if s.generations > 1 {
@@ -89,7 +97,7 @@ func build(env *collectors.Env, s settings) *collector {
 		}
 		c.boundary = heap.NewBoundary(h, set, c.oldest())
 		c.boundary.EveryStore = s.policy.blindCards
-		c.evacuator.Cheney, c.evacuator.Move, c.evacuator.Scanned = true, c.evacuate, c.boundary.Keep
+		c.evacuator.Cheney, c.evacuator.Move, c.evacuator.Scanned = !s.depthFirst, c.evacuate, c.boundary.Keep
 	}
 	return c
 }
@@ -114,7 +122,7 @@ func (c *collector) CardBytes() object.Bytes {
 func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	o := c.heap.Object(r)
 	if o.Size > c.largeSize || o.Hints&object.Tardy != 0 || c.nursery == 0 {
-		return c.placeOld(r) || overflow && c.eden.Place(r)
+		return c.placeOld(r) || overflow && (c.eden.Place(r) || c.flexible && c.placeInNurserysStead(r))
 	}
 	if (c.eden.Top() < c.trigger || overflow) && c.eden.Place(r) {
 		return true
@@ -149,7 +157,7 @@ func (c *collector) Room(overflow bool) object.Bytes {
 }
 
 func (c *collector) Collect(depth collectors.Depth) {
-	if depth > collectors.Usual || c.generations == 1 {
+	if depth > collectors.Usual || c.generations == 1 || c.flexible && c.nurseryIsSqueezed() {
 		c.collectFull(depth)
 		return
 	}
@@ -268,6 +276,7 @@ func (c *collector) collectFull(depth collectors.Depth) {
 	}
 	c.tight = false
 	c.tight = c.policy.contiguous && c.eden.Top() > 0 && !c.policy.promotionIsSafe(c)
+	c.nurseryAfterFull = c.flexibleRoom()
 	c.followRequests()
 }
 
@@ -305,6 +314,10 @@ func (c *collector) followRequests() {
 	o := c.env.Options
 	if tenure := choose(o, "tenure", o.Whole, c.tenure); tenure != c.tenure {
 		c.tenure, c.threshold = tenure, tenure
+	}
+	if c.flexible {
+		c.flex()
+		return
 	}
 	size := choose(o, "nursery", o.Size, c.nursery)
 	if size != c.nursery && c.generations > 1 && c.eden.Top() == 0 && c.eden.Resize(size) {

@@ -20,7 +20,7 @@ func (c *collector) openOld() {
 	c.smallSize = h.LargeSize()
 	switch c.old {
 	case "semispace":
-		c.tenured = copied{heap.NewSemispaces(h, "old", c.oldest()), h}
+		c.tenured = copied{heap.NewSemispaces(h, "old", c.oldest()), h, !c.depthFirst}
 	case "marksweep":
 		blocks := heap.NewBlocks(h, "old")
 		c.tenured, c.smallSize = swept{blocks, h}, blocks.Largest()
@@ -80,7 +80,8 @@ func (s swept) collect(t *heap.Tracer, young []*heap.Bump, large *heap.FreeList,
 
 type copied struct {
 	*heap.Semispaces
-	heap *heap.Heap
+	heap   *heap.Heap
+	cheney bool
 }
 
 func (s copied) available() object.Bytes { return s.Available() }
@@ -93,7 +94,7 @@ func (s copied) collect(t *heap.Tracer, young []*heap.Bump, large *heap.FreeList
 		t.Condemn(space, heap.Evacuate)
 	}
 	// Old survivors must all fit, so young ones get only the room that was free.
-	t.Cheney, t.Move = true, func(r, _ heap.Ref) {
+	t.Cheney, t.Move = s.cheney, func(r, _ heap.Ref) {
 		if o := h.Object(r); o.Space == from.ID {
 			s.Place(r)
 		} else if n := h.Footprint(o); n <= min(spare, h.LargeSize()) && s.Place(r) {

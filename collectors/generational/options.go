@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/collectors/copying"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -20,6 +21,8 @@ func Definition() *collectors.Definition {
 			{Name: "generations", Type: collectors.Whole, Default: "2", Min: 1, Max: 32, Help: "how many, the old one included"},
 			{Name: "nursery", Type: collectors.Size, Min: 8, Live: true, Try: []string{"1/128", "1/64", "1/32", "1/16", "1/8", "1/5", "1/3", "1/2"},
 				Help: "the space that objects are born in (default: 1/5 of the heap; serial 4/15; factor 1/8)"},
+			{Name: "flexible", Type: collectors.Switch, Default: "false", Try: []string{"false", "true"},
+				Help: "Appel's nursery: after each collection it takes all free memory but its copy reserve, up to nursery if that is given"},
 			{Name: "survivor", Type: collectors.Size, Try: []string{"1/256", "1/64", "1/32", "1/16", "1/8"},
 				Help: "each of the two survivor spaces (default: 1/4 of the nursery; serial 1/8; factor none)"},
 			{Name: "middle", Type: collectors.Size, Min: 8,
@@ -32,6 +35,7 @@ func Definition() *collectors.Definition {
 				Help: "a card table, or a remembered set of slots"},
 			{Name: "card", Type: collectors.Size, Min: 8, Max: 1 << 20,
 				Help: "bytes per card, a power of two (default: 128; serial 512)"},
+			copying.Order(),
 		},
 	}
 }
@@ -44,7 +48,7 @@ type settings struct {
 	nursery, survivor, middle, card object.Bytes
 	tenure                          int
 	old                             string
-	cards                           bool
+	cards, flexible, depthFirst     bool
 	policy                          *policy
 	// target is the percentage of a survivor space that an adaptive tenuring threshold aims to fill.
 	target int
@@ -57,6 +61,7 @@ type settings struct {
 func resolve(o collectors.Options, limit object.Bytes) (settings, error) {
 	p := policies[o.Choice("preset")]
 	s := settings{generations: o.Whole("generations"), cards: o.Choice("barrier") == "cards", policy: p, target: 50, live: true}
+	s.flexible, s.depthFirst = o.Switch("flexible"), o.Choice("order") == "depth"
 	s.nursery = choose(o, "nursery", o.Size, limit*p.nursery/120&^7)
 	s.tenure = choose(o, "tenure", o.Whole, p.tenure)
 	if s.tenure > 0 || p.contiguous {
@@ -84,7 +89,7 @@ func (s *settings) check(o collectors.Options, limit object.Bytes) error {
 		return errors.New("card needs barrier=cards")
 	case o.Given("middle") && s.generations < 3:
 		return errors.New("middle needs generations=3 or more")
-	case s.generations == 1 && (o.Given("nursery") || o.Given("survivor") || o.Given("tenure")):
+	case s.generations == 1 && (s.flexible || o.Given("nursery") || o.Given("survivor") || o.Given("tenure")):
 		return errors.New("generations=1 has no nursery or survivor spaces")
 	case s.policy.contiguous && s.generations != 2:
 		return errors.New("preset=serial has two generations")
