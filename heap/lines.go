@@ -27,6 +27,8 @@ type Lines struct {
 	room              object.Bytes
 	// Headroom is memory that Place leaves uncommitted, for defragmentation to copy into.
 	Headroom object.Bytes
+	// counted says that reference counts show which lines are in use, so none is marked.
+	counted bool
 }
 
 // A run is the free stretch that allocation is in, as offsets in the space.
@@ -46,6 +48,10 @@ type lineBlock struct {
 	holed   bool
 	// condemned says that its survivors are to be evacuated.
 	condemned bool
+	// opened says that allocation has entered it since the last sweep, and clean that it was empty then.
+	opened, clean bool
+	// sparse keeps allocation out, as it is to be condemned later.
+	sparse bool
 }
 
 // NewLines makes the space, with lines of 128 bytes.
@@ -137,6 +143,7 @@ func (s *Lines) nextHole() bool {
 		s.heap.Count(FreeListSteps, 1)
 		s.current = run{base + object.Bytes(first)<<s.lineShift, base + object.Bytes(end)<<s.lineShift}
 		s.setFree(k, k.free-(s.current.end-s.current.at))
+		k.opened = true
 		s.touch(n)
 		return true
 	}
@@ -155,7 +162,8 @@ func (s *Lines) takeBlock(into *run) bool {
 	} else {
 		s.blocks = append(s.blocks, lineBlock{})
 	}
-	s.blocks[n].inUse = true
+	k := &s.blocks[n]
+	k.inUse, k.opened, k.clean = true, true, true
 	s.touch(n)
 	*into = run{object.Bytes(n) << s.shift, object.Bytes(n+1) << s.shift}
 	return true
@@ -215,19 +223,14 @@ func (s *Lines) Waste() (n object.Bytes) {
 // Condemn picks the emptiest blocks for evacuation, as many as the free memory
 // should hold, of those that were filled to no more than a share when last counted. It returns how many.
 func (s *Lines) Condemn(share float64) int {
-	var sparse []*lineBlock
-	for i := range s.blocks {
-		if k := &s.blocks[i]; k.live > 0 && float64(k.live) <= share*float64(s.size) {
-			sparse = append(sparse, k)
-		}
-	}
-	slices.SortStableFunc(sparse, func(a, b *lineBlock) int { return cmp.Compare(a.live, b.live) })
+	sparse := s.emptiest(share)
 	s.current, s.overflow = run{}, run{}
 	for _, n := range s.touched { // their holes are partly used, and the runs have forgotten how far
 		s.setFree(&s.blocks[n], 0)
 	}
 	budget := s.heap.Uncommitted()&^(s.size-1) + s.room
-	for i, k := range sparse {
+	for i, n := range sparse {
+		k := &s.blocks[n]
 		if budget -= k.live + k.free; budget < 0 {
 			return i
 		}
@@ -235,6 +238,17 @@ func (s *Lines) Condemn(share float64) int {
 		k.condemned = true
 	}
 	return len(sparse)
+}
+
+// emptiest lists the blocks that were filled to no more than a share when last counted, the emptiest first.
+func (s *Lines) emptiest(share float64) (blocks []int32) {
+	for n := range s.blocks {
+		if k := &s.blocks[n]; k.live > 0 && float64(k.live) <= share*float64(s.size) {
+			blocks = append(blocks, int32(n))
+		}
+	}
+	slices.SortStableFunc(blocks, func(a, b int32) int { return cmp.Compare(s.blocks[a].live, s.blocks[b].live) })
+	return blocks
 }
 
 // Evacuate moves an object out of a condemned block, if there is room. It is a Tracer's Move.
@@ -257,6 +271,10 @@ func (s *Lines) Sweep(all bool) {
 		}
 	}
 	s.recount(s.touched, true)
+	s.endSweep()
+}
+
+func (s *Lines) endSweep() {
 	s.touched = s.touched[:0]
 	slices.SortFunc(s.recyclable, highestFirst)
 	s.recyclable = slices.Compact(s.recyclable)
@@ -287,11 +305,16 @@ func (s *Lines) recount(blocks []int32, sweep bool) {
 			continue
 		}
 		s.recountBlock(n, sweep)
+		if sweep {
+			k.opened, k.clean = false, false
+		}
 		switch {
 		case len(k.members) == 0:
 			s.setFree(k, 0)
-			k.inUse, s.empty = false, append(s.empty, n)
+			k.inUse, k.sparse, s.empty = false, false, append(s.empty, n)
 			s.Uncommit(s.size)
+		case k.sparse:
+			s.setFree(k, 0)
 		case k.free > 0:
 			s.recyclable = append(s.recyclable, n)
 		}
@@ -330,7 +353,9 @@ func (s *Lines) recountBlock(n int32, sweep bool) {
 		}
 		kept, k.live = append(kept, r), k.live+cell
 	}
-	h.Count(MarkedLines, int64(len(kept)-k.settled))
+	if !s.counted {
+		h.Count(MarkedLines, int64(len(kept)-k.settled))
+	}
 	k.members, k.settled, k.condemned = kept, len(kept), false
 	free := s.size
 	for _, word := range k.lines {

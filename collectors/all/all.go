@@ -7,6 +7,7 @@ import (
 	"github.com/gcsim-project/gcsim/collectors/copying"
 	"github.com/gcsim-project/gcsim/collectors/generational"
 	"github.com/gcsim-project/gcsim/collectors/immix"
+	"github.com/gcsim-project/gcsim/collectors/lxr"
 	"github.com/gcsim-project/gcsim/collectors/markcompact"
 	"github.com/gcsim-project/gcsim/collectors/marksweep"
 	"github.com/gcsim-project/gcsim/collectors/nogc"
@@ -27,6 +28,7 @@ var Variants = []string{
 	"copying:order=depth", "generational:flexible=true", "generational:flexible=true:order=depth:old=semispace:tenure=0",
 	"parallel:warm=false:threads=1", "parallel:adaptive=false:tenure=0",
 	"regional:pause=200us:occupancy=0.05",
+	"lxr:lazy=false:bits=8:wastage=0:defrag=0.5",
 }
 
 // Collectors lists the stock collectors.
@@ -38,6 +40,7 @@ func Collectors() collectors.Registry {
 		parallel.Definition(),
 		regional.G1(),
 		concurrent.Go(),
+		lxr.Definition(),
 		nogc.Definition(),
 	}
 }
