@@ -52,3 +52,14 @@ func (y *YoungBlocks) unlist(c *sizeClass, k *block) {
 	c.open[k.listed-1], y.space.blocks[last].listed = last, k.listed
 	c.open, k.listed = c.open[:len(c.open)-1], 0
 }
+
+// ReleaseYoung sweeps a list of large objects: it frees those that still have the young bit, and returns the list emptied.
+func ReleaseYoung(h *Heap, large []Ref, young Flags) []Ref {
+	h.Count(SweptCells, int64(len(large)))
+	for _, r := range large {
+		if h.objects[r].Flags&young != 0 {
+			h.Release(r)
+		}
+	}
+	return large[:0]
+}

@@ -16,7 +16,8 @@ func (c *collector) CollectThrough(heap.Generation) {
 	c.finishDecrements()
 	c.lines.Headroom = 0
 	c.applyIncrements()
-	c.sweepYoung()
+	c.lines.SweepYoung()
+	c.youngLarge = heap.ReleaseYoung(h, c.youngLarge, young)
 	if !c.env.Options.Switch("lazy") || c.starved() {
 		c.finishDecrements()
 	}
@@ -53,18 +54,6 @@ func (c *collector) applyIncrements() {
 func (c *collector) increment(s heap.Slot, target heap.Ref) {
 	c.counts.Raise(target)
 	c.remember(s, target)
-}
-
-func (c *collector) sweepYoung() {
-	h := c.heap
-	c.lines.SweepYoung()
-	h.Count(heap.SweptCells, int64(len(c.youngLarge)))
-	for _, r := range c.youngLarge {
-		if h.Object(r).Flags&young != 0 {
-			h.Release(r)
-		}
-	}
-	c.youngLarge = c.youngLarge[:0]
 }
 
 // decrement takes a reference from an object. If that was its last, it frees the object and queues what that referred to.

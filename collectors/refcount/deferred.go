@@ -109,19 +109,6 @@ func (d *deferred) increment(r heap.Ref, byKeystone bool) {
 	}
 }
 
-// sweepYoung frees the young objects that no increment reached.
-func (d *deferred) sweepYoung() {
-	h := d.heap
-	d.blocks.Sweep()
-	h.Count(heap.SweptCells, int64(len(d.large)))
-	for _, r := range d.large {
-		if h.Object(r).Flags&young != 0 {
-			h.Release(r)
-		}
-	}
-	d.large = d.large[:0]
-}
-
 func (d *deferred) Collect(depth collectors.Depth) {
 	h, c := d.heap, d.counter
 	complete := depth >= collectors.Complete
@@ -132,7 +119,8 @@ func (d *deferred) Collect(depth collectors.Depth) {
 		d.increment(r, false)
 	}
 	d.promoter.Drain()
-	d.sweepYoung()
+	d.blocks.Sweep()
+	d.large = heap.ReleaseYoung(h, d.large, young)
 	c.releaseZeros(machine.Forever)
 	// Cycles are sought only when counting alone leaves room for neither another epoch nor an eighth of the heap.
 	if complete || c.Room(true) < min(d.length, h.Limit()/8) {
