@@ -91,7 +91,8 @@ type Env struct {
 	// Restrained says that this scope, or one around it, has no-delay,
 	// no-finalization or local. No lazy sweep may then be left unfinished.
 	Restrained bool
-	// Widenings counts the times that a scope's start or end may have made MayFree true of more objects.
+	// Widenings rises whenever a local scope ends or is lifted. A collector that has put off
+	// freeing objects, because MayFree was false, should then try them again.
 	Widenings int64
 	// Sizing says how much of the heap to use.
 	Sizing *Sizing

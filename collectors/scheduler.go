@@ -15,7 +15,7 @@ type scheduler struct {
 	finalization *finalization
 	// checkAt is the Allocated at which allocation next consults Sizing.
 	checkAt object.Bytes
-	// settled and roomMade are what was occupied, and surely free, after the last collection.
+	// After the last collection, settled bytes were occupied, and the collector was sure of room for roomMade more.
 	settled, roomMade object.Bytes
 }
 
@@ -33,7 +33,7 @@ func (s *scheduler) collectBy(complete bool, collect func()) (full bool) {
 	}
 	s.settle()
 	if full = h.Log.Full > before; full {
-		// A second update of one cycle would see no allocation and no work.
+		// A concurrent collector has updated Sizing itself. Doing so again would measure an empty interval.
 		if s.env.Sizing.live = s.settled; s.env.Sizing.updates == updates {
 			s.env.Sizing.Update(s.settled)
 		}
@@ -164,7 +164,8 @@ func (s *scheduler) provide(inner object.Pragma, need object.Bytes) {
 	case inner&(object.NoDelay|object.NoFinalization) != 0:
 		s.makeRoom(need)
 	case s.env.Pragmas&object.Local == 0:
-		// A local scope can reuse its own memory, so it needs only some to start with, and none that is not to be had.
+		// A local scope reuses its own memory, so it needs only some to start with. Asking for
+		// more than a collection can free would make every entry collect.
 		if s.env.Heap.Log.Collections > 0 {
 			need = min(need, s.roomMade/2)
 		}
@@ -176,7 +177,7 @@ func (s *scheduler) makeRoom(need object.Bytes) {
 	need += need / 8 // size classes round objects up
 	s.env.Heap.FinishSweeping()
 	switch {
-	// Where the last collection could not make sure of the room, another would not either.
+	// If the last collection left too little certain room, another would too, so room by overflow is accepted.
 	case s.collector.Room(s.env.Heap.Log.Collections > 0 && s.roomMade < need) >= need:
 	case s.env.Pragmas&object.Local != 0:
 		s.collectLocally()

@@ -159,15 +159,17 @@ func gains(t *testing.T, _ string) string {
 
 func choosing(t *testing.T, _ string) string {
 	var rows byCollector
-	for _, workload := range []string{"server", "gcbench --set depth=13", "table --set updates=300000", "queue --set items=300000"} {
-		measured := runs(t, workload+" --heap 3x")
+	for _, workload := range []string{
+		"server", "twins/trees --set depth=14", "twins/lists --set cells=200_000,walks=6", "twins/table --set slots=25_000,updates=150_000",
+	} {
+		measured := runs(t, workload+" --heap 4x")
 		rows.add(code(workload), func(c string) string {
 			m := measured[c][0].Metrics
-			return sim.Nanos.Format(m["pause_max_ns"]) + ", " + sim.Ratio.Format(m["throughput"])
+			return sim.Nanos.Format(m["total_ns"]) + ", " + sim.Nanos.Format(m["pause_max_ns"])
 		})
 	}
 	var heaps []string
-	for x := 1.0; x < 10; x += 0.5 {
+	for x := 1.0; x <= 4; x += 0.5 {
 		heaps = append(heaps, fmt.Sprint(x, "x"))
 	}
 	measured := runs(t, "fragmentation --set batch=512KiB --heap "+strings.Join(heaps, ","))

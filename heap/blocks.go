@@ -20,7 +20,7 @@ type Blocks struct {
 	empty         []int32 // blocks that belong to no class, and commit nothing
 	unswept       int     // blocks that await sweeping
 	turn          int     // the class that SweepSome tries first
-	// allocatedAt is where the heap's Allocated would have begun, for the classes' demand to be shares of it.
+	// Allocated less allocatedAt is all recent allocation. Like each class's demand, it is halved at each sweep.
 	allocatedAt object.Bytes
 }
 

@@ -140,13 +140,28 @@ func (c *memory) stream(from Address, bytes int64) (lines int64) {
 	return lines
 }
 
+// costless reports that an access has nothing to wait for: its line is in the first level, and has arrived.
+func (c *memory) costless(a Address) bool {
+	line := uint64(a) >> lineShift
+	return c.nearest(line) && line != c.underWay
+}
+
+// access returns the kind of waiting for an access that is not costless.
+func (c *memory) access(a Address, how Access) Work {
+	switch line := uint64(a) >> lineShift; {
+	case !c.nearest(line):
+		return c.fetch(line, how)
+	case how != Dependent:
+		return free
+	}
+	c.underWay = 0
+	return c.wait
+}
+
 // Touch charges the collector for reading or writing an address.
 func (m *Machine) Touch(a Address, how Access) {
-	if line := uint64(a) >> lineShift; !m.memory.nearest(line) {
-		m.Count(m.memory.fetch(line, how), 1)
-	} else if how == Dependent && line == m.memory.underWay {
-		m.Count(m.memory.wait, 1)
-		m.memory.underWay = 0
+	if !m.memory.costless(a) {
+		m.Count(m.memory.access(a, how), 1)
 	}
 }
 
@@ -157,11 +172,10 @@ func (m *Machine) Stream(from Address, bytes int64) {
 
 // ProgramTouch is Touch for the program, which waits as long.
 func (m *Machine) ProgramTouch(a Address, how Access) {
-	if line := uint64(a) >> lineShift; !m.memory.nearest(line) {
-		m.stall(m.memory.fetch(line, how), 1)
-	} else if how == Dependent && line == m.memory.underWay {
-		m.stall(m.memory.wait, 1)
-		m.memory.underWay = 0
+	if !m.memory.costless(a) {
+		w := m.memory.access(a, how) % MaxWorks
+		m.shares.Program[w]++
+		m.stalled += m.prices[w]
 	}
 }
 
@@ -182,9 +196,4 @@ func (m *Machine) Allocating() Picos {
 		}
 	}
 	return sum
-}
-
-func (m *Machine) stall(w Work, n int64) {
-	m.shares.Program[w%MaxWorks] += n
-	m.stalled += Picos(n) * m.prices[w%MaxWorks]
 }

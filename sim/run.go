@@ -19,7 +19,8 @@ import (
 // Run replays a whole trace. The error is for refused options, bad input or
 // cancellation. A collector that breaks the rules, or panics, gives a Result that is Failed.
 func Run(ctx context.Context, t *trace.Trace, c Config) (*Result, error) {
-	// Nonsense in a forged file ends the replay or upsets its totals, so only then is it worth a pass to find.
+	// Checking a binary file's records takes a pass of its own. Bad records end the replay or
+	// upset its totals, so that pass is made only then, to name the cause.
 	s, err := start(t, c, t.OpenUnchecked)
 	if err != nil {
 		return nil, err

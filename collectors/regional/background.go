@@ -43,7 +43,7 @@ func (c *collector) Step() {
 	const polls = 16
 	c.catchUp()
 	if !c.clock.stopped && !c.env.Restrained {
-		c.endPhase()
+		c.cycle.endPhase()
 	}
 	if c.clock.stopped {
 		c.clock.resume(&c.heap.Machine)
@@ -101,7 +101,7 @@ func (c *collector) catchUp() {
 			cards.Refine(m.Count)
 		}
 		if markers > 0 {
-			c.advance(each * machine.Picos(markers))
+			c.cycle.advance(each * machine.Picos(markers))
 		}
 		return cards.Queued() > green || markers > 0 && c.cycle.pending()
 	})

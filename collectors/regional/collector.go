@@ -92,8 +92,9 @@ func newCollector(env *collectors.Env, size object.Bytes) (*collector, error) {
 	c := &collector{
 		env: env, heap: h, pool: heap.NewRegions(h, size), size: size, collectedAt: -1, stepAt: math.MaxInt64,
 		eden: heap.Role{Name: "eden"}, survivors: heap.Role{Name: "survivor"}, old: heap.Role{Name: "old", Generation: 1},
-		humongous: heap.Role{Name: "humongous", Generation: 1}, evacuator: heap.NewTracer(h, heap.Stayed), cycle: cycle{marker: heap.NewSnapshot(h)},
+		humongous: heap.Role{Name: "humongous", Generation: 1}, evacuator: heap.NewTracer(h, heap.Stayed),
 	}
+	c.cycle = cycle{collector: c, marker: heap.NewSnapshot(h)}
 	c.evacuator.Move, c.evacuator.Scanned = c.move, c.pool.Cards.Keep
 	return c, nil
 }
@@ -228,7 +229,7 @@ func (c *collector) CollectThrough(heap.Generation) { c.evacuate() }
 // compact is the last resort: it marks the whole heap, and slides it into as few regions as it can.
 func (c *collector) compact() {
 	h, t := c.heap, c.cycle.marker.Tracer
-	c.abandonCycle()
+	c.cycle.abandon()
 	c.clock.stop(c.env)
 	h.Begin(heap.Full, true)
 	c.wakeThreads()

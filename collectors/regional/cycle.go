@@ -11,8 +11,9 @@ import (
 
 // A cycle finds the dead among the old objects, and the regions worth evacuating, while the program runs.
 type cycle struct {
-	phase  phase
-	marker *heap.Snapshot
+	collector *collector
+	phase     phase
+	marker    *heap.Snapshot
 	// snapshot holds the regions that were old when marking began. Objects in later ones count as live.
 	snapshot []*heap.Region
 	// incomplete are the regions whose remembered sets are being rebuilt, and unread those still to be read for that.
@@ -49,9 +50,9 @@ func (y *cycle) pending() bool {
 	return y.unvisited > 0 || y.phase == marking && y.marker.Pending() || len(y.unread) > 0
 }
 
-// startMarking follows an evacuation, so all that is young is in the survivor regions, which serve as roots.
-func (c *collector) startMarking() {
-	h, y := c.heap, &c.cycle
+// start follows an evacuation, so all that is young is in the survivor regions, which serve as roots.
+func (y *cycle) start() {
+	c, h := y.collector, y.collector.heap
 	y.marker.Reset()
 	y.phase, y.unvisited, y.snapshot = marking, c.ownObjects, slices.Concat(c.old.Regions, c.humongous.Regions)
 	for _, g := range y.snapshot {
@@ -72,8 +73,8 @@ func (c *collector) startMarking() {
 }
 
 // advance does about so much of the current phase's concurrent work.
-func (c *collector) advance(budget machine.Picos) {
-	y, m := &c.cycle, &c.heap.Machine
+func (y *cycle) advance(budget machine.Picos) {
+	c, m := y.collector, &y.collector.heap.Machine
 	end, own := m.Spent()+budget, min(y.unvisited, int64(budget/max(m.Price(heap.RuntimeObjects), 1))+1)
 	m.Count(heap.RuntimeObjects, own)
 	if y.unvisited -= own; y.phase == marking {
@@ -89,27 +90,27 @@ func (c *collector) advance(budget machine.Picos) {
 }
 
 // endPhase makes the pause that follows a phase's concurrent work, if that is done.
-func (c *collector) endPhase() {
-	switch y := &c.cycle; {
+func (y *cycle) endPhase() {
+	switch {
 	case y.pending():
 	case y.phase == marking:
-		c.remark()
+		y.remark()
 	case y.phase == rebuilding:
-		c.cleanUp()
+		y.cleanUp()
 	}
 }
 
 // hurry gives the cycle some of the current pause.
-func (c *collector) hurry(left machine.Picos) {
-	c.cycle.marker.Atomic = false
-	c.advance(left)
-	c.endPhase()
+func (y *cycle) hurry(left machine.Picos) {
+	y.marker.Atomic = false
+	y.advance(left)
+	y.endPhase()
 }
 
 // remark ends marking, and frees the dead. Their slots must be gone before the
 // next evacuation, so the background's scrubbing takes effect at once.
-func (c *collector) remark() {
-	h, y := c.heap, &c.cycle
+func (y *cycle) remark() {
+	c, h := y.collector, y.collector.heap
 	c.clock.stop(c.env)
 	y.marker.Remark()
 	c.wakeThreads()
@@ -147,8 +148,8 @@ func (c *collector) worthTracking(g *heap.Region) (worth bool) {
 }
 
 // cleanUp ranks the candidates by the memory that each gives for its time.
-func (c *collector) cleanUp() {
-	y := &c.cycle
+func (y *cycle) cleanUp() {
+	c := y.collector
 	if c.clock.stop(c.env) {
 		c.heap.Stop(cleanup)
 	}
@@ -180,9 +181,8 @@ func (c *collector) reachableBytes() object.Bytes {
 	return bytes
 }
 
-func (c *collector) abandonCycle() {
-	marker := c.cycle.marker
-	marker.Abandon()
-	marker.Atomic = false
-	c.cycle = cycle{marker: marker}
+func (y *cycle) abandon() {
+	y.marker.Abandon()
+	y.marker.Atomic = false
+	*y = cycle{collector: y.collector, marker: y.marker}
 }

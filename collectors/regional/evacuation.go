@@ -77,10 +77,10 @@ func (c *collector) evacuate() {
 	c.reclaimEagerly(humongous)
 	c.collectedAt, c.overdue = h.Allocated(), false
 	if c.evacuated(e) {
-		c.startMarking()
+		c.cycle.start()
 	}
 	if left := c.overtime(e); left > 0 {
-		c.hurry(left)
+		c.cycle.hurry(left)
 	}
 }
 
