@@ -121,7 +121,7 @@ func (a *app) check(ctx context.Context, s *study.Study, name string, flags chec
 		return err
 	}
 	if broken == nil && !flags.update && !verdict.Passed() {
-		return statusError{exitCheckFailed, errors.New("the check failed; if the change is meant, run it again with --update")}
+		return statusError{exitCheckFailed, errors.New("the check failed; if the change is meant, run it again with --update, and raise any max or min that it breaks")}
 	}
 	return broken
 }

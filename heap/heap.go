@@ -88,7 +88,8 @@ type Heap struct {
 	Log     Log
 	// Sweeps is the lazy sweeping that is left to do.
 	Sweeps Sweeps
-	// PromotedBytes is not read: the Tracer counts what it promotes, in Log.
+	// PromotedBytes lets a collector that counts promotion by hand still build. Nothing
+	// reads it, as the Tracer counts that itself, in Log.Promoted.
 	PromotedBytes object.Bytes
 
 	graph

@@ -33,7 +33,8 @@ type Log struct {
 	promoting bool
 }
 
-// Widen counts a collection of the kind Counts as a full one, since it goes on to examine the whole heap.
+// Widen is for a collection that began as the kind Counts, and then goes on to search
+// the whole heap for cycles. It makes that a full collection, without counting a second one.
 func (l *Log) Widen() { l.Full++ }
 
 // Begin starts a collection that stops the program. A full one examines the whole heap; any other is young.

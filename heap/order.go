@@ -37,7 +37,8 @@ func (t *Tracer) catchUp(queue *[]Ref) {
 	}
 }
 
-// Share empties a stack of objects, which visit may add to, as the pause's threads would.
+// Share is for a traversal of a collector's own, so that it gains from threads as a Tracer's does.
+// It pops and visits objects until the stack is empty, and visit may push more. It times that as threads would:
 // In each round they take the top objects, and go depth first from each for some steps.
 // The round lasts as long as its longest such path, or as an equal share of all of them.
 func Share(h *Heap, stack *[]Ref, visit func(Ref)) {

@@ -81,7 +81,7 @@ type traits struct {
 const (
 	firstAddress = 1 << 20
 	// Unbounded is the span of a space that grows. It is far above MaxLimit so
-	// that holes cannot exhaust it, and odd so that spaces do not alias in the cache.
+	// that holes cannot exhaust it, and no power of two, so that spaces do not alias in the cache.
 	Unbounded = 16*MaxLimit + 69<<12
 )
 
@@ -168,8 +168,8 @@ func (h *Heap) Limit() object.Bytes { return h.limit }
 func (h *Heap) Uncommitted() object.Bytes { return h.limit - h.committed }
 
 // RoomIn is a Collector's Room, for one that allocates in a space with holes.
-// A hole may not suit the next object, so without overflow it counts only
-// memory that is uncommitted, less a few blocks that would stay part-filled.
+// With overflow it is the space's holes and all uncommitted memory. A hole may not suit the next
+// object, so without overflow it is only the latter, less a few blocks. It allows for no copy reserve.
 func (h *Heap) RoomIn(s Space, overflow bool) object.Bytes {
 	if overflow {
 		return h.Uncommitted() + s.Room()

@@ -27,7 +27,7 @@ func (t *Table[T]) grow(i uint32) {
 	t.entries = hostmem.Reserve(t.entries, int(i)+tableStep)[:int(i)+tableStep]
 }
 
-// Push appends to a list that may come to hold every object.
+// Push is append for a list that may come to hold every object. It spares the host from copying the list as it grows.
 func Push(h *Heap, list []Ref, r Ref) []Ref {
 	if len(list) == cap(list) {
 		list = growList(list, 1, cap(h.objects))

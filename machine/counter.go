@@ -19,11 +19,11 @@ type Work uint8
 // MaxWorks is the most kinds of work that a program may register.
 const MaxWorks = 128
 
-// Counts holds an amount of each kind of work, and Prices the time that one unit takes.
-type (
-	Counts [MaxWorks]int64
-	Prices [MaxWorks]Picos
-)
+// Counts holds an amount of each kind of work.
+type Counts [MaxWorks]int64
+
+// Prices holds the time that one unit of each kind of work takes.
+type Prices [MaxWorks]Picos
 
 // A Counter describes a kind of work.
 type Counter struct {
