@@ -26,9 +26,15 @@ type Snapshot struct {
 
 // NewSnapshot installs the barrier.
 func NewSnapshot(h *Heap) *Snapshot {
+	s := NewLoadMarker(h)
+	s.barrier = NewFilter(h, Never, Barriers, BarrierFunc(s.write))
+	return s
+}
+
+// NewLoadMarker makes a marker with no write barrier, for a collector whose load barrier shades all that the program holds.
+func NewLoadMarker(h *Heap) *Snapshot {
 	s := &Snapshot{Tracer: NewTracer(h, Marked), Duty: 1}
 	s.postpones = true
-	s.barrier = NewFilter(h, Never, Barriers, BarrierFunc(s.write))
 	h.AddMarkBits()
 	return s
 }
@@ -41,9 +47,8 @@ func (s *Snapshot) Stop() { prepareTrace(s.heap, InitialMark) }
 
 // Start turns the barrier on, once the roots are given. Background threads work from the time now.
 func (s *Snapshot) Start(now object.Nanos) {
-	s.active = true
+	s.setActive(true)
 	s.roots, s.slotsBefore = int64(len(s.postponed)), s.heap.Machine.Counts()[ScannedSlots]
-	s.barrier.From(0)
 	s.Idle(now)
 }
 
@@ -59,9 +64,14 @@ func (s *Snapshot) RootWork() object.Bytes { return object.Bytes(s.roots) * Refe
 // ReferenceSize is the bytes of scan work in one slot.
 const ReferenceSize = 8
 
-func (s *Snapshot) deactivate() {
-	s.active = false
-	s.barrier.From(Never)
+func (s *Snapshot) setActive(active bool) {
+	switch s.active = active; {
+	case s.barrier == nil:
+	case active:
+		s.barrier.From(0)
+	default:
+		s.barrier.From(Never)
+	}
 }
 
 // write is the barrier. A marking thread, if there is one, pays later for tracing what it shades.
@@ -114,7 +124,7 @@ func (s *Snapshot) Abandon() {
 		h.Machine.Background(1, s.charge)
 		h.Each(func(r Ref) { h.objects[r].Flags &^= Marked })
 		s.Atomic = false
-		s.deactivate()
+		s.setActive(false)
 	}
 }
 
@@ -144,6 +154,24 @@ func (s *Snapshot) Run(now object.Nanos, threads int, work func(budget machine.P
 	return more
 }
 
+// Advance has a background thread do a job at once. It makes up the time before it does anything else.
+func (s *Snapshot) Advance(job func()) {
+	took, _ := s.heap.Machine.Background(1, job)
+	s.credit -= took
+}
+
+// Await has background threads do some work while the program sleeps, which leaves them all the cores.
+func (s *Snapshot) Await(threads int, work func()) {
+	m := &s.heap.Machine
+	if threads = min(threads, m.Cores()); s.active {
+		threads = min(threads, s.width())
+	}
+	took, _ := m.Background(1, work)
+	if m.Cores() > 1 { // or Background has delayed the program already
+		m.Sleep(took / machine.Picos(threads))
+	}
+}
+
 // width returns how many threads marking could keep busy. A list has work for only one.
 func (s *Snapshot) width() int {
 	n := len(s.grey) + len(s.postponed)
@@ -167,7 +195,7 @@ func (s *Snapshot) Remark() {
 func (s *Snapshot) Finish() {
 	s.Atomic = false
 	s.Drain()
-	s.deactivate()
+	s.setActive(false)
 }
 
 // Step marks for about the given time. What the barrier shaded is a background thread's to pay for, if there is one.

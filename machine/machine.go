@@ -9,7 +9,9 @@ type Machine struct {
 	// The program's thread has given spent to work that can make a pause, and waited to work that cannot.
 	spent, waited Picos
 	// background is the time of work on other cores.
-	background     Picos
+	background Picos
+	// idled is the part of waited in which no thread worked.
+	idled          Picos
 	cores, threads int
 
 	stopped bool

@@ -26,10 +26,11 @@ const (
 
 // check follows a pause, and ends a run that is thrashing. Allocating is no lost time, nor is a pause that the program asked for.
 func (l *overheadLimit) check(c *clock, asked object.Nanos) {
-	delay := c.machine.Delay() - c.machine.Allocating()
+	// Time in which no thread worked counts for neither side.
+	delay, now := c.machine.Delay()-c.machine.Allocating()-c.machine.Idled(), c.now()-nanos(c.machine.Idled())
 	lost := nanos(delay) - l.lostThen
-	l.pauses, l.lost, l.program = l.pauses+1, l.lost+lost-asked, l.program+c.now()-l.timeThen-lost
-	l.timeThen, l.lostThen = c.now(), nanos(delay)
+	l.pauses, l.lost, l.program = l.pauses+1, l.lost+lost-asked, l.program+now-l.timeThen-lost
+	l.timeThen, l.lostThen = now, nanos(delay)
 	if excess := float64(l.lost) - l.ratio*float64(l.program); excess <= 0 {
 		l.pauses, l.lost, l.program = 0, 0, 0
 	} else if l.pauses >= thrashingPauses && excess > float64(thrashingExcess+l.burst) {

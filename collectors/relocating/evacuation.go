@@ -1,0 +1,169 @@
+package relocating
+
+import (
+	"slices"
+
+	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/machine"
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// evacuation is the state of the moving that is under way.
+type evacuation struct {
+	walk Walk
+	// Failed says that an object had to stay, for want of a free page.
+	Failed bool
+	// Copied sums the footprints of the objects that have moved.
+	Copied object.Bytes
+}
+
+// A Walk goes through the objects of some pages, a few at a time.
+type Walk struct {
+	pages []*Page
+	page  *Page
+	refs  []heap.Ref
+	next  int
+}
+
+// Done reports whether the walk is at its end.
+func (w *Walk) Done() bool { return w.next == len(w.refs) && len(w.pages) == 0 }
+
+// Advance visits objects for about so long, and reports whether any are left.
+func (w *Walk) Advance(h *heap.Heap, budget machine.Picos, visit func(heap.Ref)) (more bool) {
+	for end := h.Machine.Spent() + budget; !w.Done() && h.Machine.Spent() < end; {
+		if w.next == len(w.refs) {
+			w.page, w.pages, w.refs, w.next = w.pages[0], w.pages[1:], w.refs[:0], 0
+			w.page.Each(func(r heap.Ref) { w.refs = append(w.refs, r) })
+			continue
+		}
+		r := w.refs[w.next]
+		// It may have moved, or been freed, since it was listed.
+		if w.next++; h.Object(r).Space == w.page.ID {
+			visit(r)
+		}
+	}
+	return !w.Done()
+}
+
+// WalkAll starts a walk through all the pages in use, and returns the bytes of their objects.
+func (c *Heap) WalkAll() (w Walk, bytes object.Bytes) {
+	for _, p := range c.inUse {
+		bytes += p.Used
+	}
+	return Walk{pages: slices.Clone(c.inUse)}, bytes
+}
+
+// StartEvacuation condemns some pages. What the roots refer to leaves first, and they are updated.
+func (c *Heap) StartEvacuation(set []*Page) {
+	c.evacuation = evacuation{walk: Walk{pages: set}}
+	for _, p := range set {
+		p.condemned = true
+	}
+	c.close(func(p *Page) bool { return p.condemned })
+	c.Threads.Do(func() {
+		for i, r := range c.heap.ScanRoots() {
+			c.evacuate(r)
+			c.References.Update(heap.Slot{Index: uint32(i)})
+		}
+	})
+}
+
+// Condemned reports whether an object has still to leave its page.
+func (c *Heap) Condemned(r heap.Ref) bool {
+	p := c.pageOf(r)
+	return p != nil && p.condemned
+}
+
+// Evacuating reports whether evacuation has work left that it can do.
+func (c *Heap) Evacuating() bool { return !c.walk.Done() && !c.Failed }
+
+// Evacuate moves objects for about so long, and reports whether any are left.
+func (c *Heap) Evacuate(budget machine.Picos) (more bool) {
+	c.walk.Advance(c.heap, budget, c.evacuate)
+	return c.Evacuating()
+}
+
+// Assist moves an object on the program's thread, if it is condemned. That is never a pause, however long it takes.
+func (c *Heap) Assist(r heap.Ref) {
+	const quick = object.KiB
+	if c.Condemned(r) && (c.heap.Object(r).Size > quick || !c.copy(r)) {
+		c.Marker.Await(1, func() { c.evacuate(r) })
+	}
+}
+
+func (c *Heap) evacuate(r heap.Ref) {
+	switch {
+	case !c.Condemned(r) || c.Failed || c.copy(r):
+	case c.InPlace:
+		c.compactInPlace(c.pageOf(r))
+	default:
+		c.Failed = true
+	}
+}
+
+// copy moves an object to its class's target page, or to a new one, if there is room.
+func (c *Heap) copy(r heap.Ref) bool {
+	from, was := c.pageOf(r), c.heap.Object(r).Address
+	k := from.Class
+	if c.Failed {
+		return false
+	}
+	if k.target == nil || !k.target.Place(r) {
+		fresh := c.take(k, k.Size, 0)
+		if fresh == nil {
+			return false
+		}
+		k.target = fresh
+		fresh.Place(r)
+	}
+	from.Remove(r)
+	c.moved(r, was)
+	// A forwarding table outlives the page, whereas a forwarding pointer lies in it.
+	if from.Used == 0 && c.InPlace {
+		c.release(c.Marker.Tracer, func(p *Page) bool { return p == from })
+	}
+	return true
+}
+
+// compactInPlace slides down what is left in a page, which then takes the next copies.
+func (c *Heap) compactInPlace(p *Page) {
+	var left []heap.Ref
+	p.Each(func(r heap.Ref) { left = append(left, r) })
+	for _, r := range left {
+		p.Remove(r)
+	}
+	p.Evacuated(c.Marker.Tracer)
+	for _, r := range left {
+		was := c.heap.Object(r).Address
+		p.Place(r)
+		c.moved(r, was)
+	}
+	p.condemned, p.Class.target = false, p
+}
+
+func (c *Heap) moved(r heap.Ref, from heap.Address) {
+	h := c.heap
+	o := h.Object(r)
+	h.Machine.Touch(from, machine.Independent)
+	h.Machine.Stream(from, int64(o.Size))
+	h.Machine.Stream(o.Address, int64(o.Size))
+	h.Count(heap.CopiedObjects, 1)
+	h.Count(heap.CopiedBytes, int64(o.Size))
+	if c.References.Concurrent {
+		h.Count(heap.AtomicMarks, 1) // another thread may be copying it too
+	}
+	if c.Copied += h.Footprint(o); c.Moved != nil {
+		c.Moved(r, from)
+	}
+}
+
+// UpdateRoots updates the roots, and the slots in which tardy objects and immortals may refer into pages.
+func (c *Heap) UpdateRoots() {
+	c.Threads.Do(func() { c.tardy.Incoming(c.Marker.Tracer) })
+	c.Marker.Reset()
+}
+
+// EndEvacuation frees the condemned pages.
+func (c *Heap) EndEvacuation() {
+	c.release(c.Marker.Tracer, func(p *Page) bool { return p.condemned })
+}
