@@ -14,6 +14,8 @@ import (
 	"github.com/gcsim-project/gcsim/collectors/parallel"
 	"github.com/gcsim-project/gcsim/collectors/refcount"
 	"github.com/gcsim-project/gcsim/collectors/regional"
+	"github.com/gcsim-project/gcsim/collectors/shenandoah"
+	"github.com/gcsim-project/gcsim/collectors/zgc"
 )
 
 // Classic names the four collectors that a run compares by default.
@@ -41,6 +43,8 @@ func Collectors() collectors.Registry {
 		regional.G1(),
 		concurrent.Go(),
 		lxr.Definition(),
+		shenandoah.Definition(),
+		zgc.Definition(),
 		nogc.Definition(),
 	}
 }
