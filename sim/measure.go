@@ -55,11 +55,12 @@ type totals struct {
 	counts                           machine.Counts
 	log                              heap.Log
 	allocated                        object.Bytes
+	idled                            machine.Picos
 }
 
 func (s *statistics) totals() totals {
 	c, m := s.clock, s.clock.machine
-	return totals{c.event, c.accesses, s.oracle.freed.objects, c.now(), c.program(), c.finalizers, nanos(m.Stalled()), *m.Shares(), m.Total() - m.Delay(), *m.Counts(), s.driver.Heap().Log, s.oracle.born.bytes}
+	return totals{c.event, c.accesses, s.oracle.freed.objects, c.now(), c.program(), c.finalizers, nanos(m.Stalled()), *m.Shares(), m.Total() - m.Delay(), *m.Counts(), s.driver.Heap().Log, s.oracle.born.bytes, m.Idled()}
 }
 
 func (s *statistics) measureWork(m Metrics, free bool) {
@@ -102,6 +103,7 @@ func (s *statistics) measureTime(r *Result) {
 	total, mutator, finalizer := now.now-then.now, now.mutator-then.mutator, now.finalizer-then.finalizer
 	m["mutator_ns"], m["finalizer_ns"], m["total_ns"] = Whole(mutator), Whole(finalizer), Whole(total)
 	m["stall_ns"] = Whole(now.stalled - then.stalled)
+	m["paced_ns"] = Whole(nanos(now.idled - then.idled))
 	m["cpu_ns"] = Whole(total + nanos(now.background-then.background))
 	if m["throughput"] = Fraction(1); total > 0 {
 		m["throughput"] = Fraction(float64(mutator+finalizer) / float64(total))

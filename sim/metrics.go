@@ -71,6 +71,7 @@ var declared = []Metric{
 	{"finalizer_ns", "time", Nanos, Lower, "time in finalizers"},
 	{"gc_total_ns", "time", Nanos, Lower, "GC time on all threads: pauses, allocation, barriers, other inline and concurrent work"},
 	{"total_ns", "time", Nanos, Lower, "elapsed time, with the program's waiting for memory"},
+	{"paced_ns", "time", Nanos, Lower, "time in which a pacer kept the program asleep and no thread worked"},
 	{"cpu_ns", "time", Nanos, Lower, "time on all cores: the program's and the collector's"},
 	{"throughput", "time", Ratio, Higher, "mutator and finalizer time over elapsed time"},
 	{"mmu_1ms", "latency", Ratio, Higher, "the program's least share of any 1 ms"},

@@ -205,7 +205,7 @@ func checkSums(t *testing.T, name string, r *sim.Result) {
 		}
 		end = p.Start + p.Duration
 	}
-	lost := m("total_ns") - m("mutator_ns") - m("finalizer_ns") - m("stall_ns")
+	lost := m("total_ns") - m("mutator_ns") - m("finalizer_ns") - m("stall_ns") - m("paced_ns")
 	if phases != m("gc_total_ns") || lost > phases || lost < m("pause_total_ns") || m("pauses") < m("work.pauses") ||
 		m("allocated_bytes") != m("freed_bytes")+m("floating_bytes_end")+m("live_bytes_end") || m("heap_used_max") < m("live_bytes_max") {
 		t.Errorf("%s: the metrics do not add up: %v", name, r.Metrics)

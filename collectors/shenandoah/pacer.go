@@ -24,6 +24,7 @@ type pacer struct {
 	asleep           bool
 	wakeAt, deadline object.Nanos
 	controlAt        object.Nanos
+	noted            bool
 }
 
 const (
@@ -122,9 +123,13 @@ func (p *pacer) sleep() {
 // note tells the user if sleeping between cycles has taken much of the time so far.
 func (p *pacer) note() {
 	env := p.heap.Env
-	if object.Nanos(env.Heap.Machine.Idled()/1000) <= env.Now()/4 {
-		env.Note("pacing", "")
+	switch much := object.Nanos(env.Heap.Machine.Idled()/1000) > env.Now()/4; {
+	case much == p.noted:
 		return
+	case much:
+		env.Note("pacing", "The pacer kept the program asleep between cycles for over a quarter of the time, as HotSpot's does to one that allocates so fast; pacing=false turns it off.")
+	default:
+		env.Note("pacing", "")
 	}
-	env.Note("pacing", "The pacer kept the program asleep between cycles for over a quarter of the time, as HotSpot's does to one that allocates so fast; pacing=false turns it off.")
+	p.noted = !p.noted
 }
