@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/machine"
@@ -199,6 +200,7 @@ func errorsOf(sizes []float64) *Errors {
 
 // profile returns base with the fitted prices.
 func (m *model) profile(base *sim.Profile, source string) (*sim.Profile, error) {
+	const scaled = "scaled with the fitted costs, from: "
 	p := *base
 	p.Name = "calibrated"
 	for _, w := range kinds() {
@@ -210,7 +212,7 @@ func (m *model) profile(base *sim.Profile, source string) (*sim.Profile, error) 
 		case finding == Determined:
 			*e.Cost = sim.Cost{Time: price, Measured: true, Source: "fitted to " + source}
 		case price != picos(e.Nanos()):
-			*e.Cost = sim.Cost{Time: price, Source: "scaled with the fitted costs, from: " + e.Source}
+			*e.Cost = sim.Cost{Time: price, Source: scaled + strings.TrimPrefix(e.Source, scaled)}
 		case e.Measured: // but on another runtime or machine than this one
 			e.Measured, e.Source = false, "carried over: "+e.Source
 		}

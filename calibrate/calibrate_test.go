@@ -97,6 +97,9 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 		{"format: gcsim-calibration/2\n" + oneRun, oneRow, "plan.yaml:1: format: gcsim-calibration/2 is newer"},
 		{"runs: []", oneRow, "plan.yaml:1: runs: there are 0"},
 		{change("  heap: 4x\n", ""), oneRow, `plan.yaml:2: the key "heap" is missing`},
+		{oneRun + "  elapsed: 0s\n", oneRow, "plan.yaml:7: elapsed: a time of 0"},
+		{oneRun + "  pause_total: 1ms\n", oneRow, "plan.yaml:2: give pauses or pause_total"},
+		{"within: 1\n" + oneRun, oneRow, "plan.yaml:1: within: the factor is above 1"},
 		{change("4x", "2x..4x"), oneRow, "plan.yaml:5: heap: give the one size"},
 		{change("4x", "1x"), oneRow, "plan.yaml:2: the simulated run does not finish (out-of-memory)"},
 		{change("4x", "1GiB"), oneRow, "plan.yaml:2: the real run has 1 pauses and the simulated one none"},
@@ -203,5 +206,33 @@ func TestOnePauseTooFewIsComparedAsASum(t *testing.T) {
 	check(t, err)
 	if len(r.Runs[0].Points) != 1 || r.Profile.Costs[heap.Pauses].Time != fixed || !strings.Contains(r.String(), "only their sums") {
 		t.Errorf("got\n%s", r)
+	}
+}
+
+func TestElapsedTimesRecoverASlowerMachine(t *testing.T) {
+	truth := sim.DefaultProfile()
+	for _, e := range truth.Entries() {
+		e.Time *= 2
+	}
+	plan := simulated(t, truth, "copying", "marksweep", "refcount")
+	for _, run := range plan.Runs {
+		tr, release, err := run.Build(t.Context())
+		check(t, err)
+		result, err := sim.Run(t.Context(), tr, sim.Config{Collector: run.Collector, Heap: 3 * tr.LiveBytesMax, Costs: truth, From: sim.FromStart})
+		release()
+		check(t, err)
+		run.Pauses, run.Elapsed = nil, object.Nanos(result.Metrics["total_ns"].Int())
+	}
+	for _, plan.Within = range []float64{0, 2} {
+		r, err := calibrate.Calibrate(t.Context(), plan, calibrate.Options{})
+		check(t, err)
+		for i, got := range r.Profile.Entries() {
+			if want := truth.Entries()[i]; math.Abs(got.Nanos()/want.Nanos()-1) > 0.05 {
+				t.Errorf("within %v: %s is %v ns, want %v", plan.Within, got.Name, got.Nanos(), want.Nanos())
+			}
+		}
+		if r.LeftOut != nil || r.ElapsedLeftOut.Worst > 0.02 {
+			t.Errorf("within %v:\n%s", plan.Within, r)
+		}
 	}
 }

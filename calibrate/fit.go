@@ -115,12 +115,30 @@ type fitter struct {
 	noise float64
 }
 
-// fit starts with every price free that some sample depends on. While any is in
-// doubt, it puts the most doubtful back to its base value, and fits the rest again.
+// fit finds the prices twice: with those that the data cannot determine at their base values, as for another
+// collector on the same machine, and with them scaled to the data's pace, as for another machine. The better fit wins.
 func fit(data *moments, base *sim.Profile, keep []machine.Work) *model {
-	f, m := fitter{moments: data}, &model{}
+	// Scaling has to explain the data clearly better, since it changes prices that nothing has measured.
+	const clearly = 0.5
+	prices := pricesOf(base)
+	scaled, pace := prices, math.Abs(data.pace(prices))
+	for w := range scaled {
+		if !slices.Contains(keep, machine.Work(w)) && pace > 0 {
+			scaled[w] = float64(picos(pace*scaled[w])) / 1000
+		}
+	}
+	plain, paced := fitAround(data, prices, keep), fitAround(data, scaled, keep)
+	if data.squaredError(paced.prices) < clearly*data.squaredError(plain.prices)-1e-9 {
+		return paced
+	}
+	return plain
+}
+
+// fitAround starts with every price free that some sample depends on. While any is in
+// doubt, it puts the most doubtful back to its base value, and fits the rest again.
+func fitAround(data *moments, base [works]float64, keep []machine.Work) *model {
+	f, m := fitter{moments: data, base: base}, &model{}
 	var free []int
-	f.base = pricesOf(base)
 	for w, stock := range pricesOf(sim.DefaultProfile()) {
 		f.expected[w] = cmp.Or(f.base[w], stock)
 		switch {

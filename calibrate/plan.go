@@ -167,6 +167,11 @@ func (r *reader) addRun(s settings) (err error) {
 	}
 	run := &Run{At: s.run.Position, Overhead: map[string]object.Nanos{}}
 	run.Elapsed, run.PauseTotal, run.Cores = s.run.Get("elapsed").Nanos(), s.run.Get("pause_total").Nanos(), int(s.get("cores").Int())
+	for _, key := range []string{"elapsed", "pause_total"} {
+		if n := s.run.Get(key); n != nil && n.Nanos() == 0 {
+			return n.Errorf("%s: a time of 0 says nothing of any cost; leave the key out", key)
+		}
+	}
 	switch logged := s.get("pauses") != nil; {
 	case !logged && run.Elapsed == 0 && run.PauseTotal == 0:
 		return s.run.Errorf("the key \"pauses\" is missing, in this run and at the top of the file, and the run has no elapsed or pause_total")

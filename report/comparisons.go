@@ -18,10 +18,8 @@ import (
 var throughputAxis = chart.Axis{Label: "throughput", Unit: chart.Share, Scale: chart.Linear, Most: 1}
 
 // overhead is GC time over the program's own time.
-func overhead(run *experiment.Run) float64 { return gcTime.read(run) / max(programTime(run), 1) }
-
-func programTime(run *experiment.Run) float64 {
-	return run.Metrics["mutator_ns"].Float() + run.Metrics["finalizer_ns"].Float()
+func overhead(run *experiment.Run) float64 {
+	return gcTime.read(run) / max(run.Metrics["mutator_ns"].Float(), 1)
 }
 
 func byHeap(y chart.Axis, read func(*experiment.Run) float64) func(*variant) *chart.Figure {

@@ -31,8 +31,8 @@ func (v *variant) idleness(run *experiment.Run) (word, reason string) {
 	case v.snapshot && 2*m["marked_objects"].Int() < m["live_objects_end"].Int():
 		return "heap not traced", fmt.Sprintf("it traced %d of the snapshot's %d live objects", m["marked_objects"].Int(), m["live_objects_end"].Int())
 	case m["collections"].IsNull() || m["collections"].Int() > 0:
-	// Reference counts free most garbage without a collection. Only they and timely hints free any.
-	case m["reclaim_delay_max_ns"].IsNull() || m["freed_bytes"].Int() < m["floating_bytes_end"].Int():
+	// Reference counts free most garbage without a collection. A lazy sweep after the label frees some too, but releases none one at a time.
+	case m["work.released_objects"].Int() == 0 || m["freed_bytes"].Int() < m["floating_bytes_end"].Int():
 		return "never collected", "the run is too short to need a collection in this heap; make it longer, or the heap smaller"
 	}
 	return "", ""

@@ -93,10 +93,10 @@ func TestNoCollectorWinsByNeverCollecting(t *testing.T) {
 	garbage := func(freed, left int) sim.Metrics {
 		return sim.Metrics{"freed_bytes": sim.Whole(freed), "floating_bytes_end": sim.Whole(left)}
 	}
-	frees := sim.Metrics{"reclaim_delay_max_ns": sim.Whole(5)}
+	frees := sim.Metrics{"work.released_objects": sim.Whole(5)}
 	text := printed(t, resultsOf(
 		measuredRun("roomy", 10, 0, counted(0, 0, 0), garbage(0, 900)),
-		measuredRun("warmed", 10, 0, counted(0, 0, 0), garbage(800, 100)), // all before the label
+		measuredRun("warmed", 10, 0, counted(0, 0, 0), garbage(800, 100), sim.Metrics{"reclaim_delay_max_ns": sim.Whole(5)}), // by a collection before the label
 		measuredRun("hinted", 10, 0, counted(0, 0, 0), garbage(10, 890), frees),
 		measuredRun("counting", 50_000, 0, counted(0, 0, 0), garbage(890, 10), frees),
 		measuredRun("tracing", 90_000, 700, counted(3, 0, 0), garbage(800, 100), frees),

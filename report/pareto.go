@@ -65,7 +65,7 @@ func plainName(m sim.Metric) string {
 	if i := slices.IndexFunc(contests, func(c measure) bool { return c.Name == m.Name }); i >= 0 {
 		return contests[i].title
 	}
-	return strings.NewReplacer("heap_bytes", "heap size", "_", " ").Replace(strings.TrimSuffix(m.Name, "_ns"))
+	return strings.NewReplacer("heap_bytes", "heap size", "work.", "", "phase.", "phase ", "_", " ").Replace(strings.TrimSuffix(m.Name, "_ns"))
 }
 
 // stylesOf gives each point its collector's colour, and a marker that no other of that colour has.

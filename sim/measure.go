@@ -106,7 +106,7 @@ func (s *statistics) measureTime(r *Result) {
 	m["paced_ns"] = Whole(nanos(now.idled - then.idled))
 	m["cpu_ns"] = Whole(total + nanos(now.background-then.background))
 	if m["throughput"] = Fraction(1); total > 0 {
-		m["throughput"] = Fraction(float64(mutator+finalizer) / float64(total))
+		m["throughput"] = Fraction(float64(mutator) / float64(total))
 	}
 	durations := make([]object.Nanos, len(r.Pauses))
 	var paused object.Nanos

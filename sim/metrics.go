@@ -73,7 +73,7 @@ var declared = []Metric{
 	{"total_ns", "time", Nanos, Lower, "elapsed time, with the program's waiting for memory"},
 	{"paced_ns", "time", Nanos, Lower, "time in which a pacer kept the program asleep and no thread worked"},
 	{"cpu_ns", "time", Nanos, Lower, "time on all cores: the program's and the collector's"},
-	{"throughput", "time", Ratio, Higher, "mutator and finalizer time over elapsed time"},
+	{"throughput", "time", Ratio, Higher, "the program's own time over elapsed time, so it ranks collectors as total_ns does"},
 	{"mmu_1ms", "latency", Ratio, Higher, "the program's least share of any 1 ms"},
 	{"mmu_10ms", "latency", Ratio, Higher, "the program's least share of any 10 ms"},
 	{"mmu_100ms", "latency", Ratio, Higher, "the program's least share of any 100 ms"},

@@ -113,6 +113,9 @@ func parseProfile(base Profile, name string, text []byte) (*Profile, error) {
 		}
 		*map[string]*int64{"l1": &p.Caches.L1, "l2": &p.Caches.L2, "l3": &p.Caches.L3}[n.Key] = int64(n.Bytes())
 	}
+	if c := p.Caches; c.L1 > c.L2 || c.L2 > c.L3 {
+		return nil, root.Get("caches").Errorf("caches: each level is at least as large as the one before, and these are %s, %s and %s", object.Bytes(c.L1), object.Bytes(c.L2), object.Bytes(c.L3))
+	}
 	if n := root.Get("pause_threshold"); n != nil {
 		if p.PauseThreshold = n.Nanos(); p.PauseThreshold > 1000*object.Second {
 			return nil, n.Errorf("pause_threshold: the most is 1000 s")

@@ -48,8 +48,6 @@ func (c *collector) Step() {
 	if c.clock.stopped {
 		c.clock.resume(&c.heap.Machine)
 		c.cycle.marker.Idle(c.clock.since)
-		// Stopping and restarting the threads takes half as many steps again. A GC log leaves those out of the pause.
-		c.heap.Machine.Wait(heap.HandOffs, c.steps()/2)
 	}
 	cards, green := c.pool.Cards, c.greenZone()
 	for cards.Queued() > redZone*green {

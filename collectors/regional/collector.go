@@ -104,18 +104,19 @@ func leastRegion(h *heap.Heap) object.Bytes {
 	return heap.Scaled(h.Limit(), maxRegions/2, min(h.BlockSize(), 256), heap.MaxLimit)
 }
 
-// noteTarget tells the user if no pause can be as short as the option asks.
+// noteTarget tells the user if the option leaves a pause less time for its work than stopping takes.
 func (c *collector) noteTarget() {
-	if target, least := c.env.Options.Time("pause"), c.fixedTime(); c.target() <= least {
-		c.env.Note("pause", "The pause target of %s cannot be met: stopping the program takes %s.", target, object.Nanos(least/1000))
+	if target, least := c.env.Options.Time("pause"), c.fixedTime(); c.target() < 2*least {
+		c.env.Note("pause", "The pause target of %s cannot be met: stopping the program alone takes %s.", target, object.Nanos(least/1000))
 	}
 }
 
 // steps returns how many times a pause hands work to other threads. One of G1's does so to prepare, to merge
 // cards, to copy, to clear weak references, and four times to tidy up; a remark or a full one about as often.
+// Stopping and restarting the program and the concurrent threads takes four more.
 func (c *collector) steps() int64 {
 	if c.heap.Machine.Threads() > 1 {
-		return 8
+		return 12
 	}
 	return 0
 }

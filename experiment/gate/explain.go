@@ -86,14 +86,17 @@ func (c *comparison) changes() []string {
 
 func changedCosts(base, now experiment.Costs) (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(now.Prices)) {
-		if was, is := base.Prices[name].Nanos, now.Prices[name].Nanos; was != is {
-			names = append(names, fmt.Sprintf("%s %v -> %v ns", name, was, is))
+		is := now.Prices[name].Nanos
+		if was, known := base.Prices[name]; !known {
+			names = append(names, name+" is new")
+		} else if was.Nanos != is {
+			names = append(names, fmt.Sprintf("%s %v -> %v ns", name, was.Nanos, is))
 		}
 	}
 	if was, is := base.PauseThreshold, now.PauseThreshold; was != is {
 		names = append(names, fmt.Sprintf("pause_threshold %s -> %s", was, is))
 	}
-	if was, is := base.Caches, now.Caches; was != is {
+	if was, is := base.Caches, now.Caches; was != is && was[0] != 0 {
 		names = append(names, fmt.Sprintf("caches %v -> %v", was, is))
 	}
 	return names
