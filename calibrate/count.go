@@ -28,7 +28,7 @@ type countedPause struct {
 func (r *Run) countPauses(ctx context.Context, t *trace.Trace, c sim.Config) (pauses []countedPause, final *countedPause, err error) {
 	err = replay(t, c, func(s *sim.Replay) (err error) {
 		if pauses, err = countBetweenCollections(ctx, s); err == nil && r.Final != nil && s.Result().Status == sim.OK {
-			final, err = countFinal(s, c.Costs)
+			final, err = countFinal(s)
 		}
 		return err
 	})
@@ -38,7 +38,7 @@ func (r *Run) countPauses(ctx context.Context, t *trace.Trace, c sim.Config) (pa
 	}
 	return pauses, final, replay(t, c, func(s *sim.Replay) error {
 		for i := range pauses {
-			if err := pauses[i].recount(ctx, s, c.Costs); err != nil {
+			if err := pauses[i].recount(ctx, s); err != nil {
 				return err
 			}
 		}
@@ -86,9 +86,19 @@ func replay(t *trace.Trace, c sim.Config, drive func(*sim.Replay) error) error {
 	}
 }
 
-// workSince returns what a run has done since it had these counts.
+// ownWork returns the collector's work so far on the program's core. The rest took none of a pause's time.
+func ownWork(r *sim.Replay) machine.Counts {
+	m := &r.Heap().Machine
+	counts := *m.Counts()
+	for w, n := range m.Shares().Offloaded {
+		counts[w] -= n
+	}
+	return counts
+}
+
+// workSince returns what a run has done since ownWork gave these counts.
 func workSince(r *sim.Replay, before machine.Counts) (work [works]float64) {
-	for w, n := range r.Heap().Machine.Counts() {
+	for w, n := range ownWork(r) {
 		work[w] = float64(n - before[w])
 	}
 	return work
@@ -98,7 +108,7 @@ func workSince(r *sim.Replay, before machine.Counts) (work [works]float64) {
 func countBetweenCollections(ctx context.Context, r *sim.Replay) ([]countedPause, error) {
 	byEvent := map[int64][works]float64{}
 	for !r.Done() {
-		before := *r.Heap().Machine.Counts()
+		before := ownWork(r)
 		if err := r.Advance(ctx, sim.Stop{Collection: true}); err != nil {
 			return nil, err
 		}
@@ -120,15 +130,15 @@ func countBetweenCollections(ctx context.Context, r *sim.Replay) ([]countedPause
 }
 
 // countFinal collects all of an ended run's heap. It returns nil if that makes no pause.
-func countFinal(r *sim.Replay, costs *sim.Profile) (*countedPause, error) {
-	before := *r.Heap().Machine.Counts()
+func countFinal(r *sim.Replay) (*countedPause, error) {
+	before := ownWork(r)
 	_, err := r.Do(func(rt *collectors.Runtime) { rt.Collect(collectors.Complete) })
 	work, pauses := workSince(r, before), r.Result().Pauses
 	if work[heap.Pauses] == 0 {
 		return nil, err
 	}
 	p := &countedPause{Pause: pauses[len(pauses)-1]}
-	p.setWork(work, costs)
+	p.setWork(work)
 	return p, err
 }
 
@@ -146,28 +156,20 @@ func (p *countedPause) explained(costs *sim.Profile) bool {
 }
 
 // recount counts the work of the pause's own event, which must be ahead of r.
-func (p *countedPause) recount(ctx context.Context, r *sim.Replay, costs *sim.Profile) error {
+func (p *countedPause) recount(ctx context.Context, r *sim.Replay) error {
 	if r.Event() < p.Event-1 {
 		if err := r.Advance(ctx, sim.Stop{Event: p.Event - 1}); err != nil {
 			return err
 		}
 	}
-	before := *r.Heap().Machine.Counts()
+	before := ownWork(r)
 	err := r.Advance(ctx, sim.Stop{Event: p.Event})
-	p.setWork(workSince(r, before), costs)
+	p.setWork(workSince(r, before))
 	return err
 }
 
 // setWork takes the work of the pause's event.
-func (p *countedPause) setWork(work [works]float64, costs *sim.Profile) {
+func (p *countedPause) setWork(work [works]float64) {
 	p.work = work
-	p.work[heap.ZeroedBytes], p.work[heap.Pauses] = 0, 0 // zeroing is never part of a pause
-	// Where other threads did some of the work, only the program's share was the pause.
-	if all := p.price(costs); all > 0 {
-		share := min(max(float64(p.Duration)-costs.Costs[heap.Pauses].Nanos(), 0)/all, 1)
-		for w := range p.work {
-			p.work[w] *= share
-		}
-	}
-	p.work[heap.Pauses] = 1
+	p.work[heap.ZeroedBytes] = 0 // zeroing is never part of a pause
 }

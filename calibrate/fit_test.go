@@ -31,6 +31,7 @@ func synthetic(n int) *moments {
 
 func TestFitFindsWhatItCanAndWorksAroundTheRest(t *testing.T) {
 	base := sim.DefaultProfile()
+	base.Costs[heap.MarkedObjects].Time, base.Costs[heap.CopiedObjects].Time = 7000, 2000
 	m := fit(synthetic(200), base, nil)
 	copying := base.Costs[heap.CopiedObjects].Nanos()
 	for w, want := range map[machine.Work]struct {

@@ -53,7 +53,9 @@ func (r *Run) pair(counted []countedPause, final *countedPause) (observation, er
 			group[i].work = twins[i].work
 		}
 		o.pauses = append(o.pauses, group...)
-		group[0].work[heap.Pauses] = float64(perSample) // the real time holds a fixed cost for each real pause
+		if perSample > 1 && kind != inline {
+			group[0].work[heap.Pauses] = float64(perSample) // the real time holds a fixed cost for each real pause
+		}
 		// A clock too coarse to see a pause says nothing of its relative error.
 		if timed := slices.DeleteFunc(group, func(s sample) bool { return s.time == 0 }); len(timed) > 0 {
 			o.groups = append(o.groups, timed)
