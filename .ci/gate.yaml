@@ -2,7 +2,7 @@
 #   go run ./cmd/gcsim check .ci/gate.yaml --baseline .ci/baseline.json --update --no-report
 format: gcsim-study/1
 workloads: [gcbench, server, animation]
-collectors: [marksweep, copying, generational, refcount, markcompact, immix, concurrent, regional, serial, parallel, g1, go]
+collectors: [marksweep, copying, generational, refcount, markcompact, immix, concurrent, regional, serial, parallel, g1, go, lxr, shenandoah, zgc]
 heap: 4x
 set:
   gcbench.depth: 12

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -16,7 +17,6 @@ var hinted = []struct {
 }{
 	{"tardy", []string{"trees=4", "jobs=1000"}},
 	{"immortal", []string{"trees=4", "jobs=1000"}},
-	{"keystone", []string{"count=300", "jobs=1000"}},
 	{"timely", []string{"requests=300"}},
 	{"config", []string{"reloads=1", "traffic=16MiB"}},
 	{"document", []string{"paragraphs=200", "edits=1500"}},
@@ -61,6 +61,16 @@ func TestAdviceRecoversTheGainOfStrippedHints(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// At the stock prices, keystones save too little to be proposed.
+func TestKeystonesAreProposedWhereTheTestsThatTheySaveAreDear(t *testing.T) {
+	g := gridOf(stock(t, "keystone"), "count=300", "jobs=1000")
+	g.Ignores, g.Costs = []object.Hints{object.AllHints}, sim.DefaultProfile()
+	g.Costs.Costs[heap.VisitedTests].Time *= 20
+	if got := proposed(adviceFor(t, g)); !slices.Contains(got, "+keystone Record") {
+		t.Error(got)
 	}
 }
 

@@ -143,7 +143,8 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 func simulated(t *testing.T, truth *sim.Profile, collectors ...string) *calibrate.Plan {
 	text := "pauses: log.csv\nruns:\n"
 	for _, c := range collectors {
-		for _, w := range []string{"bintrees, set: {depth: 11}", "table, set: {slots: 8000, updates: 30000}", "queue, set: {items: 30000, length: 3000}"} {
+		// Any three of these differ in the size of their objects, which tells bytes from objects.
+		for _, w := range []string{"bintrees, set: {depth: 11}", "gcbench, set: {depth: 10}", "table, set: {slots: 8000, updates: 30000}", "queue, set: {items: 30000, length: 3000}"} {
 			text += fmt.Sprintf("- {workload: %s, collector: %q, heap: 3x}\n", w, c)
 		}
 	}

@@ -73,7 +73,7 @@ func (r *Result) costsText() string {
 		case Determined:
 			fitted.Add(name, price, nanosText(v.Spread))
 		case Collinear:
-			held.Add(name, price, "cannot be told apart from "+strings.Join(namesOf(v.With), ", "))
+			held.Add(name, price, "inseparable from "+strings.Join(namesOf(v.With), ", "))
 		case Slight:
 			held.Add(name, price, "too little of this work to show")
 		case Kept:

@@ -15,10 +15,11 @@ type Lane struct {
 	Space Space
 	// Below bounds the size of an object, and Until what Allocated may rise to. Both are exclusive.
 	Below, Until object.Bytes
-	// Stores is how many stores the answer is sure to outlast.
+	// Stores is how many stores the program may make before the collector must be asked again.
 	Stores int
-	// Counted lets the lane serve a collector whose own barriers hear of every store. It promises
-	// that they read no Ledger, and request a safepoint only at an event at which some object dies.
+	// Counted is for a collector whose barriers run at every store, as in reference counting. Such a
+	// collector gets bulk allocation only if it sets this, and so promises two things: its barriers
+	// read no Ledger, and they request a safepoint only at an event at which some object dies.
 	Counted bool
 	// Made, if set, hears of the objects.
 	Made func([]Ref)

@@ -20,7 +20,7 @@ type Config struct {
 	Hints object.Hints
 	// Objects and Slots guess how many will be unfreed at once, to size the host's tables.
 	Objects, Slots int
-	// Freeing is told of an object just before it goes, if it is Finalizable or is gone already.
+	// Freeing is called just before a Finalizable object is freed, and on a second free of any object.
 	Freeing func(Ref)
 	// Freed is told of all objects just after they go, some at a time, with the sum of their sizes.
 	Freed func([]Ref, object.Bytes)

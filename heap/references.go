@@ -5,22 +5,6 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// The work of moving objects beside the program.
-var (
-	LoadBarriers = machine.Register(machine.Counter{
-		Name: "load_barriers", Phase: "barriers", Help: "loads that a barrier tested", Price: 300,
-	})
-	SlowLoads = machine.Register(machine.Counter{
-		Name: "slow_loads", Phase: "barriers", Help: "loads that failed that test, and called the barrier's slow path", Price: 5000,
-	})
-	HealedReferences = machine.Register(machine.Counter{
-		Name: "healed_references", Phase: "copying", Help: "references given a new address or colour beside the program, which takes an atomic instruction", Price: 4000,
-	})
-	ForwardingProbes = machine.Register(machine.Counter{
-		Name: "forwarding_probes", Phase: "copying", Help: "entries put in a forwarding table, or looked up there", Price: 4000,
-	})
-)
-
 // References records the address that each slot and root would really hold, as a Ref does not change when
 // its object moves. After a move they are stale until updated. The Tracer updates those that it reads, and
 // Compact, Tidy and Relocate all that refer to what they move. Whoever else moves an object calls Update.

@@ -93,7 +93,8 @@ func (b *Boundary) write(s Slot, _, value Ref) {
 	}
 }
 
-// Keep remembers a slot if it crosses the boundary. A Tracer that moves objects needs it as Scanned.
+// Keep remembers a slot if it crosses the boundary. Make it the Scanned of a Tracer
+// whose survivors may stay young, as an object that it promotes may then refer to one of them.
 func (b *Boundary) Keep(s Slot, target Ref) {
 	switch g := b.heap.GenerationOf(s.Holder); {
 	case min(g, b.oldest) <= b.heap.GenerationOf(target):

@@ -20,8 +20,9 @@ const (
 // A Tracer finds what is reachable. It serves marking, copying, and marking a
 // little at a time: condemn some spaces, give it roots, and drain it.
 //
-// No other object refers to a keystone's members, so marking skips their visited
-// test, and scans twice the few that a root reached first. Evacuation cannot skip it.
+// Only a keystone refers to its members, so marking does not test whether it has visited them.
+// A member that a root reached first is therefore scanned twice. Evacuation still makes the test,
+// as such a member has been moved already.
 type Tracer struct {
 	heap *Heap
 	// Move evacuates an object that holder refers to (0 for a root), by placing

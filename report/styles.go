@@ -28,6 +28,9 @@ var palette = []struct {
 	{"parallel", chart.Style{Color: chart.RGB(0x664411), Marker: chart.Wedge, Hollow: true, Dashes: []vg.Length{6, 1.5, 1.2, 1.5}}},
 	{"g1", chart.Style{Color: chart.RGB(0xaa4499), Marker: chart.Square, Dashes: []vg.Length{2.5, 1.5}}},
 	{"go", chart.Style{Color: chart.RGB(0x44aa99), Marker: chart.Circle, Dashes: []vg.Length{6, 1.5, 1.2, 1.5}}},
+	{"lxr", chart.Style{Color: chart.RGB(0x117733), Marker: chart.Diamond, Dashes: []vg.Length{5, 1.5}}},
+	{"shenandoah", chart.Style{Color: chart.RGB(0xcc6677), Marker: chart.Triangle, Dashes: []vg.Length{2.5, 1.5}}},
+	{"zgc", chart.Style{Color: chart.RGB(0x6699cc), Marker: chart.Wedge, Hollow: true}},
 	{"nogc", chart.Style{Color: chart.RGB(0x999999), Marker: chart.Wedge, Dashes: []vg.Length{1.2, 1.5}}},
 	{"ideal", chart.Style{Color: chart.RGB(0x000000), Marker: chart.Diamond, Dashes: []vg.Length{1.2, 1.5}}},
 }

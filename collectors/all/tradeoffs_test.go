@@ -114,7 +114,7 @@ func TestThreadsShortenPausesOnlyAsFarAsTheGraphAllows(t *testing.T) {
 	tree, list := build(t, fmt.Sprintf(shape, "shape: tree, depth: 16")), build(t, fmt.Sprintf(shape, "shape: list, length: 131071"))
 	for _, name := range realCollectors() {
 		gain := func(tr *trace.Trace) float64 {
-			one, eight := run(t, tr, name, times(tr, 10)), run(t, tr, name+":threads=8", sim.Config{Heap: 10 * tr.LiveBytesMax, Cores: 8})
+			one, eight := run(t, tr, name+":threads=1", times(tr, 10)), run(t, tr, name+":threads=8", sim.Config{Heap: 10 * tr.LiveBytesMax, Cores: 8})
 			if eight("gc_total_ns") < 0.9*one("gc_total_ns") {
 				t.Errorf("%s: threads lessen the work itself", name)
 			}

@@ -35,6 +35,13 @@ var hardCases = []testCase{
 		p.do("collect generation=0")
 		s.run(p).wantFinalized(0, array, young)
 	}},
+	{"a large array holds a young object while allocation fills the nursery", traceAllRoots, func(s *subject) {
+		p := newProgram()
+		array := p.new("Node a size=16KiB slots=100")
+		young := p.new("Closer %d.0", array)
+		p.churn(3 * caseHeap)
+		s.run(p).wantFinalized(0, array, young)
+	}},
 	{"young collections spare a rooted object in every space", sweepOnlyTraced, func(s *subject) {
 		p := newProgram()
 		ids := []int64{p.new("Closer a")}

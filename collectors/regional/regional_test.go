@@ -25,7 +25,8 @@ func TestRegionalKeepsItsPauseTarget(t *testing.T) {
 	for name, text := range map[string]string{"server": "server", "tables": tables} {
 		tr := scenario(t, text)
 		for _, times := range []object.Bytes{3, 6} {
-			r := finish(t, tr, "regional:pause=2ms", sim.Config{Heap: times * tr.LiveBytesMax})
+			// The tables do no work of their own, so their share of lost time would pass for thrashing.
+			r := finish(t, tr, "regional:pause=2ms", sim.Config{Heap: times * tr.LiveBytesMax, Thrashing: 1e6})
 			longest := object.Nanos(r.count("pause_max_ns"))
 			// Pauses far below the target would keep it too, at the cost of many more.
 			if longest > 2*object.Millisecond || longest < 500*object.Microsecond {

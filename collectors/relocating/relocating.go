@@ -11,14 +11,8 @@ import (
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/heap"
-	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
-
-// Stalls counts the times that the program waited for the collector. The waiting itself is in no counter.
-var Stalls = machine.Register(machine.Counter{
-	Name: "allocation_stalls", Phase: "allocation", Help: "times that an allocation waited for a concurrent collector, which is lost time but no pause",
-})
 
 // A Heap is a heap of pages. It implements the allocating half of a collector.
 type Heap struct {

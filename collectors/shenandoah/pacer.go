@@ -2,6 +2,7 @@ package shenandoah
 
 import (
 	"github.com/gcsim-project/gcsim/collectors/relocating"
+	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -93,7 +94,7 @@ func (p *pacer) charge(ahead object.Bytes) {
 	if bytes <= 0 || p.budget >= 0 || p.asleep || h.Env.Restrained || !h.Env.Options.Switch("pacing") {
 		return
 	}
-	h.Env.Heap.Count(relocating.Stalls, 1)
+	h.Env.Heap.Count(heap.AllocationStalls, 1)
 	p.asleep, p.deadline = true, h.Env.Now()+scaled(h.Env.Options.Time("max-delay"), p.scale)
 	p.setAlarm()
 }

@@ -209,7 +209,7 @@ func (c *collector) Collect(depth collectors.Depth) {
 	c.Threads.CatchUp(c.work)
 	served := func() bool { return depth == collectors.Usual && c.Wanted > 0 && c.heap.Uncommitted() >= c.Wanted }
 	if c.Wanted > 0 {
-		c.heap.Count(relocating.Stalls, 1)
+		c.heap.Count(heap.AllocationStalls, 1)
 		if c.Env.Restrained { // only a pause counts as breaking no-delay
 			c.Threads.Pause(stall)
 		}

@@ -54,3 +54,8 @@ costs:
   address_lookups: {time: 40ns, source: "count the live words of a block in two bitmaps"}
   runtime_objects: {time: 40ns, source: "marking an object that is seldom in cache"}
   hand_offs: {time: 40us, source: "wake a sleeping thread, and wait for it"}
+  load_barriers: {time: 0.3ns, source: "a test and a branch"}
+  slow_loads: {time: 5ns, source: "a call into the runtime"}
+  healed_references: {time: 4ns, source: "an uncontended locked instruction"}
+  forwarding_probes: {time: 4ns, source: "a hash, and a compare in cache"}
+  allocation_stalls: {time: 20ns, source: "take a lock, and queue a request"}
