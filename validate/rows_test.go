@@ -41,7 +41,9 @@ func TestRowsAreSelectedByEitherName(t *testing.T) {
 }
 
 func TestAReplayMakesTheRealCollectionsUnderTheCostsGiven(t *testing.T) {
-	rows := filter(Rows(), func(r Row) bool { return r.Workload == "twins/buffers" && r.Collector == "bdw" && r.Heap == 120*object.MiB })
+	rows := filter(Rows(), func(r Row) bool {
+		return r.Workload == "twins/buffers" && r.Collector == "bdw" && r.Heap == 120*object.MiB
+	})
 	costs := sim.DefaultProfile()
 	costs.Name, costs.Event.Time = "slow", 1e9 // a millisecond for each of 320,001 events
 	r, err := Replay(t.Context(), &experiment.Runner{}, all.Collectors(), rows, costs)
