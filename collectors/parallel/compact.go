@@ -20,7 +20,7 @@ func (c *collector) compact(requested bool) {
 		if maximal := c.schedule.next(requested || old.total+young > old.capacity); !maximal {
 			prefix = old.densePrefix()
 		}
-		c.countLookups(old, prefix)
+		c.countLookups(old, young, prefix)
 		h.Compact(c.spaces(), c.slider(prefix))
 
 		c.boundary.Rebuild()
@@ -62,7 +62,7 @@ func (c *collector) summarize() (old *summary, young object.Bytes) {
 
 // countLookups charges for finding new addresses, which no header holds. In the dense prefix, or in a
 // region without garbage, one addition does it. Elsewhere it takes a walk through the mark bits.
-func (c *collector) countLookups(old *summary, prefix object.Bytes) {
+func (c *collector) countLookups(old *summary, young, prefix object.Bytes) {
 	h := c.heap
 	var lookups int64
 	c.eachMarked(func(r heap.Ref, _ *heap.Object) {
@@ -79,7 +79,7 @@ func (c *collector) countLookups(old *summary, prefix object.Bytes) {
 		}
 	})
 	// Threads take a region each, whatever the shape of the graph.
-	defer h.Machine.Divide(h.Machine.Spent(), len(old.live)+1)
+	defer h.Machine.Divide(h.Machine.Spent(), len(old.live)+int(young/c.layout.Grain)+1)
 	h.Count(heap.AddressLookups, lookups)
 }
 

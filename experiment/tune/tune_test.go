@@ -179,11 +179,13 @@ func BenchmarkAgainstAnExhaustiveGrid(b *testing.B) {
 		runner := &experiment.Runner{Store: must(experiment.OpenStore(b.TempDir()))}
 		for _, g := range []Goal{goal("throughput", "pause_max_ns=2ms"), goal("gc_total_ns"), goal("heap_bytes", "throughput=60%")} {
 			b.Run(c.workload+"/"+g.Metric.Name, func(b *testing.B) {
-				q := Question{Grid: grid(b, c.workload, c.small), Goal: g, Runs: 100}
+				// With every collector, the grid would be too large to exhaust.
+				some := strings.Fields("marksweep copying generational refcount markcompact immix concurrent regional")
+				q := Question{Grid: grid(b, c.workload, c.small, some...), Goal: g, Runs: 100}
 				q.Grid.Heaps = must(experiment.ParseHeaps("1.2x..4x/4"))
-				// Open, these two would make the grid ten times as large.
+				// Open, these four would make the grid forty times as large.
 				i := slices.IndexFunc(q.Grid.Collectors, func(c collectors.Spec) bool { return c.Text == "generational" })
-				q.Grid.Collectors[i] = must(all.Collectors().Parse("generational:barrier=cards:tenure=2"))
+				q.Grid.Collectors[i] = must(all.Collectors().Parse("generational:barrier=cards:tenure=2:flexible=false:order=breadth"))
 				best, size := exhaust(b, runner, q)
 				var gaps []float64
 				for b.Loop() {
