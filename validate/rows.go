@@ -131,7 +131,7 @@ func leftOut(rows []Row) []string {
 		why     string
 		applies func(Row) bool
 	}{
-		{"gcsim has no such collector", func(r Row) bool { return r.StandIn == "" }},
+		{"they are not scored", func(r Row) bool { return r.StandIn == "" }},
 		{"the real collector did not finish", func(r Row) bool { return r.StandIn != "" && r.Failed }},
 	} {
 		if out := filter(rows, reason.applies); len(out) > 0 {

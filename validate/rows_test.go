@@ -32,7 +32,7 @@ func TestRowsAreSelectedByEitherName(t *testing.T) {
 	}
 	for _, c := range [][3]string{
 		{"twins/bufers", "g1", `did you mean "twins/buffers"`}, {"queue", "", "unknown measured collector"},
-		{"queue", "zgc", "gcsim has no such collector"}, {"queue", "genmmc", "did not finish"},
+		{"queue", "zgc", "they are not scored"}, {"queue", "genmmc", "did not finish"},
 	} {
 		if _, err := Select(c[:1], c[1:2]); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%q: got %v", c, err)
