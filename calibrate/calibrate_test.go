@@ -139,6 +139,17 @@ func TestMistakesAreNamedAtTheirLine(t *testing.T) {
 	}
 }
 
+// replayed returns the result of a run at three times its live bytes, under a profile.
+func replayed(t *testing.T, run *calibrate.Run, truth *sim.Profile) *sim.Result {
+	t.Helper()
+	tr, release, err := run.Build(t.Context())
+	check(t, err)
+	defer release()
+	result, err := sim.Run(t.Context(), tr, sim.Config{Collector: run.Collector, Heap: 3 * tr.LiveBytesMax, Costs: truth, From: sim.FromStart})
+	check(t, err)
+	return result
+}
+
 // simulated returns a plan of small runs, whose real pauses are gcsim's own under a profile.
 func simulated(t *testing.T, truth *sim.Profile, collectors ...string) *calibrate.Plan {
 	text := "pauses: log.csv\nruns:\n"
@@ -150,11 +161,7 @@ func simulated(t *testing.T, truth *sim.Profile, collectors ...string) *calibrat
 	}
 	plan := read(t, save(t, text, oneRow))
 	for _, run := range plan.Runs {
-		tr, release, err := run.Build(t.Context())
-		check(t, err)
-		result, err := sim.Run(t.Context(), tr, sim.Config{Collector: run.Collector, Heap: 3 * tr.LiveBytesMax, Costs: truth, From: sim.FromStart})
-		release()
-		check(t, err)
+		result := replayed(t, run, truth)
 		run.Pauses = nil
 		for _, p := range result.Pauses {
 			run.Pauses = append(run.Pauses, calibrate.Pause{Kind: string(p.Kind), Time: p.Duration})
@@ -217,11 +224,7 @@ func TestElapsedTimesRecoverASlowerMachine(t *testing.T) {
 	}
 	plan := simulated(t, truth, "copying", "marksweep", "refcount")
 	for _, run := range plan.Runs {
-		tr, release, err := run.Build(t.Context())
-		check(t, err)
-		result, err := sim.Run(t.Context(), tr, sim.Config{Collector: run.Collector, Heap: 3 * tr.LiveBytesMax, Costs: truth, From: sim.FromStart})
-		release()
-		check(t, err)
+		result := replayed(t, run, truth)
 		run.Pauses, run.Elapsed = nil, object.Nanos(result.Metrics["total_ns"].Int())
 	}
 	for _, plan.Within = range []float64{0, 2} {
