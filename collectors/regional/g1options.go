@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/collectors/hotspot"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -48,9 +49,8 @@ func createG1(env *collectors.Env) (collectors.Collector, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A JVM's own objects fill most of 1 MiB. Where regions shrink, so do they.
-	const jvmObjects = 20_000
-	c.policy, c.ownObjects = newG1(c), int64(jvmObjects*min(g1RegionSize(env.Heap.Limit()), object.MiB)/object.MiB)
+	// Where regions shrink, so do the JVM's own objects.
+	c.policy, c.ownObjects = newG1(c), int64(hotspot.OwnObjects*min(g1RegionSize(env.Heap.Limit()), object.MiB)/object.MiB)
 	c.Retune()
 	return c, nil
 }

@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"github.com/gcsim-project/gcsim/collectors"
+	"github.com/gcsim-project/gcsim/collectors/hotspot"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -41,12 +42,10 @@ type Heap struct {
 
 // New makes a heap. Scale is 1, or the factor by which its pages are smaller than HotSpot's least.
 func New(env *collectors.Env, marker *heap.Snapshot, l Layout, scale float64) *Heap {
-	// A JVM's own objects fill most of 1 MiB. They take no heap here, but lengthen each cycle.
-	const jvmObjects = 20_000
 	h := env.Heap
 	c := &Heap{
 		pages: pages{Layout: l, heap: h}, Env: env, Marker: marker, References: heap.TrackReferences(h),
-		Threads: Threads{env: env, marker: marker}, tardy: heap.NewAnnex(h, object.MaxSize), stepAt: math.MaxInt64, ownObjects: int64(jvmObjects * scale),
+		Threads: Threads{env: env, marker: marker}, tardy: heap.NewAnnex(h, object.MaxSize), stepAt: math.MaxInt64, ownObjects: int64(hotspot.OwnObjects * scale),
 	}
 	c.References.Concurrent = true
 	return c
