@@ -16,6 +16,8 @@ import (
 	"github.com/gcsim-project/gcsim/input"
 )
 
+const module = "github.com/gcsim-project/gcsim"
+
 // version is set by the linker in a release.
 var version string
 
@@ -23,7 +25,7 @@ var version string
 func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == "github.com/gcsim-project/gcsim" && m.Version != "" {
+			if m.Path == module && m.Version != "" {
 				return m.Version
 			}
 		}
@@ -32,6 +34,28 @@ func Version() string {
 		return "(devel)"
 	}
 	return version
+}
+
+// Commit returns the commit that gcsim was built from, with "+dirty" if files were
+// changed since. It is empty if Go recorded none, as under -buildvcs=false.
+func Commit() string {
+	info, _ := debug.ReadBuildInfo()
+	return commitOf(info)
+}
+
+func commitOf(info *debug.BuildInfo) string {
+	if info == nil || info.Main.Path != module { // a plug-in's program has its own commit
+		return ""
+	}
+	var commit, dirty string
+	for _, s := range info.Settings {
+		if s.Key == "vcs.revision" {
+			commit = s.Value
+		} else if s.Key == "vcs.modified" && s.Value == "true" {
+			dirty = "+dirty"
+		}
+	}
+	return commit + dirty
 }
 
 // buildDigest tells this program from every other build. A version would not:

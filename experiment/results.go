@@ -18,6 +18,10 @@ const ResultsFormat = "gcsim-results/1"
 type Results struct {
 	Format  string `json:"format"`
 	Version string `json:"gcsim_version"`
+	// Commit is that of gcsim's source, if the build recorded it.
+	Commit string `json:"gcsim_commit,omitempty"`
+	// About is what the study says that it is for.
+	About string `json:"about,omitempty"`
 	// Command repeats the runs, in a shell.
 	Command string `json:"command"`
 	// Costs holds each cost profile that a run names.
@@ -112,6 +116,8 @@ type Run struct {
 	Series  *Series     `json:"series,omitempty"`
 	// Turnover serves searches, and is not saved with results.
 	Turnover Turnover `json:"-"`
+	// Alias, if set, is what a report calls the collector. It is not saved either.
+	Alias string `json:"-"`
 }
 
 // Label names the run in one line, and tells it from the others of its grid.

@@ -25,8 +25,16 @@ type Options struct {
 	Plots []string
 	// Exports lists further files to write, from Exports.
 	Exports []string
+	// Inputs lists the files that the runs name, workloads first, so that the page's commands work from any folder.
+	Inputs []Input
 	// Jobs is how many figures are drawn at once; 0 is one for each core.
 	Jobs int
+}
+
+// An Input is a file by the name that results give it, and the folder that the name starts from.
+type Input struct {
+	Name   string `json:"name"`
+	Folder string `json:"folder"` // empty for the current one
 }
 
 const (
