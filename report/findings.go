@@ -86,11 +86,12 @@ func (at *setting) verdict(m measure) string {
 		return fmt.Sprintf("%s wins with %s%s; next is %s with %s, %s", best.collector.name, best.quote(m), best.cpuCost(),
 			next.collector.name, next.quote(m), relative(next.estimate(m).mean, best.estimate(m).mean))
 	}
-	var leaders []string
+	var leaders, names []string
 	for _, c := range r.leaders {
+		names = append(names, c.collector.name)
 		leaders = append(leaders, fmt.Sprintf("%s (%s)", c.collector.name, c.quote(m)))
 	}
-	within := "the measured error of " + factor(Margin(m.Metric))
+	within := "the measured error of " + factor(Margin(m.Metric, names...))
 	if len(at.bytes) > 1 {
 		within += " or the noise between seeds"
 	}

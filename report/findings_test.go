@@ -1,13 +1,10 @@
 package report
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gcsim-project/gcsim/experiment"
@@ -158,17 +155,6 @@ func TestALeadWithinTheMeasuredErrorIsATie(t *testing.T) {
 	}
 	far := printed(t, resultsOf(measuredRun("a", 500_000, 100), measuredRun("c", 810_000, 151)))
 	wantAll(t, far, "Throughput: a wins", "Longest pause: a wins", "GC time: a wins")
-}
-
-func TestMarginsAreReadAsTheyAreWritten(t *testing.T) {
-	var b strings.Builder
-	var got Margins
-	if err := errors.Join(Margins{1.234, 1.5}.Write(&b), json.Unmarshal([]byte(b.String()), &got)); err != nil || got != (Margins{1.23, 1.5}) {
-		t.Errorf("got %v, %v", got, err)
-	}
-	if err := json.Unmarshal(marginsFile, &got); err != nil || got.Elapsed < 1 || got.Pauses < 1 {
-		t.Errorf("margins.json holds %v, %v", got, err)
-	}
 }
 
 func TestHintIsSetAgainstTheSameRunWithoutIt(t *testing.T) {

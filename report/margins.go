@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -14,6 +15,8 @@ import (
 type Margins struct {
 	Elapsed float64 `json:"elapsed"`
 	Pauses  float64 `json:"pauses"`
+	// Collectors has the same for the pairs that one collector is in, by its name without options.
+	Collectors map[string]Margins `json:"collectors,omitempty"`
 }
 
 // gcsim validate --margins report/margins.json writes the file.
@@ -28,20 +31,37 @@ var measuredError = func() (m Margins) {
 	return m
 }()
 
-// Write writes the margins as they are quoted, to two decimals.
+// Write writes the margins as margins.json has them.
 func (m Margins) Write(w io.Writer) error {
-	_, err := fmt.Fprintf(w, "{\"elapsed\": %.2f, \"pauses\": %.2f}\n", m.Elapsed, m.Pauses)
-	return err
+	out := json.NewEncoder(w)
+	out.SetIndent("", "  ")
+	return out.Encode(m)
 }
 
-// Margin returns the factor within which two collectors tie on a metric. It is 1
-// for one that does not rest on prices, such as a count or a size.
-func Margin(m sim.Metric) float64 {
+// Margin returns the factor within which some collectors, named as for -c, tie on a metric: the widest of
+// their own. A collector without a real twin has the general one, and so does a call that names none.
+func Margin(m sim.Metric, collectors ...string) (widest float64) {
+	if len(collectors) == 0 {
+		return measuredError.on(m)
+	}
+	for _, spec := range collectors {
+		name, _, _ := strings.Cut(spec, ":")
+		own, measured := measuredError.Collectors[name]
+		if !measured {
+			own = measuredError
+		}
+		widest = max(widest, own.on(m))
+	}
+	return widest
+}
+
+// on is 1 for a metric that does not rest on prices, such as a count or a size.
+func (e Margins) on(m sim.Metric) float64 {
 	switch {
 	case m.Name == throughput.Name || m.Name == elapsed.Name || m.Name == cpuTime.Name:
-		return measuredError.Elapsed
+		return e.Elapsed
 	case m.Unit == sim.Nanos || m.Group == "latency":
-		return measuredError.Pauses
+		return e.Pauses
 	}
 	return 1
 }
@@ -50,6 +70,7 @@ func factor(f float64) string { return fmt.Sprintf("%.2f×", f) }
 
 // tieRule states the margins.
 func tieRule() string {
-	return fmt.Sprintf("A lead of less than %s in throughput, or %s in pauses or GC time, is a tie: that is gcsim's median error against real collectors (gcsim validate).",
+	return fmt.Sprintf("A lead of less than %s in throughput, or %s in pauses or GC time, is a tie: that is gcsim's median error against real collectors (gcsim validate). "+
+		"A collector with a real twin has a margin of its own, and the wider of a pair's applies.",
 		factor(measuredError.Elapsed), factor(measuredError.Pauses))
 }

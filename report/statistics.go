@@ -112,7 +112,7 @@ func differ(a, b []float64) bool {
 // apart reports whether two collectors differ beyond the noise, and beyond the measured error.
 func apart(a, b *cell, m measure) bool {
 	x, y := a.estimate(m).mean, b.estimate(m).mean
-	return differ(a.values(m), b.values(m)) && max(x, y) >= Margin(m.Metric)*min(x, y)
+	return differ(a.values(m), b.values(m)) && max(x, y) >= Margin(m.Metric, a.collector.name, b.collector.name)*min(x, y)
 }
 
 // A ranking orders a setting's ranked cells by one measure.

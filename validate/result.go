@@ -1,11 +1,8 @@
 package validate
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/gcsim-project/gcsim/report"
 )
 
 // A Result is the scores of some cases. It is the JSON of gcsim validate.
@@ -69,12 +66,4 @@ func (r *Result) Misses() (misses []string) {
 		check(g, "collections off by", slices.Contains(modelled, g.Name) && g.CollectionsError > mostCollectionsError, share(g.CollectionsError), share(mostCollectionsError))
 	}
 	return misses
-}
-
-// Margins returns the error within which a report should call a lead a tie.
-func (r *Result) Margins() (report.Margins, error) {
-	if !r.All.ElapsedRatioOffBy.finite() || !r.All.PauseRatioOffBy.finite() {
-		return report.Margins{}, errors.New("there are no margins: they take two collectors of one runtime that pause, and whose replays finish")
-	}
-	return report.Margins{Elapsed: float64(r.All.ElapsedRatioOffBy), Pauses: float64(r.All.PauseRatioOffBy)}, nil
 }
