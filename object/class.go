@@ -15,12 +15,15 @@ type Class struct {
 	// HasFinalizer tells a finalizer that costs nothing from none at all.
 	HasFinalizer bool
 	Finalizer    Nanos
-	Holds        []Hold
+	// Queued says that a dead instance, and all that it reaches, survive the collection that finds it, for the finalizer's sake.
+	Queued bool `json:",omitempty"`
+	Holds  []Hold
+	Layout Layout `json:",omitempty"`
 }
 
 // Finalizable reports whether finalizing an instance does more than release
 // its memory.
-func (c *Class) Finalizable() bool { return c.HasFinalizer || len(c.Holds) > 0 }
+func (c *Class) Finalizable() bool { return c.HasFinalizer || c.Queued || len(c.Holds) > 0 }
 
 // A Hold is a number of units of a resource, kept from allocation to finalization.
 type Hold struct {

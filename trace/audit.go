@@ -114,7 +114,15 @@ func (l *ledger) auditImmortals(g *graph) {
 	for _, id := range l.immortals {
 		g.nodes[id].hints = 0 // so that the walk from the roots goes through them
 	}
-	for _, id := range g.roots {
+	starts := slices.Clone(g.roots)
+	if g.weak != nil { // an ephemeron's value gets the benefit of the doubt
+		for _, c := range g.weak.cells {
+			if c.edge != nil && c.edge.state == holding {
+				starts = append(starts, c.id)
+			}
+		}
+	}
+	for _, id := range starts {
 		if id != 0 && g.nodes[id].flags&visited == 0 {
 			list = g.reach(append(list[:0], id))
 		}

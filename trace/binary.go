@@ -17,7 +17,8 @@ import (
 // BinaryMagic starts every binary trace. A copy that changes line ends spoils it.
 const BinaryMagic = "\x89gct\r\n\x1a\n"
 
-const binaryVersion = 1
+// latestVersion is that of both formats. A trace is written in the first version that can hold it.
+const latestVersion = 2
 
 // A binary file is BinaryMagic, a 32-bit version, a frame with this in JSON,
 // the blocks, and a frame without records.
@@ -41,7 +42,7 @@ func (t *Trace) WriteBinary(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(BinaryMagic), binaryVersion)); err != nil {
+	if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(BinaryMagic), t.version())); err != nil {
 		return err
 	}
 	var in, out framer
@@ -118,8 +119,8 @@ func (t *Trace) readHeader(r io.Reader, in *framer) error {
 	if string(start[:len(BinaryMagic)]) != BinaryMagic {
 		return fmt.Errorf("%w: it does not start as one (was it copied as text?)", errNonsense)
 	}
-	if v := binary.LittleEndian.Uint32(start[len(BinaryMagic):]); v != binaryVersion {
-		return versionError(int64(v), binaryVersion)
+	if err := checkVersion(uint64(binary.LittleEndian.Uint32(start[len(BinaryMagic):]))); err != nil {
+		return err
 	}
 	if _, err := in.read(r, longestTables); errors.Is(err, io.EOF) {
 		return errCut
@@ -138,11 +139,14 @@ func (t *Trace) readHeader(r io.Reader, in *framer) error {
 	return nil
 }
 
-func versionError(version, known int64) error {
-	if version > known {
-		return fmt.Errorf("the trace has format version %d, which is newer than this gcsim reads (%d): upgrade gcsim", version, known)
+func checkVersion(version uint64) error {
+	switch {
+	case version > latestVersion:
+		return fmt.Errorf("the trace has format version %d, which is newer than this gcsim reads (%d): upgrade gcsim", version, latestVersion)
+	case version == 0:
+		return errors.New("there is no trace format version 0")
 	}
-	return fmt.Errorf("there is no trace format version %d", version)
+	return nil
 }
 
 // checkHeader holds the tables to the Builder's rules, and bounds the figures that size a replay's arrays.

@@ -42,10 +42,9 @@ type Builder struct {
 	window
 	output
 	phases
+	threads
 	ctx    context.Context
 	err    error
-	scopes []object.Pragma // what was in force outside each open scope
-	pragma object.Pragma
 	events int64
 	bytes  object.Bytes
 	work   object.Nanos
@@ -147,6 +146,9 @@ func (b *Builder) alloc(site SiteID, size object.Bytes, slots uint32, hints obje
 	e.Object, e.Place, e.Hints = id, into, hints
 	e.Index, e.Slots, e.Amount = uint32(site), slots, int64(size)
 	b.nodes[id].known = b.epoch
+	if b.sites[site].weakSlots > 0 {
+		b.addWeakSlots(id)
+	}
 	if hints != 0 {
 		b.addHints(id, hints)
 	}
@@ -197,6 +199,11 @@ func (b *Builder) peekSlot(from Place) ID {
 	if b.err != nil || !b.useSlot(from) {
 		return 0
 	}
+	if b.nodes[from.Holder].flags&holdsWeakly != 0 {
+		if s := b.layoutOf(from.Holder).Slot(from.Slot); s.Strength != object.Strong {
+			return b.peekWeak(from.Holder, s)
+		}
+	}
 	id := *b.cell(from)
 	if b.surelyLive(from.Holder) && id != 0 {
 		b.nodes[id].known = b.epoch
@@ -237,76 +244,6 @@ func (b *Builder) Hint(id ID, hints object.Hints) {
 	e := b.event(OpHint)
 	e.Object, e.Hints = id, hints
 	b.addHints(id, hints)
-}
-
-// Enter opens a scope. Use Unnamed for one that only carries pragmas.
-func (b *Builder) Enter(name string, pragmas object.Pragmas) {
-	if len(b.scopes) == MaxScopeDepth {
-		b.fail("scopes are nested deeper than the limit of %d", MaxScopeDepth)
-	} else if !validPragmas(pragmas) {
-		b.fail("a scope's pragmas contradict each other")
-	}
-	if b.begin() {
-		e := b.event(OpEnter)
-		e.Index = b.name(name)
-		e.setPragmas(pragmas)
-		b.scopes = append(b.scopes, b.pragma)
-		b.pragma = pragmas.Within(b.pragma)
-	}
-}
-
-func validPragmas(p object.Pragmas) bool {
-	return p.On&p.Off == 0 && p.On|p.Off < object.Local<<1 && p.On.Hints().Check() == nil
-}
-
-// Leave closes the innermost scope.
-func (b *Builder) Leave() {
-	if len(b.scopes) == 0 {
-		b.fail("leave without an enter")
-	}
-	if b.begin() {
-		b.event(OpLeave)
-		b.pragma = pop(&b.scopes)
-	}
-}
-
-// Work says that the program computes for a time.
-func (b *Builder) Work(time object.Nanos) {
-	if n := len(b.records); time == 0 && n > 0 && b.records[n-1].idle < mostIdle && b.room > 0 && b.err == nil {
-		b.records[n-1].idle++
-		b.events++
-		b.room--
-		return
-	}
-	if time > MaxWork-b.work {
-		b.fail("the trace works for more than the limit of %v in all", MaxWork)
-	}
-	b.amount(OpWork, "time", int64(time))
-	b.work += time
-}
-
-// Collect asks for a collection: 0 if the collector likes, 1 its usual one, 2 a complete one, 3 compacting too.
-func (b *Builder) Collect(depth int64) { b.amount(OpCollect, "depth", min(depth, math.MaxInt32)) }
-
-// CollectGeneration asks for a collection of generations 0 to n.
-func (b *Builder) CollectGeneration(n int64) {
-	b.amount(OpCollectGeneration, "generation", min(n, math.MaxInt32))
-}
-
-func (b *Builder) amount(op Op, what string, n int64) {
-	if n < 0 {
-		b.fail("the %s is negative (%d)", what, n)
-	}
-	if b.begin() {
-		b.event(op).Amount = n
-	}
-}
-
-// Request sets options, each "key=value", of the named collector.
-func (b *Builder) Request(collector string, settings ...string) {
-	if index := b.request(collector, settings); b.begin() {
-		b.event(OpRequest).Index = index
-	}
 }
 
 // Finish ends the trace. The caller closes the result.

@@ -22,13 +22,15 @@ type checker struct {
 
 	events     int64
 	liveSlots  int64
+	depths     []int // of scopes, by thread
+	thread     uint32
 	depth      int
 	finalizing bool
 }
 
 func newChecker(t *Trace) *checker {
 	c := &checker{
-		t: t, sites: len(t.Sites), slots: make([]uint32, t.IDs),
+		t: t, sites: len(t.Sites), slots: make([]uint32, t.IDs), depths: make([]int, max(len(t.Threads), 1)),
 		objects: t.AllocatedObjects, deaths: t.AllocatedObjects - t.LiveObjectsEnd, allSlots: t.AllocatedSlots, bytes: t.AllocatedBytes, work: t.Work,
 	}
 	c.slots[0] = t.Summary.Roots + 1
@@ -82,7 +84,7 @@ func (c *checker) charge(e *Event) bool {
 	c.allSlots -= int64(e.Slots)
 	c.liveSlots += int64(e.Slots)
 	return uint64(e.Amount) <= uint64(object.MaxSize) && e.Slots <= object.MaxSlots && c.liveSlots <= MaxLiveSlots &&
-		c.bytes >= 0 && int(e.Index) < c.sites
+		c.bytes >= 0 && int(e.Index) < c.sites && (!c.t.Extended || e.Slots >= c.t.LayoutOf(e.Index).Slots())
 }
 
 func (c *checker) hints(h object.Hints) bool { return h&^c.t.Hints == 0 && h == h.Resolve() }
@@ -96,16 +98,30 @@ func (c *checker) rare(e *Event) bool {
 		return within(c.slots, e.Place)
 	case OpHint:
 		return c.alive(e.Object) && c.hints(e.Hints)
-	case OpEnter:
+	case OpEnter, OpArrive:
 		c.depth++
-		return int(e.Index) < len(c.t.Names) && validPragmas(e.Pragmas()) && e.Pragmas().On&^c.t.Pragmas == 0 && c.depth <= MaxScopeDepth
+		c.depths[c.thread]++
+		return (e.Op == OpEnter || c.t.Arrivals && uint64(e.Amount) <= uint64(MaxWork)) &&
+			int(e.Index) < len(c.t.Names) && validPragmas(e.Pragmas()) && e.Pragmas().On&^c.t.Pragmas == 0 && c.depth <= MaxScopeDepth
 	case OpLeave:
 		c.depth--
-		return c.depth >= 0
-	case OpWork:
+		c.depths[c.thread]--
+		return c.depths[c.thread] >= 0
+	case OpThread:
+		c.thread = e.Index
+		return int(e.Index) < len(c.t.Threads)
+	case OpSync:
+		return c.t.Arrivals
+	case OpTouch:
+		return c.alive(e.Object)
+	case OpPin, OpUnpin:
+		return c.alive(e.Object) && c.t.Pins
+	case OpLoads:
+		return uint64(e.Amount) <= MaxLoads
+	case OpWork, OpSpin:
 		c.work -= object.Nanos(e.Amount)
 		return e.Amount >= 0 && c.work >= 0
-	case OpCollect, OpCollectGeneration:
+	case OpCollect, OpCollectGently, OpCollectGeneration:
 		return uint64(e.Amount) <= math.MaxInt32
 	case OpFinalize:
 		return c.alive(e.Object) && e.Amount <= 1 && c.t.Finalizes
@@ -118,7 +134,7 @@ func (c *checker) rare(e *Event) bool {
 	case OpDoom:
 		return c.finalizing && c.alive(e.Object)
 	default:
-		return c.alive(e.Object) && c.t.Hints&object.Keystone != 0
+		return e.Op == OpWithdraw && c.alive(e.Object) && c.t.Hints&object.Keystone != 0
 	}
 }
 

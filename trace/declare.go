@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,8 +31,8 @@ type declarations struct {
 }
 
 type siteKey struct {
-	class ClassID
-	name  string
+	class        ClassID
+	name, layout string
 }
 
 // siteDefaults is the little of a class that each allocation reads.
@@ -39,6 +40,8 @@ type siteDefaults struct {
 	size  object.Bytes
 	slots uint32
 	hints object.Hints
+	// weakSlots is the fewest slots that its layout needs.
+	weakSlots uint32
 }
 
 func newDeclarations() declarations {
@@ -74,7 +77,8 @@ func (b *Builder) Class(c object.Class) ClassID {
 	} else if err := b.checkClass(&c); err != nil {
 		b.fail("class %q: %w", c.Name, err)
 	}
-	c.Holds = slices.Clone(c.Holds)
+	c.Holds, c.Layout = slices.Clone(c.Holds), slices.Clone(c.Layout)
+	b.ledger.Extended = b.ledger.Extended || c.Queued || len(c.Layout) > 0
 	id := ClassID(len(b.tables.Classes))
 	b.classIDs[c.Name] = id
 	b.tables.Classes = append(b.tables.Classes, c)
@@ -107,12 +111,25 @@ func (d *declarations) checkClass(c *object.Class) error {
 		}
 		held[h.Resource] = true
 	}
-	return checkShape(c.Size, int64(c.Slots))
+	if c.Slots > 0 && c.Slots < c.Layout.Slots() { // with none, each object may give its own number
+		return errLayout(c.Layout, c.Slots)
+	}
+	return cmp.Or(c.Layout.Check(), checkShape(c.Size, int64(c.Slots)))
 }
 
 // Site returns the allocation site of a class that has this name, which may be empty.
-func (b *Builder) Site(class ClassID, name string) SiteID {
-	key := siteKey{class, name}
+func (b *Builder) Site(class ClassID, name string) SiteID { return b.SiteWithLayout(class, name, nil) }
+
+// SiteWithLayout is Site for objects whose layout, unless it is empty, replaces their class's.
+func (b *Builder) SiteWithLayout(class ClassID, name string, layout object.Layout) SiteID {
+	key := siteKey{class: class, name: name}
+	if err := layout.Check(); err != nil {
+		b.fail("%w", err)
+		return 0
+	}
+	if layout = append(object.Layout(nil), layout...); layout != nil {
+		key.layout, b.ledger.Extended = layout.String(), true
+	}
 	if id, ok := b.siteIDs[key]; ok {
 		return id
 	}
@@ -126,8 +143,8 @@ func (b *Builder) Site(class ClassID, name string) SiteID {
 	}
 	id, c := SiteID(len(b.sites)), &b.tables.Classes[class]
 	b.siteIDs[key] = id
-	b.sites = append(b.sites, siteDefaults{c.Size, c.Slots, c.Hints})
-	b.tables.Sites = append(b.tables.Sites, Site{name, uint32(class), b.Pos})
+	b.tables.Sites = append(b.tables.Sites, Site{name, uint32(class), b.Pos, layout})
+	b.sites = append(b.sites, siteDefaults{c.Size, c.Slots, c.Hints, b.tables.LayoutOf(uint32(id)).Slots()})
 	return id
 }
 
@@ -155,6 +172,14 @@ func (b *Builder) Note(sentence string) { b.ledger.Notes = append(b.ledger.Notes
 
 // MadeUpRoots says that the program did not record its roots, so scanning them should cost nothing.
 func (b *Builder) MadeUpRoots() { b.ledger.MadeUpRoots = true }
+
+// SetRuntime says what the program ran on.
+func (b *Builder) SetRuntime(r Runtime) {
+	if r != "" && r != JVM && r != Go {
+		b.fail("%w", input.Unknown("runtime", string(r), []string{string(JVM), string(Go)}))
+	}
+	b.ledger.Runtime, b.ledger.Extended = r, b.ledger.Extended || r != ""
+}
 
 // SetCode gives the size of the program's code, and the capacity of its code heap.
 func (b *Builder) SetCode(bytes, capacity object.Bytes) {
@@ -213,7 +238,7 @@ func (b *Builder) redeclare(t *Trace) {
 		b.Root(name)
 	}
 	for _, s := range t.Sites {
-		b.Site(ClassID(s.Class), s.Name)
+		b.SiteWithLayout(ClassID(s.Class), s.Name, s.Layout)
 	}
 	if len(b.sites) != len(t.Sites) || len(b.roots) != len(t.Tables.Roots) {
 		b.fail("a site or a root is declared twice")
@@ -228,4 +253,11 @@ func (b *Builder) redeclare(t *Trace) {
 	b.ledger.Notes, b.ledger.MadeUpRoots = slices.Clone(t.Notes), t.MadeUpRoots
 	b.SetCode(t.CodeBytes, t.CodeCapacity)
 	b.MeasureFrom(t.From)
+	b.SetRuntime(t.Runtime)
+	for _, name := range t.Threads {
+		b.DeclareThread(name)
+	}
+	if !slices.Equal(b.tables.Threads, t.Threads) {
+		b.fail("a thread is declared twice")
+	}
 }

@@ -10,7 +10,7 @@ import (
 // IDs are signed steps from the last new object's (for a death, the last dead
 // one's), so a program that repeats itself gives bytes that repeat, and pack well.
 const (
-	opMask    = 0x0f
+	opMask    = 0xcf
 	inSlot    = 0x10 // the place has a holder
 	notNull   = 0x20 // OpSet stores an object
 	sameShape = 0x20 // OpNew has the site, size, slots and hints of the one before
@@ -155,17 +155,20 @@ func (c *cursor) putShape(b *recordBytes, e *Event) uint {
 
 func putRare(b *recordBytes, e *Event, born ID) (length uint) {
 	switch e.Op {
-	case OpWork, OpCollect, OpCollectGeneration:
+	case OpWork, OpSpin, OpLoads, OpCollect, OpCollectGently, OpCollectGeneration:
 		return put(b, 1, uint64(e.Amount))
 	case OpHint:
 		return put(b, put(b, 1, step(born, e.Object)), uint64(e.Hints))
 	case OpFinalize:
 		return put(b, put(b, 1, step(born, e.Object)), uint64(e.Amount))
-	case OpDoom, OpWithdraw:
+	case OpDoom, OpWithdraw, OpTouch, OpPin, OpUnpin:
 		return put(b, 1, step(born, e.Object))
-	case OpEnter:
-		return put(b, put(b, put(b, 1, uint64(e.Index)), uint64(e.Pragmas().On)), uint64(e.Pragmas().Off))
-	case OpRequest, OpLabel:
+	case OpEnter, OpArrive:
+		if length = put(b, put(b, put(b, 1, uint64(e.Index)), uint64(e.Pragmas().On)), uint64(e.Pragmas().Off)); e.Op == OpArrive {
+			length = put(b, length, uint64(e.Amount))
+		}
+		return length
+	case OpRequest, OpLabel, OpThread:
 		return put(b, 1, uint64(e.Index))
 	}
 	return 1

@@ -50,7 +50,7 @@ const (
 
 	// The rest are records, not events: truths that the Builder worked out.
 	// They have no number. Around one event, their order is
-	// withdrawals, the event, severs, dooms, deaths.
+	// its thread, withdrawals, the event, severs, dooms, deaths.
 
 	// OpDeath says that Object became unreachable at the event before it.
 	OpDeath
@@ -66,8 +66,32 @@ const (
 	OpWithdraw
 )
 
+// The events and records that need version 2 of the formats. An Op is also its
+// code in a binary file, where two of its bits are flags: so these start at 0x40.
+const (
+	// OpArrive is OpEnter for a scope that arrives at Amount nanoseconds after the start, or after the last OpSync.
+	OpArrive Op = 0x40 + iota
+	// OpSync makes each thread wait until all have done their events before it.
+	OpSync
+	// OpSpin is OpWork without a safepoint, so that a pause must wait for its end.
+	OpSpin
+	// OpTouch reads or writes Object's plain data.
+	OpTouch
+	// OpLoads stands for Amount loads of references that the trace leaves out.
+	OpLoads
+	// OpPin keeps Object from moving, until as many OpUnpin have come.
+	OpPin
+	// OpUnpin undoes one OpPin of Object.
+	OpUnpin
+	// OpCollectGently is OpCollect that leaves soft references alone.
+	OpCollectGently
+
+	// OpThread is a record. It says that the next events are those of Tables.Threads[Index].
+	OpThread Op = 0x40 + OpDeath
+)
+
 // IsEvent tells the program's events from the Builder's records.
-func (op Op) IsEvent() bool { return op < OpDeath }
+func (op Op) IsEvent() bool { return op&OpDeath != OpDeath }
 
 // An Event is one event or record of a trace. Fields that its Op does not name hold anything.
 type Event struct {
@@ -83,7 +107,7 @@ type Event struct {
 	Amount int64
 }
 
-// Pragmas returns those of an OpEnter.
+// Pragmas returns those of an OpEnter or OpArrive.
 func (e *Event) Pragmas() object.Pragmas {
 	return object.Pragmas{On: object.Pragma(e.Slots), Off: object.Pragma(e.Slots >> 8)}
 }

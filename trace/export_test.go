@@ -5,6 +5,9 @@ import "strings"
 // RememberEverySearch makes a small program work the forest as hard as a large one.
 func RememberEverySearch(b *Builder) { b.short = 0 }
 
+// CloseWindow makes the Builder look for dead cycles now.
+func CloseWindow(b *Builder) { b.closeWindow() }
+
 // OnDisk reports whether a trace has outgrown memory.
 func OnDisk(t *Trace) bool { return t.spool.file != nil }
 

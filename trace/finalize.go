@@ -36,7 +36,13 @@ func (b *Builder) Finalize(id ID, recursive bool) {
 
 // sever clears the references to a doomed object. Those from other doomed
 // objects need no record; those from dead cycles lose theirs in release.
+// Nor do weak ones, which the death itself clears.
 func (b *Builder) sever(id ID) {
+	for _, e := range b.edgesOf(id) {
+		if e.value == id {
+			e.state = ended
+		}
+	}
 	for _, p := range b.referrers[id] {
 		if !b.holds(p, id) {
 			continue

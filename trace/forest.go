@@ -6,8 +6,8 @@ import "slices"
 // so that no search has to walk them again. A parent always refers to its
 // child. An object is supported, and so reachable, if it or an ancestor
 //
-//   - is pinned by a root, or
-//   - has a pinned descendant that refers back up to it link by link, as in a
+//   - is held by a root, or
+//   - has a rooted descendant that refers back up to it link by link, as in a
 //     doubly linked list.
 //
 // It is a link-cut tree (Sleator and Tarjan, 1983): each tree is split into
@@ -15,7 +15,7 @@ import "slices"
 // logarithmic time.
 type forest struct {
 	twigs    []twig // by ID; twig 0 is the empty splay tree
-	repinned []ID   // members whose pins may have changed since the last search
+	rerooted []ID   // members whose root references may have changed since the last search
 }
 
 type twig struct {
@@ -26,8 +26,8 @@ type twig struct {
 	// holders counts the paths that hang from this object, and hold it from below.
 	holders uint32
 
-	member, repinned bool
-	pinned           bool
+	member, rerooted bool
+	rooted           bool
 	twoWay           bool // it refers to its parent
 
 	// These sum up the part of the path that is in this splay subtree.
@@ -42,7 +42,7 @@ func newForest(ids int) *forest {
 	return f
 }
 
-func (t *twig) held() bool { return t.pinned || t.holders > 0 }
+func (t *twig) held() bool { return t.rooted || t.holders > 0 }
 
 // supported reports whether the forest shows an object to be reachable.
 func (f *forest) supported(id ID) bool {
@@ -69,7 +69,7 @@ func (f *forest) top(id ID) ID {
 func (f *forest) graft(g *graph, id, parent ID) {
 	for _, id := range [...]ID{id, parent} {
 		if t := &f.twigs[id]; !t.member {
-			t.member, t.pinned = true, g.nodes[id].pins > 0
+			t.member, t.rooted = true, g.nodes[id].roots > 0
 			f.sum(id)
 		}
 	}
@@ -113,8 +113,8 @@ func (f *forest) cut(id ID) {
 // stored follows a store into an object, or into a root if holder is 0.
 func (f *forest) stored(holder, old, id ID) {
 	if holder == 0 {
-		f.repin(old)
-		f.repin(id)
+		f.reroot(old)
+		f.reroot(id)
 		return
 	}
 	if f.twigs[old].parent == holder {
@@ -127,20 +127,20 @@ func (f *forest) stored(holder, old, id ID) {
 	}
 }
 
-// repin puts off the work of a change of pins, as most are undone before the next search.
-func (f *forest) repin(id ID) {
-	if t := &f.twigs[id]; t.member && !t.repinned {
-		t.repinned, f.repinned = true, append(f.repinned, id)
+// reroot puts off the work of a change of root references, as most are undone before the next search.
+func (f *forest) reroot(id ID) {
+	if t := &f.twigs[id]; t.member && !t.rerooted {
+		t.rerooted, f.rerooted = true, append(f.rerooted, id)
 	}
 }
 
-func (f *forest) updatePins(g *graph) {
-	for len(f.repinned) > 0 {
-		id := pop(&f.repinned)
+func (f *forest) updateRoots(g *graph) {
+	for len(f.rerooted) > 0 {
+		id := pop(&f.rerooted)
 		t := &f.twigs[id]
-		if t.repinned = false; t.member && t.pinned != (g.nodes[id].pins > 0) {
+		if t.rerooted = false; t.member && t.rooted != (g.nodes[id].roots > 0) {
 			f.expose(id)
-			t.pinned = !t.pinned
+			t.rooted = !t.rooted
 			f.sum(id)
 		}
 	}
@@ -149,7 +149,7 @@ func (f *forest) updatePins(g *graph) {
 // remove takes out an object that has no children.
 func (f *forest) remove(id ID) {
 	f.cut(id)
-	f.twigs[id] = twig{repinned: f.twigs[id].repinned}
+	f.twigs[id] = twig{rerooted: f.twigs[id].rerooted}
 }
 
 // expose makes one path from the top of the tree to an object, with the object at the root of its splay tree.

@@ -11,7 +11,7 @@ import (
 type node struct {
 	first, slots uint32 // its cells
 	count        uint32 // references from objects
-	pins         uint32 // references from roots, and one if it is immortal
+	roots        uint32 // references from roots, and one if it is immortal
 	stamp        uint32 // where in the window it last lost a reference, if it is a suspect
 	known        uint32 // the last epoch in which it was seen to be reachable
 	site         SiteID
@@ -21,12 +21,14 @@ type node struct {
 }
 
 const (
-	inUse   = 1 << iota
-	suspect // it is on the list of suspects; this outlasts the object, as the entry does
-	visited // by the walk that is under way
-	written // one of its slots has been stored into
-	found   // dead, at the event that its stamp gives
-	lost    // dead, as a search has shown, at an event that is not yet known
+	inUse       = 1 << iota
+	suspect     // it is on the list of suspects; this outlasts the object, as the entry does
+	visited     // by the walk that is under way
+	written     // one of its slots has been stored into
+	found       // dead, at the event that its stamp gives
+	lost        // dead, as a search has shown, at an event that is not yet known
+	holdsWeakly // it has slots that are not strong
+	heldWeakly  // such a slot has referred to it
 )
 
 // graph is the program's heap as the Builder knows it.
@@ -45,7 +47,9 @@ type graph struct {
 	// referrers lists, for each object, the places that have held it, some of
 	// them no longer. It is nil until something needs it.
 	referrers [][]Place
-	forest    *forest // nil until a search has been long
+	forest    *forest    // nil until a search has been long
+	weak      *weakness  // nil until an object has a slot that is not strong
+	pins      map[ID]int // how often each pinned object is
 }
 
 type idWord struct {
@@ -53,7 +57,9 @@ type idWord struct {
 	open bool
 }
 
-func newGraph() graph { return graph{nodes: make([]node, 1), words: make([]idWord, 1)} }
+func newGraph() graph {
+	return graph{nodes: make([]node, 1), words: make([]idWord, 1), pins: map[ID]int{}}
+}
 
 // Objects with more slots than this get a power of two of cells, so that runs can be reused.
 const smallSlots = 16
@@ -130,7 +136,13 @@ func (g *graph) empty(holder ID, cell *ID) {
 // free recycles an object whose slots are all null.
 func (g *graph) free(id ID) {
 	n := &g.nodes[id]
-	if n.flags, n.pins, n.slots = n.flags&suspect, 0, 0; n.class > smallSlots {
+	if n.flags&(holdsWeakly|heldWeakly) != 0 {
+		g.weak.forget(id, n)
+	}
+	if len(g.pins) > 0 {
+		delete(g.pins, id)
+	}
+	if n.flags, n.roots, n.slots = n.flags&suspect, 0, 0; n.class > smallSlots {
 		g.releaseCells(n)
 	}
 	word := &g.words[id>>6]

@@ -64,7 +64,7 @@ func lives(t testing.TB, tr *trace.Trace) (objects []tracetest.Object, severed i
 	err := replay(tr, func(e *trace.Event) {
 		if e.Op.IsEvent() {
 			event++
-		} else if last == trace.OpWithdraw && e.Op != last || last == trace.OpDeath && e.Op != last && e.Op != trace.OpWithdraw {
+		} else if last == trace.OpWithdraw && e.Op != last || last == trace.OpDeath && e.Op != last && e.Op != trace.OpWithdraw && e.Op != trace.OpThread {
 			t.Errorf("event %d: record %d comes after record %d", event, e.Op, last)
 		}
 		switch last = e.Op; e.Op {

@@ -6,14 +6,16 @@ import "github.com/gcsim-project/gcsim/object"
 // That depends on who is dead, so it follows the Builder at a window's
 // distance, where deaths are exact, with a graph of its own.
 type keystones struct {
+	tables  *Tables
 	objects []keyed
 	out     []Event
 }
 
 type keyed struct {
 	slots     []ID
-	referrers uint32 // references from live objects
-	owner     ID     // the keystone that it was last stored in, while it is there
+	referrers uint32 // references from live objects, and each weak one that it has ever had
+	site      uint32
+	owner     ID // the keystone that it was last stored in, while it is there
 	state     keyState
 	dying     bool
 }
@@ -35,11 +37,14 @@ const (
 )
 
 // newKeystones starts from a graph that has no dead object.
-func newKeystones(g *graph) *keystones {
-	k := &keystones{objects: make([]keyed, len(g.nodes))}
+func newKeystones(g *graph, t *Tables) *keystones {
+	k := &keystones{tables: t, objects: make([]keyed, len(g.nodes))}
 	for id := range k.objects {
-		k.objects[id].slots = append([]ID(nil), g.slotsOf(ID(id))...)
-		k.objects[id].referrers = g.nodes[id].count
+		n := &g.nodes[id]
+		k.objects[id] = keyed{slots: append([]ID(nil), g.slotsOf(ID(id))...), referrers: n.count, site: uint32(n.site)}
+		if n.flags&heldWeakly != 0 {
+			k.objects[id].referrers++
+		}
 	}
 	return k
 }
@@ -63,7 +68,7 @@ func (k *keystones) event(e *Event) {
 	switch e.Op {
 	case OpNew:
 		o := &k.objects[e.Object]
-		*o = keyed{slots: extend(o.slots, int(e.Slots))}
+		*o = keyed{slots: extend(o.slots, int(e.Slots)), site: e.Index}
 		if e.Hints&object.Keystone != 0 {
 			o.state = claimed
 		}
@@ -90,6 +95,13 @@ func (k *keystones) claimLate(id ID) {
 
 func (k *keystones) store(p Place, id ID) {
 	if p.Holder == 0 {
+		return
+	}
+	if l := k.tables.LayoutOf(k.objects[p.Holder].site); l != nil && l.Slot(p.Slot).Strength != object.Strong {
+		if id != 0 {
+			k.objects[id].referrers++
+			k.withdraw(k.objects[id].owner, id, p, secondReference)
+		}
 		return
 	}
 	cell := &k.objects[p.Holder].slots[p.Slot]

@@ -52,14 +52,18 @@ func (l *ledger) enter(records []Event, t *Tables, ids int) {
 			}
 		case OpHint:
 			l.hint(e.Object, e.Hints)
-		case OpEnter:
-			l.Pragmas |= e.Pragmas().On
-		case OpWork:
+		case OpEnter, OpArrive:
+			l.Pragmas, l.Arrivals = l.Pragmas|e.Pragmas().On, l.Arrivals || e.Op == OpArrive
+		case OpWork, OpSpin:
 			l.Work += object.Nanos(e.Amount)
 		case OpFinalize:
 			l.Finalizes = true
 		case OpWithdraw:
 			l.auditKeystone(e, t)
+		case OpSync:
+			l.Arrivals = true
+		case OpPin:
+			l.Pins = true
 		}
 	}
 	l.Events += later

@@ -31,6 +31,10 @@ func agreesWithTwin(t *testing.T, seed uint64, p *tracetest.Program, tr *trace.T
 func TestDeathsSeversAndWithdrawalsEqualTheTwins(t *testing.T) {
 	long := tracetest.Everything()
 	long.Events = 20_000 // several windows
+	weak := tracetest.Everything()
+	weak.Weak, weak.Pins, weak.Queued, weak.Threads = true, true, true, 3
+	longWeak := weak
+	longWeak.Events = 20_000
 	for name, c := range map[string]struct {
 		tracetest.Features
 		seeds uint64
@@ -39,6 +43,8 @@ func TestDeathsSeversAndWithdrawalsEqualTheTwins(t *testing.T) {
 		"everything":     {tracetest.Everything(), 200},
 		"keystones":      {tracetest.Features{Hints: object.Keystone, LateHints: true, FalseKeystones: true, Finalizes: true, Live: 12}, 200},
 		"true keystones": {tracetest.Features{Hints: object.Keystone, LateHints: true}, 30},
+		"weak":           {weak, 200},
+		"long and weak":  {longWeak, 1},
 		"long":           {long, 2},
 		"long and plain": {tracetest.Features{Events: 20_000}, 2},
 	} {

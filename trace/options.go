@@ -107,7 +107,7 @@ func (b *Builder) admit(own, hints object.Hints) object.Hints {
 	}
 	if hints&object.Keystone != 0 && b.keystones == nil {
 		b.closeWindow()
-		b.keystones = newKeystones(&b.graph)
+		b.keystones = newKeystones(&b.graph, &b.tables)
 	}
 	return hints.Resolve()
 }
@@ -115,8 +115,8 @@ func (b *Builder) admit(own, hints object.Hints) object.Hints {
 func (b *Builder) addHints(id ID, hints object.Hints) {
 	n := &b.nodes[id]
 	if hints&^n.hints&object.Immortal != 0 {
-		if n.pins++; b.forest != nil {
-			b.forest.repin(id)
+		if n.roots++; b.forest != nil {
+			b.forest.reroot(id)
 		}
 	}
 	n.hints = (n.hints | hints).Resolve()

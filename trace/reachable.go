@@ -28,7 +28,7 @@ type searchStep struct {
 
 func (b *Builder) surelyLive(id ID) bool {
 	n := &b.nodes[id]
-	return n.pins > 0 || n.known == b.epoch || len(b.suspects) == 0
+	return n.roots > 0 || n.known == b.epoch || len(b.suspects) == 0
 }
 
 // Reachable reports whether an object is still live. It cannot tell a dead
@@ -36,7 +36,7 @@ func (b *Builder) surelyLive(id ID) bool {
 func (b *Builder) Reachable(id ID) bool { return b.exists(id) && (b.surelyLive(id) || b.prove(id)) }
 
 // rooted reports whether a root holds an object. It settles most uses, and is small enough to inline.
-func (g *graph) rooted(id ID) bool { return int(id) < len(g.nodes) && g.nodes[id].pins > 0 }
+func (g *graph) rooted(id ID) bool { return int(id) < len(g.nodes) && g.nodes[id].roots > 0 }
 
 func (g *graph) isRoot(p Place) bool { return p.Holder == 0 && int(p.Slot) < len(g.roots) }
 
@@ -80,17 +80,23 @@ func (b *Builder) expectDead(id ID) {
 
 // prove reports whether an object that is not surely live is reachable.
 func (b *Builder) prove(id ID) bool {
+	return b.proveStrongly(id) || b.weak != nil && b.proveByEphemerons(id)
+}
+
+// proveStrongly looks for a path of strong references.
+func (b *Builder) proveStrongly(id ID) bool {
 	if b.indexReferrers(); b.forest != nil {
-		b.forest.updatePins(&b.graph)
+		b.forest.updateRoots(&b.graph)
 	}
 	if b.forest.supported(id) {
 		b.nodes[id].known = b.epoch
 		return true
 	}
 	last, holder, steps := b.searchBackwards(id)
+	dead := last < 0 && b.edgesIntoSearch() == nil
 	for _, s := range b.search {
 		n := &b.nodes[s.id]
-		if n.flags &^= visited; last < 0 {
+		if n.flags &^= visited; dead {
 			n.flags |= lost
 		}
 	}

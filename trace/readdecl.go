@@ -18,12 +18,15 @@ var remarks = []statement{
 	{"note", "SENTENCE", 1, many, (*textReader).note},
 	{"code", "size=BYTES capacity=BYTES", 1, many, (*textReader).code},
 	{"from", "LABEL", 1, 1, (*textReader).from},
+	{"runtime", "jvm|go", 1, 1, (*textReader).runtime},
 	{"end-of-snapshot", "", 0, 0, (*textReader).endSnapshot},
 }
 
+var classKeys = append([]string{"size", "slots", "hints", "finalizer", "finalization", "holds"}, object.LayoutKeys...)
+
 func (t *textReader) class(args [][]byte) error {
 	c, sized := object.Class{Name: string(args[0])}, false
-	err := eachOption(args[1:], []string{"size", "slots", "hints", "finalizer", "holds"}, func(key string, value []byte) (err error) {
+	err := eachOption(args[1:], classKeys, func(key string, value []byte) (err error) {
 		switch key {
 		case "size":
 			c.Size, err = object.ParseBytes(string(value))
@@ -35,8 +38,14 @@ func (t *textReader) class(args [][]byte) error {
 		case "finalizer":
 			c.Finalizer, err = object.ParseNanos(string(value))
 			c.HasFinalizer = true
-		default:
+		case "finalization":
+			if c.Queued = is(value, "queued"); !c.Queued && !is(value, "immediate") {
+				err = input.Unknown("value", string(value), []string{"immediate", "queued"})
+			}
+		case "holds":
 			c.Holds, err = t.holds(string(value))
+		default:
+			c.Layout, err = c.Layout.Parse(key, string(value))
 		}
 		return err
 	})
@@ -96,6 +105,11 @@ func (t *textReader) madeUpRoots([][]byte) error {
 
 func (t *textReader) from(args [][]byte) error {
 	t.b.MeasureFrom(string(args[0]))
+	return nil
+}
+
+func (t *textReader) runtime(args [][]byte) error {
+	t.b.SetRuntime(Runtime(strings.ToLower(string(args[0]))))
 	return nil
 }
 

@@ -241,7 +241,7 @@ func (r *Reader) decodeCommon(k, n uint) uint {
 }
 
 func (r *Reader) decodeRare(e *Event) {
-	if r.at++; e.Op == OpLeave {
+	if r.at++; e.Op == OpLeave || e.Op == OpSync {
 		return
 	}
 	var v uint64
@@ -252,8 +252,11 @@ func (r *Reader) decodeRare(e *Event) {
 		e.Hints = object.Hints(r.byte())
 	case OpFinalize:
 		e.Amount = int64(r.byte())
-	case OpEnter:
-		e.setPragmas(object.Pragmas{On: object.Pragma(r.byte()), Off: object.Pragma(r.byte())})
+	case OpEnter, OpArrive:
+		if e.setPragmas(object.Pragmas{On: object.Pragma(r.byte()), Off: object.Pragma(r.byte())}); e.Op == OpArrive {
+			v, r.at = r.block.number(r.at)
+			e.Amount = int64(v)
+		}
 	}
 }
 

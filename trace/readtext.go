@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -21,9 +20,7 @@ import (
 // TextMagic is the first word of a text trace.
 const TextMagic = "gcsim-trace"
 
-const textVersion = 1
-
-var errNoHeader = fmt.Errorf("a text trace must start with the line \"%s %d\"", TextMagic, textVersion)
+var errNoHeader = fmt.Errorf("a text trace must start with the line \"%s %d\"", TextMagic, latestVersion)
 
 // A statement is one kind of line.
 type statement struct {
@@ -38,24 +35,30 @@ const many = math.MaxInt
 // The commonest come first.
 var statements = []statement{
 	{"set", "PLACE ID|null", 2, 2, (*textReader).set},
-	{"new", "ID CLASS PLACE [size=BYTES] [slots=N] [hints=LIST] [site=NAME]", 3, many, (*textReader).new},
+	{"new", "ID CLASS PLACE [size=BYTES] [slots=N] [hints=LIST] [site=NAME] [weak=LIST] [soft=LIST] [ephemeron=LIST]", 3, many, (*textReader).new},
 	{"get", "PLACE", 1, 1, (*textReader).get},
-	{"work", "TIME", 1, 2, (*textReader).work},
-	{"enter", "NAME [PRAGMA...]", 1, many, (*textReader).enter},
+	{"work", "TIME [no-safepoint]", 1, 3, (*textReader).work},
+	{"enter", "NAME [at=TIME] [PRAGMA...]", 1, many, (*textReader).enter},
 	{"leave", "", 0, 0, (*textReader).leave},
+	{"thread", "NAME", 1, 1, (*textReader).thread},
+	{"touch", "ID", 1, 1, onObject((*Builder).Touch)},
+	{"loads", "N", 1, 1, (*textReader).loads},
+	{"pin", "ID", 1, 1, onObject((*Builder).Pin)},
+	{"unpin", "ID", 1, 1, onObject((*Builder).Unpin)},
+	{"sync", "", 0, 0, (*textReader).sync},
 	{"hint", "ID HINT...", 2, many, (*textReader).hint},
-	{"collect", "[DEPTH|generation=N]", 0, 1, (*textReader).collect},
+	{"collect", "[DEPTH [keep-soft]|generation=N]", 0, 2, (*textReader).collect},
 	{"finalize", "ID [recursive]", 1, 2, (*textReader).finalize},
 	{"request", "COLLECTOR KEY=VALUE...", 1, many, (*textReader).request},
 	{"label", "NAME", 1, 1, (*textReader).label},
-	{"class", "NAME size=BYTES [slots=N] [hints=LIST] [finalizer=TIME] [holds=RESOURCE[:UNITS]]", 1, many, (*textReader).class},
+	{"class", "NAME size=BYTES [slots=N] [hints=LIST] [finalizer=TIME] [finalization=queued] [holds=RESOURCE[:UNITS]] [weak=LIST] [soft=LIST] [ephemeron=LIST]", 1, many, (*textReader).class},
 	{"resource", "NAME UNITS [on-empty=collect|deadlock]", 2, 3, (*textReader).resource},
 }
 
 type textReader struct {
 	b       *Builder
 	objects *Directory
-	started bool
+	version uint64 // 0 before the header
 	fields  [][]byte
 	sized   []bool // by class: it declares a size
 	// Most allocations are at the site of the one before.
@@ -75,7 +78,7 @@ func ReadText(ctx context.Context, r io.Reader, name string, opts Options) (*Tra
 	if err := lines.Each(ctx, r, &b.Pos, t.line); err != nil {
 		return nil, err
 	}
-	if !t.started {
+	if t.version == 0 {
 		return nil, input.Position{File: name, Line: 1}.Errorf("the trace is empty: %w", errNoHeader)
 	}
 	return b.Finish()
@@ -83,13 +86,13 @@ func ReadText(ctx context.Context, r io.Reader, name string, opts Options) (*Tra
 
 func (t *textReader) line(line []byte) (err error) {
 	known := statements
-	if t.started && bytes.HasPrefix(line, []byte(remarkPrefix)) {
+	if t.version > 0 && bytes.HasPrefix(line, []byte(remarkPrefix)) {
 		known, line = remarks, line[len(remarkPrefix):]
 	}
 	if t.fields, err = splitFields(t.fields, line); len(t.fields) == 0 {
 		return err
 	}
-	if !t.started {
+	if t.version == 0 {
 		return t.header(t.fields)
 	}
 	word, args := t.fields[0], t.fields[1:]
@@ -103,6 +106,9 @@ func (t *textReader) line(line []byte) (err error) {
 		}
 		if err = s.read(t, args); t.b.err != nil {
 			return t.b.err
+		}
+		if err == nil && t.version == 1 && t.b.ledger.Extended {
+			return fmt.Errorf("this line needs version 2 of the format: change the first line to \"%s 2\"", TextMagic)
 		}
 		return err
 	}
@@ -121,10 +127,8 @@ func (t *textReader) header(fields [][]byte) error {
 	if !ok {
 		return errNoHeader
 	}
-	if t.started = true; version != textVersion {
-		return versionError(int64(version), textVersion)
-	}
-	return nil
+	t.version = version
+	return checkVersion(version)
 }
 
 func (t *textReader) number(field []byte) (n uint64, err error) {
@@ -196,7 +200,7 @@ func (t *textReader) set(args [][]byte) error {
 	return err
 }
 
-var newKeys = []string{"size", "slots", "hints", "site"}
+var newKeys = append([]string{"size", "slots", "hints", "site"}, object.LayoutKeys...)
 
 func (t *textReader) new(args [][]byte) error {
 	number, err := t.number(args[0])
@@ -213,6 +217,7 @@ func (t *textReader) new(args [][]byte) error {
 	}
 	class, sized := &t.b.tables.Classes[t.classID], t.sized[t.classID]
 	o, site := Object{Size: class.Size, Slots: class.Slots}, []byte(nil)
+	var layout object.Layout
 	err = eachOption(args[3:], newKeys, func(key string, value []byte) (err error) {
 		switch key {
 		case "size":
@@ -222,8 +227,10 @@ func (t *textReader) new(args [][]byte) error {
 			o.Slots, err = slotCount(value)
 		case "hints":
 			o.Hints, o.Without, err = parseHintChanges(words(value))
-		default:
+		case "site":
 			site = value
+		default:
+			layout, err = layout.Parse(key, string(value))
 		}
 		return err
 	})
@@ -233,8 +240,8 @@ func (t *textReader) new(args [][]byte) error {
 	if !sized {
 		return fmt.Errorf("no size: write size=BYTES here, or where class %q is declared", class.Name)
 	}
-	if !sameClass || !bytes.Equal(site, t.lastSite) {
-		t.siteID, t.lastSite = t.b.Site(t.classID, string(site)), append(t.lastSite[:0], site...)
+	if !sameClass || !bytes.Equal(site, t.lastSite) || layout != nil || t.b.tables.Sites[t.siteID].Layout != nil {
+		t.siteID, t.lastSite = t.b.SiteWithLayout(t.classID, string(site), layout), append(t.lastSite[:0], site...)
 	}
 	o.Site = t.siteID
 	into, err := t.place(args[2])
@@ -269,111 +276,4 @@ func (t *textReader) get(args [][]byte) error {
 		t.b.Get(from)
 	}
 	return err
-}
-
-func (t *textReader) work(args [][]byte) error {
-	// Exact arithmetic on units is slow, and a program has few different times, or prints nanoseconds.
-	const remembered = 1 << 12
-	if len(args) == 1 {
-		if digits, ok := bytes.CutSuffix(args[0], []byte("ns")); ok {
-			if n, ok := decimal(digits); ok {
-				t.b.Work(object.Nanos(n))
-				return nil
-			}
-		}
-	}
-	text := joined(args)
-	time, ok := t.times[text]
-	if !ok {
-		var err error
-		if time, err = object.ParseNanos(text); err != nil {
-			return err
-		}
-		if len(t.times) < remembered {
-			t.times[text] = time
-		}
-	}
-	t.b.Work(time)
-	return nil
-}
-
-func (t *textReader) enter(args [][]byte) error {
-	pragmas, err := object.ParsePragmas(words(args[1:]...)...)
-	if err == nil {
-		t.b.Enter(string(args[0]), pragmas)
-	}
-	return err
-}
-
-func (t *textReader) leave([][]byte) error {
-	t.b.Leave()
-	return nil
-}
-
-// noHints stands where an overlay has removed all of a hint event's adjectives.
-const noHints = "none"
-
-func (t *textReader) hint(args [][]byte) error {
-	id, err := t.object(args[0])
-	var hints object.Hints
-	if err == nil && (len(args) > 2 || !is(args[1], noHints)) {
-		hints, err = parseHints(words(args[1:]...))
-	}
-	if err == nil {
-		t.b.Hint(id, hints)
-	}
-	return err
-}
-
-func (t *textReader) collect(args [][]byte) error {
-	call := func(ask func(int64), field []byte) error {
-		n, err := quantity(field, object.ParseCount)
-		if err == nil {
-			ask(n)
-		}
-		return err
-	}
-	switch {
-	case len(args) == 0:
-		t.b.Collect(1)
-		return nil
-	case bytes.IndexByte(args[0], '=') < 0:
-		return call(t.b.Collect, args[0])
-	}
-	return eachOption(args, []string{"generation"}, func(_ string, value []byte) error {
-		return call(t.b.CollectGeneration, value)
-	})
-}
-
-func (t *textReader) finalize(args [][]byte) error {
-	if len(args) == 2 && !is(args[1], "recursive") {
-		return input.Unknown("word", string(args[1]), []string{"recursive"})
-	}
-	id, err := t.object(args[0])
-	if err == nil {
-		t.b.Finalize(id, len(args) == 2)
-	}
-	return err
-}
-
-func (t *textReader) request(args [][]byte) error {
-	if bytes.IndexByte(args[0], '=') >= 0 {
-		return errors.New("name the collector first (write: request COLLECTOR KEY=VALUE...)")
-	}
-	var settings []string
-	for _, field := range args[1:] {
-		if n := len(settings); n > 0 && bytes.IndexFunc(field, func(r rune) bool { return !unicode.IsLetter(r) }) < 0 &&
-			settings[n-1][len(settings[n-1])-1]-'0' <= 9 {
-			settings[n-1] += " " + string(field) // a unit
-		} else if len(field) > 0 {
-			settings = append(settings, string(field))
-		}
-	}
-	t.b.Request(string(args[0]), settings...)
-	return nil
-}
-
-func (t *textReader) label(args [][]byte) error {
-	t.b.Label(string(args[0]))
-	return nil
 }

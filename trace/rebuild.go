@@ -46,6 +46,8 @@ func (r *rebuilder) run(t *Trace) (*Trace, error) {
 				if r.repeat(&t.Tables, e); r.events == t.SnapshotEvents {
 					r.b.EndSnapshot()
 				}
+			} else if e.Op == OpThread {
+				r.b.Thread(ThreadID(e.Index))
 			} else if e.Op == OpDoom && r.keepDemoted {
 				r.doomed = append(r.doomed, e.Object)
 			}
@@ -99,6 +101,22 @@ func (r *rebuilder) repeat(t *Tables, e *Event) {
 		b.Hint(r.id(e.Object), hints)
 	case OpEnter:
 		b.Enter(t.Names[e.Index], e.Pragmas())
+	case OpArrive:
+		b.Arrive(t.Names[e.Index], e.Pragmas(), object.Nanos(e.Amount))
+	case OpSync:
+		b.Sync()
+	case OpSpin:
+		b.Spin(object.Nanos(e.Amount))
+	case OpTouch:
+		b.Touch(r.id(e.Object))
+	case OpLoads:
+		b.Loads(e.Amount)
+	case OpPin:
+		b.Pin(r.id(e.Object))
+	case OpUnpin:
+		b.Unpin(r.id(e.Object))
+	case OpCollectGently:
+		b.CollectGently(e.Amount)
 	case OpLeave:
 		b.Leave()
 	case OpWork:

@@ -34,7 +34,7 @@ func (g *graph) holds(p Place, id ID) bool {
 // the greater part of the list, so that a store costs constant time on average.
 func (g *graph) addReferrer(p Place, id ID) {
 	list, n := g.referrers[id], &g.nodes[id]
-	if len(list) > 2*int(n.count+n.pins) {
+	if len(list) > 2*int(n.count+n.roots) {
 		list = slices.DeleteFunc(list, func(p Place) bool { return !g.holds(p, id) })
 		slices.SortFunc(list, func(a, b Place) int {
 			return cmp.Or(cmp.Compare(a.Holder, b.Holder), cmp.Compare(a.Slot, b.Slot))

@@ -120,7 +120,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		"":                                  "t.txt:1: the trace is empty",
 		"gcsim-trace 1\rlabel a\r":          "t.txt:1: lines end in a carriage return alone",
 		"class N size=1\n":                  "t.txt:1: a text trace must start",
-		"\ngcsim-trace 2\n":                 "t.txt:2: the trace has format version 2, which is newer",
+		"\ngcsim-trace 3\n":                 "t.txt:2: the trace has format version 3, which is newer",
 		"gcsim-trace 1\nclass N\nnew 1 N a": "t.txt:3: no size",
 	} {
 		if got := refusal(t, text); !strings.HasPrefix(got, want) {

@@ -1,9 +1,6 @@
 package trace
 
-import (
-	"cmp"
-	"slices"
-)
+import "github.com/gcsim-project/gcsim/object"
 
 // Reference counts settle most deaths as they happen. Dead cycles, and what
 // they hold, are found as in Merlin (Hertz et al., TOPLAS 2006):
@@ -80,10 +77,16 @@ func (b *Builder) store(p Place, id ID) {
 	nodes := b.nodes
 	if p.Holder == 0 {
 		old, b.roots[p.Slot] = b.roots[p.Slot], id
-		nodes[id].pins++
-		nodes[old].pins--
+		nodes[id].roots++
+		nodes[old].roots--
 	} else {
 		holder, n := &nodes[p.Holder], &nodes[id]
+		if holder.flags&holdsWeakly != 0 {
+			if s := b.layoutOf(p.Holder).Slot(p.Slot); s.Strength != object.Strong {
+				b.storeWeak(p.Holder, s, id)
+				return
+			}
+		}
 		cell := &b.cells[holder.first+p.Slot]
 		old, *cell = *cell, id
 		n.count++
@@ -101,7 +104,7 @@ func (b *Builder) store(p Place, id ID) {
 	if b.forest != nil {
 		b.forest.stored(p.Holder, old, id)
 	}
-	if old != 0 && nodes[old].pins == 0 && b.orphaned(old) {
+	if old != 0 && nodes[old].roots == 0 && b.orphaned(old) {
 		b.bury(old)
 	}
 }
@@ -114,12 +117,17 @@ func (b *Builder) orphaned(id ID) bool {
 		return n.count == 0
 	}
 	n.stamp = b.now
+	b.suspectOf(id)
+	return false
+}
+
+// suspectOf notes that an object may now be in a dead cycle.
+func (b *Builder) suspectOf(id ID) {
 	b.epoch++
-	if n.flags&suspect == 0 {
+	if n := &b.nodes[id]; n.flags&suspect == 0 {
 		n.flags |= suspect
 		b.suspects = append(b.suspects, id)
 	}
-	return false
 }
 
 // bury records the death of an object, and of all that then has no reference.
@@ -135,9 +143,12 @@ func (b *Builder) bury(id ID) {
 			}
 			b.empty(id, &slots[i])
 			n := &b.nodes[to]
-			if n.count--; n.pins == 0 && b.orphaned(to) {
+			if n.count--; n.roots == 0 && b.orphaned(to) {
 				stack = append(stack, to)
 			}
+		}
+		if b.weak != nil {
+			stack = b.endEdges(id, stack)
 		}
 		b.record(OpDeath).Object = id
 		b.free(id)
@@ -177,84 +188,6 @@ func (b *Builder) closeWindow() {
 	}
 }
 
-// findDead returns the unreachable objects, marked visited, and the steps
-// that it spent on live ones. Counts no longer include references from the dead.
-func (b *Builder) findDead() (dead []ID, steps int) {
-	nodes, walk := b.nodes, b.walk[:0]
-	for _, id := range b.suspects {
-		if n := &nodes[id]; n.flags&inUse != 0 && n.pins == 0 {
-			n.flags |= visited
-			walk = append(walk, id)
-		}
-	}
-	for i := 0; i < len(walk); i++ {
-		for _, to := range b.slotsOf(walk[i]) {
-			if to == 0 {
-				continue
-			}
-			n := &nodes[to]
-			if n.count--; n.pins == 0 && n.flags&visited == 0 {
-				n.flags |= visited
-				walk = append(walk, to)
-			}
-		}
-	}
-	// What still has a count is held from outside, and so is all that it reaches.
-	stack := b.stack[:0]
-	for _, id := range walk {
-		if n := &nodes[id]; n.count > 0 && n.flags&visited != 0 {
-			n.flags &^= visited
-			stack = append(stack, id)
-		}
-		for len(stack) > 0 {
-			slots := b.slotsOf(pop(&stack))
-			steps += 1 + len(slots)
-			for _, to := range slots {
-				if to == 0 {
-					continue
-				}
-				n := &nodes[to]
-				if n.count++; n.flags&visited != 0 {
-					n.flags &^= visited
-					stack = append(stack, to)
-				}
-			}
-		}
-	}
-	b.walk, b.stack = walk, stack
-	return slices.DeleteFunc(walk, func(id ID) bool { return nodes[id].flags&visited == 0 }), steps
-}
-
-// dateDeaths stamps each dead object with its event of death, and returns them latest first.
-func (b *Builder) dateDeaths(dead []ID) []ID {
-	stamped := b.stack[:0]
-	for _, id := range dead {
-		if b.nodes[id].flags&suspect != 0 {
-			stamped = append(stamped, id)
-		}
-	}
-	slices.SortFunc(stamped, func(x, y ID) int {
-		return cmp.Or(cmp.Compare(b.nodes[y].stamp, b.nodes[x].stamp), cmp.Compare(y, x))
-	})
-	dead = dead[:0]
-	date := func(id ID, stamp uint32) {
-		if n := &b.nodes[id]; n.flags&visited != 0 {
-			n.flags, n.stamp = n.flags&^visited|found, stamp
-			dead = append(dead, id)
-		}
-	}
-	for _, first := range stamped {
-		i, stamp := len(dead), b.nodes[first].stamp
-		for date(first, stamp); i < len(dead); i++ {
-			for _, to := range b.slotsOf(dead[i]) {
-				date(to, stamp)
-			}
-		}
-	}
-	b.stack = stamped
-	return dead
-}
-
 // diedBefore reports whether the search found id dead before the record at index i.
 func (b *Builder) diedBefore(id ID, i uint32) bool {
 	return b.nodes[id].flags&found != 0 && b.nodes[id].stamp < i
@@ -273,7 +206,7 @@ func (b *Builder) release(dead []ID) {
 		if len(dead) > 0 {
 			end = min(end, int(b.nodes[dead[len(dead)-1]].stamp)+1)
 		}
-		for end < len(records) && !records[end].Op.IsEvent() {
+		for end < len(records) && !records[end].Op.IsEvent() && records[end].Op != OpThread {
 			end++
 		}
 		if piece = append(piece, records[at:end]...); b.severed {

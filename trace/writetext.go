@@ -15,12 +15,15 @@ import (
 // WriteText writes the trace in the format that ReadText reads. An object's ID there counts births from 1.
 func (t *Trace) WriteText(w io.Writer) error {
 	out := bufio.NewWriterSize(w, 1<<16)
-	tw := &textWriter{t: t, births: make([]int64, t.IDs), roots: t.rootNames(), scopes: []object.Pragma{0}}
+	tw := &textWriter{t: t, births: make([]int64, t.IDs), roots: t.rootNames(), scopes: make([][]object.Pragma, max(len(t.Threads), 1))}
 	tw.declare(out)
 	err := t.Each(context.Background(), func(batch []Event) error {
 		tw.buf = tw.buf[:0]
 		for i := range batch {
-			if batch[i].Op.IsEvent() {
+			if batch[i].Op == OpThread {
+				tw.thread = batch[i].Index
+				tw.text("thread ", quote(t.Threads[tw.thread]), "\n")
+			} else if batch[i].Op.IsEvent() {
 				tw.event(&batch[i])
 				tw.buf = append(tw.buf, '\n')
 				if tw.events++; tw.events == t.SnapshotEvents {
@@ -41,10 +44,18 @@ type textWriter struct {
 	t              *Trace
 	buf            []byte
 	events, born   int64
-	births         []int64  // by ID
-	roots          []string // as written
-	classes, sites []string // by site, as written
-	scopes         []object.Pragma
+	births         []int64           // by ID
+	roots          []string          // as written
+	classes, sites []string          // by site, as written
+	scopes         [][]object.Pragma // what is in force in each open one, by thread
+	thread         uint32
+}
+
+func (w *textWriter) pragma() object.Pragma {
+	if open := w.scopes[w.thread]; len(open) > 0 {
+		return open[len(open)-1]
+	}
+	return 0
 }
 
 // rootNames gives a name to each root that has none that the format allows.
@@ -67,7 +78,10 @@ func (t *Trace) rootNames() []string {
 
 func (w *textWriter) declare(out *bufio.Writer) {
 	t := w.t
-	fmt.Fprintln(out, TextMagic, textVersion)
+	fmt.Fprintln(out, TextMagic, t.version())
+	if t.Runtime != "" {
+		fmt.Fprintf(out, "%sruntime %s\n", remarkPrefix, t.Runtime)
+	}
 	for _, note := range t.Notes {
 		fmt.Fprintf(out, "%snote %s\n", remarkPrefix, quote(note))
 	}
@@ -98,6 +112,9 @@ func (w *textWriter) declare(out *bufio.Writer) {
 		if s.Name != "" {
 			option = " site=" + quote(s.Name)
 		}
+		if s.Layout != nil {
+			option += " " + s.Layout.String()
+		}
 		w.classes, w.sites = append(w.classes, quote(t.Classes[s.Class].Name)), append(w.sites, option)
 	}
 }
@@ -106,6 +123,12 @@ func writeClass(out *bufio.Writer, c *object.Class) {
 	fmt.Fprintf(out, "class %s size=%d slots=%d", quote(c.Name), c.Size, c.Slots)
 	if c.HasFinalizer {
 		fmt.Fprint(out, " finalizer="+c.Finalizer.Exact())
+	}
+	if c.Queued {
+		fmt.Fprint(out, " finalization=queued")
+	}
+	if len(c.Layout) > 0 {
+		fmt.Fprint(out, " ", c.Layout)
 	}
 	var holds []string
 	for _, h := range c.Holds {
@@ -154,19 +177,36 @@ func (w *textWriter) event(e *Event) {
 	case OpHint:
 		w.number("hint ", w.births[e.Object])
 		w.text(" ", cmp.Or(e.Hints.String(), noHints))
-	case OpEnter:
-		w.text("enter ", quote(w.t.Names[e.Index]))
+	case OpEnter, OpArrive:
+		if w.text("enter ", quote(w.t.Names[e.Index])); e.Op == OpArrive {
+			w.text(" at=", object.Nanos(e.Amount).Exact())
+		}
 		for _, name := range e.Pragmas().Names() {
 			w.text(" ", name)
 		}
-		w.scopes = append(w.scopes, e.Pragmas().Within(w.scopes[len(w.scopes)-1]))
+		w.scopes[w.thread] = append(w.scopes[w.thread], e.Pragmas().Within(w.pragma()))
 	case OpLeave:
 		w.text("leave")
-		pop(&w.scopes)
+		pop(&w.scopes[w.thread])
 	case OpWork:
 		w.text("work ", object.Nanos(e.Amount).Exact())
+	case OpSpin:
+		w.text("work ", object.Nanos(e.Amount).Exact(), " ", noSafepoint)
+	case OpSync:
+		w.text("sync")
+	case OpTouch:
+		w.number("touch ", w.births[e.Object])
+	case OpLoads:
+		w.number("loads ", e.Amount)
+	case OpPin:
+		w.number("pin ", w.births[e.Object])
+	case OpUnpin:
+		w.number("unpin ", w.births[e.Object])
 	case OpCollect:
 		w.number("collect ", e.Amount)
+	case OpCollectGently:
+		w.number("collect ", e.Amount)
+		w.text(" ", keepSoft)
 	case OpCollectGeneration:
 		w.number("collect generation=", e.Amount)
 	case OpFinalize:
@@ -196,7 +236,7 @@ func (w *textWriter) birth(e *Event) {
 	if e.Slots != c.Slots {
 		w.number(" slots=", int64(e.Slots))
 	}
-	implied := c.Hints.Resolve() | w.scopes[len(w.scopes)-1].Hints()
+	implied := c.Hints.Resolve() | w.pragma().Hints()
 	change := object.Pragmas{On: object.Pragma(e.Hints &^ implied)}
 	if (implied | e.Hints).Resolve() != e.Hints {
 		change.Off = object.Pragma(implied &^ e.Hints)

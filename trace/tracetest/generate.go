@@ -31,6 +31,19 @@ type Features struct {
 	Collects, Finalizes bool
 	// Finalizers gives class File a finalizer, and Resource a unit of a resource that never runs out.
 	Finalizers, Resource bool
+	// Queued makes a File survive the collection that finds it dead.
+	Queued bool
+	// Weak adds classes with weak slots, soft ones and ephemerons, and collections that keep soft references.
+	Weak bool
+	// Pins adds pin and unpin.
+	Pins bool
+	// Threads spreads the events over so many, with arrivals, syncs, touches, unseen loads, and work without safepoints.
+	Threads int
+}
+
+// weakClasses are those that Features.Weak adds, with their cells' kinds.
+var weakClasses = []struct{ name, options, kinds string }{
+	{"Ref", "weak=0", "W"}, {"Cache", "soft=0", "S"}, {"Entry", "ephemeron=0:1", "KV"}, {"Mixed", "weak=0 soft=4 ephemeron=3:1", "WV-KS"},
 }
 
 // Everything switches every feature on.
@@ -43,7 +56,7 @@ func Everything() Features {
 
 // A Program is a text trace, and what is true of it. It leaves every scope that it enters.
 type Program struct {
-	// Header has the lines before the first event, and Events one line for each event.
+	// Header has the lines before the first event, and Events one line for each event, after one that names its thread if that changes.
 	Header, Events []string
 	// Objects are in birth order. The ID of Objects[i] in the text is i+1.
 	Objects      []Object
@@ -76,6 +89,10 @@ type generator struct {
 	heap      twin
 	scopes    []object.Pragma // what is in force, outermost first
 	liveBytes object.Bytes
+	// thread is the one that runs, and named the one of the latest event. others holds the scopes of the rest.
+	thread, named int
+	others        [][]object.Pragma
+	open          int // scopes, in all threads
 }
 
 const roots = 6
@@ -88,21 +105,79 @@ func Generate(seed uint64, f Features) *Program {
 	if f.Finalizers {
 		file += " finalizer=1us"
 	}
-	g.program.Header = []string{"gcsim-trace 1"}
+	if g.program.Header = []string{"gcsim-trace 1"}; f.Queued || f.Weak || f.Pins || f.Threads > 0 {
+		g.program.Header = []string{"gcsim-trace 2"}
+	}
+	if f.Queued {
+		file += " finalization=queued"
+	}
+	for _, c := range weakClasses {
+		if f.Weak {
+			g.program.Header = append(g.program.Header, fmt.Sprintf("class %s size=32 %s", c.name, c.options))
+		}
+	}
+	for range max(f.Threads, 1) {
+		g.others = append(g.others, []object.Pragma{0})
+	}
 	if f.Resource {
 		g.program.Header, file = append(g.program.Header, fmt.Sprint("resource handle ", f.Events)), file+" holds=handle"
 	}
 	g.program.Header = append(g.program.Header, "class Node size=24 slots=2", file)
-	for len(g.program.Events)+len(g.scopes) <= f.Events {
+	for len(g.program.Events)+g.open < f.Events {
 		g.step()
 	}
-	for len(g.scopes) > 1 {
-		g.leave()
+	for thread := range g.others {
+		for g.switchTo(thread); len(g.scopes) > 1; {
+			g.leave()
+		}
 	}
 	return &g.program
 }
 
+func (g *generator) switchTo(thread int) {
+	g.others[g.thread] = g.scopes
+	g.thread, g.scopes = thread, g.others[thread]
+}
+
+// rare makes an event that needs version 2 of the format, now and then, and reports whether it tried.
+func (g *generator) rare() bool {
+	switch n := g.IntN(100); {
+	case n < 6 && g.Pins:
+		g.pin()
+	case n == 6 && g.Weak && g.Collects:
+		g.say("collect %d keep-soft", g.IntN(4))
+	case n < 7 || n > 25 || g.Threads == 0:
+		return false
+	case n == 7:
+		g.say("touch %d", g.object())
+	case n == 8:
+		g.say("loads %d", g.IntN(1000))
+	case n == 9:
+		g.say("work %dns no-safepoint", g.IntN(50_000))
+	case n == 10 && g.IntN(4) == 0:
+		g.say("sync")
+	case n < 13:
+		g.enter(fmt.Sprintf(" at=%dns", g.IntN(500*len(g.program.Events))))
+	default:
+		g.switchTo(g.IntN(g.Threads))
+	}
+	return true
+}
+
+func (g *generator) pin() {
+	if c := g.heap.find(g.object()); c.pins > 0 && g.IntN(4) > 0 {
+		c.pins--
+		g.say("unpin %d", c.number)
+	} else if g.IntN(2) == 0 {
+		c.pins++
+		g.say("pin %d", c.number)
+	}
+}
+
 func (g *generator) step() {
+	if (g.Weak || g.Pins || g.Threads > 0) && len(g.heap.live) > 0 && g.rare() {
+		return
+	}
 	switch n := g.IntN(100); {
 	case n < 35 && len(g.heap.live) < g.Live || len(g.heap.live) == 0:
 		g.allocate()
@@ -117,7 +192,7 @@ func (g *generator) step() {
 	case n < 89 && g.LateHints:
 		g.hint()
 	case n >= 89 && n < 92 && g.Pragmas != 0:
-		g.enter()
+		g.enter("")
 	case n >= 92 && n < 96 && len(g.scopes) > 1:
 		g.leave()
 	case n == 96 && g.Collects:
@@ -165,7 +240,17 @@ func (g *generator) some(from object.Hints, oneIn int) (h object.Hints) {
 }
 
 func (g *generator) say(format string, args ...any) {
+	if g.named != g.thread {
+		g.named, format = g.thread, "thread "+threadName(g.thread)+"\n"+format
+	}
 	g.program.Events = append(g.program.Events, fmt.Sprintf(format, args...))
+}
+
+func threadName(n int) string {
+	if n == 0 {
+		return "main"
+	}
+	return fmt.Sprint("worker", n)
 }
 
 // try makes an event of a change to the heap, unless it makes a claim false that may not be.
@@ -179,7 +264,7 @@ func (g *generator) try(line string, born *Object, change func(*twin, *outcome))
 	g.say("%s", line)
 	p, event := &g.program, int64(len(g.program.Events))
 	if born != nil {
-		born.Born, g.liveBytes = event, g.liveBytes+born.Size
+		born.Born, born.Hints, g.liveBytes = event, born.BornWith, g.liveBytes+born.Size
 		p.Objects, p.LiveBytesMax = append(p.Objects, *born), max(p.LiveBytesMax, g.liveBytes)
 	}
 	for _, c := range heap.live {
@@ -203,6 +288,11 @@ func (g *generator) allocate() {
 	if g.IntN(30) == 0 {
 		o.Slots = g.IntN(40)
 	}
+	var kinds string
+	if g.Weak && g.IntN(3) == 0 {
+		c := weakClasses[g.IntN(len(weakClasses))]
+		o.Class, o.Slots, kinds = c.name, max(o.Slots, len(c.kinds)), c.kinds
+	}
 	number, into, own := len(g.program.Objects)+1, g.place(), g.some(g.Hints, 6)
 	o.BornWith = (own | g.scopes[len(g.scopes)-1].Hints()).Resolve()
 	line := fmt.Sprintf("new %d %s %v size=%d slots=%d site=s%d", number, o.Class, into, o.Size, o.Slots, g.IntN(3))
@@ -210,7 +300,7 @@ func (g *generator) allocate() {
 		line += " hints=" + own.String()
 	}
 	g.try(line, &o, func(t *twin, _ *outcome) {
-		t.live = append(t.live, cell{number: number, slots: make([]int, o.Slots), hints: o.BornWith})
+		t.live = append(t.live, cell{number: number, slots: make([]int, o.Slots), hints: o.BornWith, kinds: kinds})
 		t.set(into, number)
 	})
 }
@@ -240,15 +330,17 @@ func (g *generator) finalize() {
 	g.try(line, nil, func(t *twin, out *outcome) { t.finalize(number, recursive, out) })
 }
 
-func (g *generator) enter() {
+func (g *generator) enter(at string) {
 	others := object.Pragma(g.Uint32()) &^ object.Pragma(object.AllHints)
 	on := (object.Pragma(g.some(object.AllHints, 5)) | others) & g.Pragmas
 	p := object.Pragmas{On: on, Off: object.Pragma(g.Uint32()) & g.Pragmas &^ on}
-	g.say("%s", strings.Join(append([]string{"enter", fmt.Sprint("scope", g.IntN(3))}, p.Names()...), " "))
+	g.say("%s", strings.Join(append([]string{"enter", fmt.Sprint("scope", g.IntN(3), at)}, p.Names()...), " "))
+	g.open++
 	g.scopes = append(g.scopes, p.Within(g.scopes[len(g.scopes)-1]))
 }
 
 func (g *generator) leave() {
 	g.say("leave")
+	g.open--
 	g.scopes = g.scopes[:len(g.scopes)-1]
 }
