@@ -36,7 +36,7 @@ func (r *Run) pair(counted []countedPause, final *countedPause) (observation, er
 	}
 	// Kinds help only if both sides have the same ones.
 	simulated, measured := r.group(counted, func(kind string) string { return kind })
-	if !maps.EqualFunc(simulated, measured, func(_, _ []sample) bool { return true }) {
+	if !maps.EqualFunc(simulated, measured, func(a, b []sample) bool { return !r.Logged || similar(len(a), len(b)) }) {
 		simulated, measured = r.group(counted, func(string) string { return "" })
 	}
 	for _, kind := range slices.Sorted(maps.Keys(measured)) {
@@ -44,7 +44,7 @@ func (r *Run) pair(counted []countedPause, final *countedPause) (observation, er
 		perSample := 1
 		if len(group) != len(twins) {
 			mismatch := fmt.Sprintf("the real run has %d %s and the simulated one %d", len(group), strings.TrimSpace(kind+" pauses"), len(twins))
-			if most, least := max(len(group), len(twins)), min(len(group), len(twins)); most > least+1+least/4 {
+			if !similar(len(group), len(twins)) {
 				return o, r.At.Errorf("%s; make its collector, options and heap those of the real run, and choose its rows with where, skip and join", mismatch)
 			}
 			perSample, group, twins, o.pooled = len(group), pool(group), pool(twins), append(o.pooled, mismatch)
@@ -66,6 +66,9 @@ func (r *Run) pair(counted []countedPause, final *countedPause) (observation, er
 	}
 	return o, nil
 }
+
+// similar reports whether two counts of pauses differ by at most a quarter, plus one.
+func similar(a, b int) bool { return max(a, b) <= min(a, b)+1+min(a, b)/4 }
 
 func (r *Run) group(counted []countedPause, key func(kind string) string) (simulated, measured map[string][]sample) {
 	simulated, measured = map[string][]sample{}, map[string][]sample{}

@@ -49,6 +49,8 @@ type Run struct {
 	Elapsed, PauseTotal object.Nanos
 	// Pauses are the real ones, in order, if they are given.
 	Pauses []Pause
+	// Logged says that they are from a GC log. Its kinds of pause are told apart only if the replay has about as many of each.
+	Logged bool
 	// Final, if there is one, is a complete collection after the trace's end. It is fitted, but is in no total.
 	Final *Pause
 	// Overhead is what each real pause of a kind spends on things that the trace does not have.
@@ -73,7 +75,7 @@ func format() *yamlfile.Format {
 		{Name: "collector", Type: yamlfile.Text, Help: "The collector, with the options that make it act as the real one."},
 		{Name: "heap", Type: heapSize, Help: "The heap: a size, or a multiple of the peak live bytes."},
 		{Name: "cores", Type: yamlfile.Count, Help: "The cores that the real run had (default 2)."},
-		{Name: "pauses", Type: yamlfile.Text, Help: "A CSV file with a header, and a row for each real pause, in order."},
+		{Name: "pauses", Type: yamlfile.List(yamlfile.Text), Help: "A GC log, or its rotated files; or a CSV file with a header, and a row for each real pause, in order."},
 		{Name: "duration", Type: yamlfile.Text, Help: "The column of pause times (default: the one with duration in its name)."},
 		{Name: "unit", Type: yamlfile.Enum("unit", timeUnits...), Help: "The unit of those times (default: the one in the column's name)."},
 		{Name: "kind", Type: yamlfile.Text, Help: "The column that says young, full and so on (default: kind, if there is one)."},
@@ -160,8 +162,12 @@ type reader struct {
 }
 
 func (r *reader) addRun(s settings) (err error) {
+	log, err := r.gcLog(s)
+	if err != nil {
+		return err
+	}
 	for _, key := range []string{"collector", "heap"} {
-		if s.get(key) == nil {
+		if s.get(key) == nil && log == nil {
 			return s.run.Errorf("the key %q is missing, in this run and at the top of the file", key)
 		}
 	}
@@ -185,17 +191,21 @@ func (r *reader) addRun(s settings) (err error) {
 	if run.Recipe, err = r.recipe(s.run); err != nil {
 		return err
 	}
-	if run.Collector, err = r.registry.Parse(s.get("collector").Text()); err != nil {
-		return s.get("collector").Wrap(err)
+	if n := s.get("collector"); n != nil {
+		if run.Collector, err = r.registry.Parse(n.Text()); err != nil {
+			return n.Wrap(err)
+		}
 	}
-	heaps, err := experiment.ParseHeaps(s.get("heap").Text())
-	if err == nil && (len(heaps) != 1 || heaps[0].IsDefault()) {
-		err = errors.New("give the one size that the real run had")
+	if n := s.get("heap"); n != nil {
+		heaps, err := experiment.ParseHeaps(n.Text())
+		if err == nil && (len(heaps) != 1 || heaps[0].IsDefault()) {
+			err = errors.New("give the one size that the real run had")
+		}
+		if err != nil {
+			return n.Wrap(err)
+		}
+		run.Heap = heaps[0]
 	}
-	if err != nil {
-		return s.get("heap").Wrap(err)
-	}
-	run.Heap = heaps[0]
 	run.Name = cmp.Or(s.run.Get("name").Text(), fmt.Sprintf("%s, line %d", run.Workload.Name, run.At.Line))
 	for _, n := range s.get("overhead").Items() {
 		if run.Overhead[fold(n.Key)] = n.Nanos(); n.Nanos() > maxPause {
@@ -203,10 +213,13 @@ func (r *reader) addRun(s settings) (err error) {
 		}
 	}
 	r.Runs = append(r.Runs, run)
+	if log != nil {
+		return r.takeLog(run, log)
+	}
 	if s.get("pauses") == nil || run.PauseTotal > 0 {
 		return nil
 	}
-	if path := r.locate(s.get("pauses")); r.log == nil || r.log.path != path {
+	if path := r.locate(s.get("pauses").Texts()[0]); r.log == nil || r.log.path != path {
 		if r.log, err = readLog(path); err != nil {
 			return blame(s.get("pauses"), err)
 		}
@@ -215,8 +228,8 @@ func (r *reader) addRun(s settings) (err error) {
 	return r.log.fill(run, s)
 }
 
-func (r *reader) locate(n *yamlfile.Node) string {
-	return experiment.Locate(r.dir, filepath.FromSlash(n.Text()))
+func (r *reader) locate(path string) string {
+	return experiment.Locate(r.dir, filepath.FromSlash(path))
 }
 
 func (r *reader) recipe(run *yamlfile.Node) (recipe experiment.Recipe, err error) {

@@ -201,7 +201,8 @@ func leaders(trials []*tune.Trial) []*tune.Trial {
 // tied reports whether a trial meets the limits, and is behind the best by less than the measured error.
 func tied(goal tune.Goal, best, t *tune.Trial) bool {
 	x, y := best.Value.Float(), t.Value.Float()
-	return t != best && t.Meets() && report.Margin(goal.Metric) > 1 && (x == y || max(x, y) < report.Margin(goal.Metric)*min(x, y))
+	margin := report.Margin(goal.Metric, best.Collector, t.Collector)
+	return t != best && t.Meets() && margin > 1 && (x == y || max(x, y) < margin*min(x, y))
 }
 
 // tiedRivals names the other collectors that have a trial which is tied.
@@ -231,7 +232,7 @@ func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
 		fmt.Fprintf(a.stdout, "The winner:\n\n  %s\n\n", trialFlags(best))
 		if rivals := tiedRivals(goal, answer.Trials); rivals != nil {
 			fmt.Fprintln(a.stdout, texttable.Wrap(fmt.Sprintf("It ties with %s: its lead is less than %.2f×, gcsim's median error against real collectors (gcsim validate).",
-				strings.Join(rivals, ", "), report.Margin(goal.Metric)), ""))
+				strings.Join(rivals, ", "), report.Margin(goal.Metric, append(rivals, best.Collector)...)), ""))
 		}
 	case best.Problem == "":
 		fmt.Fprintf(a.stdout, "Nothing meets the limits. The nearest miss:\n\n  %s\n\n", trialFlags(best))

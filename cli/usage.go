@@ -46,7 +46,13 @@ func subcommandOf(what string, parent *cobra.Command) cobra.PositionalArgs {
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print gcsim's version", Example: "  gcsim version", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { fmt.Fprintln(a.stdout, "gcsim version", experiment.Version()) },
+		Run: func(*cobra.Command, []string) {
+			version := experiment.Version()
+			if commit := experiment.Commit(); commit != "" {
+				version += ", commit " + commit
+			}
+			fmt.Fprintln(a.stdout, "gcsim version", version)
+		},
 	}
 }
 

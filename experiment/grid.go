@@ -29,6 +29,8 @@ const MaxRuns = 100_000
 // A Grid is every combination of its lists. Only Workloads and Collectors are
 // needed, and no list may hold the same value twice.
 type Grid struct {
+	// About says what the study is for.
+	About     string
 	Workloads []*Workload
 	Params    []Param
 	// Seed is the first of Seeds seeds. If it is nil, each workload has its own.
@@ -277,7 +279,7 @@ func (g *Grid) costs() Costs {
 
 // NewResults returns results of this grid that have no runs yet.
 func (g *Grid) NewResults() *Results {
-	return &Results{Format: ResultsFormat, Version: Version(), Command: g.Command(), Costs: []Costs{g.costs()}, Traces: []Trace{}, Runs: []Run{}}
+	return &Results{Format: ResultsFormat, Version: Version(), Commit: Commit(), About: g.About, Command: g.Command(), Costs: []Costs{g.costs()}, Traces: []Trace{}, Runs: []Run{}}
 }
 
 func texts[T any](values []T, text func(T) string) []string {

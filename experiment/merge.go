@@ -49,7 +49,16 @@ func Merge(files []File) (*Results, error) {
 	if len(conflicts) > 0 {
 		return nil, fmt.Errorf("the results conflict:%s", listed(conflicts))
 	}
-	merged := &Results{Format: ResultsFormat, Version: files[0].Version, Command: strings.Join(slices.Compact(commands), "\n"), Traces: []Trace{}, Runs: []Run{}}
+	var abouts []string
+	for _, f := range files {
+		if f.About != "" && !slices.Contains(abouts, f.About) {
+			abouts = append(abouts, f.About)
+		}
+	}
+	merged := &Results{
+		Format: ResultsFormat, Version: files[0].Version, Commit: files[0].Commit, About: strings.Join(abouts, "\n"),
+		Command: strings.Join(slices.Compact(commands), "\n"), Traces: []Trace{}, Runs: []Run{},
+	}
 	for _, name := range slices.Sorted(maps.Keys(costs.values)) {
 		merged.Costs = costs.take(merged.Costs, name)
 	}

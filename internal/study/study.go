@@ -121,6 +121,7 @@ func Load(ctx context.Context, r Request) (_ *Study, err error) {
 	if err != nil {
 		return nil, err
 	}
+	s.About = root.Get("about").Text()
 	for _, k := range keys {
 		values, given := k.fromFlags(r)
 		if !given || k.merges {

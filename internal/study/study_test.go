@@ -74,9 +74,9 @@ func TestTheCommandIsCanonical(t *testing.T) {
 func TestVersion1MeansTheSame(t *testing.T) {
 	const want = "gcsim run cycles gcbench -c copying,generational:tenure=1,generational:tenure=4 --heap 2x,4x,8x,64MB --set rounds=10,20 --set gcbench.depth=6" +
 		" --seed 7 --seeds 2 --hints hints.yaml --flip-hints 0%,5% --ignore-hints none,tardy --thrashing 80 --verify" +
-		" 3 1.00 GiB csv testdata/results true {[pdf] 8.5cm [] [latex] 3} [at most 5.00 ms]"
+		" 3 1.00 GiB csv testdata/results true [pdf] 8.5cm [latex] 3 [at most 5.00 ms]"
 	s := load(t, "testdata/study-1.yaml")
-	if got := fmt.Sprintln(s.Command(), s.Jobs, s.Memory, s.Format, filepath.ToSlash(s.Out), s.NoReport, s.Report, s.Budgets); got != want+"\n" {
+	if got := fmt.Sprintln(s.Command(), s.Jobs, s.Memory, s.Format, filepath.ToSlash(s.Out), s.NoReport, s.Report.Formats, s.Report.Width, s.Report.Exports, s.Report.Jobs, s.Budgets); got != want+"\n" {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gcsim-project/gcsim/experiment/hintfile"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/report"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -29,7 +30,7 @@ func setCount[T int | int64](to *T, v value, most int64) error {
 // path returns where the file that v names is, and notes it as an input.
 func (s *Study) path(v value) string {
 	path := experiment.Locate(v.dir(), v.text)
-	s.Inputs = append(s.Inputs, path)
+	s.Inputs, s.Report.Inputs = append(s.Inputs, path), append(s.Report.Inputs, report.Input{Name: v.text, Folder: v.dir()})
 	return path
 }
 
@@ -40,6 +41,9 @@ func (s *Study) addWorkload(v value) error {
 	w, err := experiment.OpenWorkload(s.ctx, v.text, v.dir(), s.request.Stdin)
 	if err != nil {
 		return err
+	}
+	if w.Path != "" {
+		s.Report.Inputs = append(s.Report.Inputs, report.Input{Name: v.text, Folder: v.dir()})
 	}
 	s.Workloads, s.Inputs = append(s.Workloads, w), append(s.Inputs, w.Files()...)
 	return nil

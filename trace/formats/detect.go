@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
+	"al.essio.dev/pkg/shellescape"
 
+	"github.com/gcsim-project/gcsim/gclog"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/trace"
 	"github.com/gcsim-project/gcsim/trace/internal/hprof"
@@ -74,41 +74,41 @@ func openFile(ctx context.Context, path string) (*source, error) {
 
 func open(ctx context.Context, s *source, r io.Reader) (*source, error) {
 	s.Reader = bufio.NewReaderSize(cancellable{ctx, r}, headLength)
+	var head []byte
 	err := s.unpack()
 	if err == nil {
-		var head []byte
 		if head, err = s.Peek(headLength); errors.Is(err, io.EOF) {
 			err = nil
 		}
 		s.format = recognise(head, s.name)
 	}
 	if err != nil {
+		err = fmt.Errorf("cannot be read to its end: %w", err)
+	} else if s.format == "" {
+		err = refuseLog(head, s.name)
+	}
+	if err != nil {
 		s.close()
-		return nil, s.blame(ctx, fmt.Errorf("cannot be read to its end: %w", err))
+		return nil, s.blame(ctx, err)
 	}
 	return s, nil
 }
 
 func (s *source) unpack() error {
-	var unpacked io.ReadCloser
-	switch magic, _ := s.Peek(4); { // an error comes again with the next read
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		r, err := gzip.NewReader(s.Reader)
-		if err != nil {
-			return err
-		}
-		unpacked = r
-	case string(magic) == "\x28\xb5\x2f\xfd" || len(magic) == 4 && string(magic[1:]) == "\x2a\x4d\x18": // a frame, or a skippable one
-		r, err := zstd.NewReader(s.Reader, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false))
-		if err != nil {
-			return err
-		}
-		unpacked = r.IOReadCloser()
-	default:
-		return nil
+	unpacked, err := input.Unpack(s.Reader)
+	if unpacked != nil {
+		s.Reader, s.closers = bufio.NewReaderSize(unpacked, headLength), append(s.closers, unpacked)
 	}
-	s.Reader, s.closers = bufio.NewReaderSize(unpacked, headLength), append(s.closers, unpacked)
-	return nil
+	return err
+}
+
+// refuseLog names a GC log or a profile as what it is.
+func refuseLog(head []byte, name string) error {
+	isLog, err := gclog.Recognize(head)
+	if isLog {
+		return fmt.Errorf("this is a GC log, not a workload; make a scenario of it with: gcsim fit %s -o app.yaml", shellescape.Quote(name))
+	}
+	return err
 }
 
 // blame puts the file's name before an error that has no position.

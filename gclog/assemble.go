@@ -1,0 +1,88 @@
+package gclog
+
+import (
+	"github.com/gcsim-project/gcsim/object"
+)
+
+// assemble makes a run's entries into pauses and collections. It keeps the clock of allocation, which
+// no log has: that is the sum of all that the heap grew by, from one line's end to the next one's start.
+func (s *stretch) assemble() *Log {
+	log := s.header
+	log.start = s.start
+	entries := settleAttempts(s.entries, log.Collector)
+	if log.Collector == "g1" || log.Collector == "shenandoah" {
+		markCycles(entries, log.Collector)
+	}
+	origin, used, started := s.origin, object.Bytes(0), log.Whole
+	if !log.Whole && entries != nil {
+		origin = entries[0].time - entries[0].duration
+	}
+	for i, e := range entries {
+		grown := object.Bytes(0)
+		if e.sized {
+			if started {
+				grown = max(e.Before-used, 0)
+			}
+			log.Allocated, used, started = log.Allocated+grown, e.After, true
+		}
+		log.Elapsed = max(log.Elapsed, e.time-origin)
+		if e.pause != "" {
+			// A young collection that does not make room runs straight into a full one.
+			if n := len(log.Pauses); n > 0 && e.pause == Full && entries[i-1].sized && entries[i-1].pause != "" && grown == 0 && !(e.Requested() && entries[i-1].pause == Full) {
+				log.Pauses[n-1].Joined = true
+			}
+			log.Pauses = append(log.Pauses, Pause{Kind: e.pause, Start: max(log.Elapsed-e.duration, 0), Duration: e.duration, Allocated: log.Allocated})
+		}
+		if e.Kind != "" {
+			e.Time, e.Allocated = log.Elapsed, log.Allocated
+			log.Collections = append(log.Collections, e.Collection)
+		}
+	}
+	if log.Ended = s.exit.seen; log.Ended {
+		log.Allocated, log.Elapsed = log.Allocated+max(s.exit.used-used, 0), max(log.Elapsed, s.exit.time-origin)
+	}
+	return &log
+}
+
+// settleAttempts finds the young collections that Serial skipped. JDK 17 logs one before the full
+// collection, as freeing nothing in next to no time. Older JDKs log it around the full one.
+func settleAttempts(entries []entry, collector string) []entry {
+	if collector != "serial" && collector != "" {
+		return entries
+	}
+	for i := 1; i < len(entries); i++ {
+		a, b := &entries[i-1], &entries[i]
+		if a.pause == Full && b.pause == Young && b.id < a.id {
+			b.duration, b.After, b.time, b.Generations = max(b.duration-a.duration, 0), a.Before, a.time-a.duration, nil
+			b.Before = min(b.Before, b.After)
+			*a, *b = *b, *a
+		}
+		const briefer = 20 // a promotion that fails takes as long as any young collection
+		if a.pause == Young && b.pause == Full && max(a.After-a.Before, a.Before-a.After) < object.MiB && a.duration < max(object.Millisecond/2, b.duration/briefer) {
+			a.pause, a.Kind = Skipped, ""
+			a.Before, a.After = b.Before, b.Before
+		}
+	}
+	return entries
+}
+
+// markCycles picks the line that stands for each concurrent cycle whose marking ended: G1's remark, and
+// Shenandoah's last cleanup, by when the cycle has freed all that it will.
+func markCycles(entries []entry, collector string) {
+	last := -1
+	for i := range entries {
+		e := &entries[i]
+		switch {
+		case collector == "g1" && e.pause == Remark && e.sized:
+			e.Kind = Concurrent
+		case collector == "g1" || !e.sized || e.Kind != "":
+		case last >= 0 && entries[last].id == e.id:
+			first := &entries[last]
+			// What the heap grew by between the cleanups is copies and new objects.
+			e.Kind, e.Born = Concurrent, min(first.Born+max(e.Before-first.After, 0)/2, e.After)
+			first.Kind, last = "", i
+		default:
+			e.Kind, last = Concurrent, i
+		}
+	}
+}
