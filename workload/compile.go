@@ -53,6 +53,7 @@ func compile(file *node, params map[string]string) (c *compiler, err error) {
 	c.routine = c.main
 	return c, catch(func() {
 		c.declareParams(file.Get("params"), params)
+		c.m.runtime = trace.Runtime(file.Get("runtime").Text())
 		c.declareResources(file.Get("resources"))
 		c.declareVariables(file)
 		c.declareClasses(file)

@@ -46,6 +46,7 @@ var format = yamlfile.Format{
 		optional("about", text, "What the scenario shows."),
 		optional("seed", yamlfile.Count, "The seed to use when none is given. Default: 1."),
 		optional("from", titleText, "The label after which times, pauses and latencies are measured, unless --from gives another."),
+		optional("runtime", yamlfile.Enum("runtime", string(trace.JVM), string(trace.Go)), "What the program runs on. Default: neither."),
 		optional("params", yamlfile.MapFrom(nameText, yamlfile.Either(numberText, yamlfile.Record(
 			required("default", numberText, "The value, unless --set gives another."),
 			optional("help", text, "What the parameter means."),

@@ -37,6 +37,7 @@ type machine struct {
 	code, codeCapacity object.Bytes
 	memberHints        bool  // some class has hints for its members
 	from               *node // the label at which the program has warmed up, or nil
+	runtime            trace.Runtime
 
 	ctx      context.Context
 	b        *trace.Builder
@@ -102,6 +103,7 @@ func (m *machine) declare(b *trace.Builder) {
 		b.Pos = m.from.Position
 		b.MeasureFrom(m.from.Text())
 	}
+	b.SetRuntime(m.runtime)
 	b.SetCode(m.code, m.codeCapacity)
 }
 

@@ -101,6 +101,7 @@ func (l Loader) build(ctx context.Context, b *trace.Builder, s *source, into *tr
 			_, err = io.Copy(io.Discard, s) // a packed file's checksum comes last
 		}
 	case HPROF:
+		b.SetRuntime(trace.JVM)
 		g, err = hprof.Read(s, hprof.Layout{Header: l.JVMHeader, Reference: l.JVMReference})
 	default:
 		err = fmt.Errorf("this is neither a %s nor a %s", V8, HPROF)
