@@ -134,7 +134,7 @@ func countFinal(r *sim.Replay) (*countedPause, error) {
 	before := ownWork(r)
 	_, err := r.Do(func(rt *collectors.Runtime) { rt.Collect(collectors.Complete) })
 	work, pauses := workSince(r, before), r.Result().Pauses
-	if work[heap.Pauses] == 0 {
+	if work[heap.Pauses]+work[heap.BriefPauses] == 0 {
 		return nil, err
 	}
 	p := &countedPause{Pause: pauses[len(pauses)-1]}

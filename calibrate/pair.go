@@ -102,11 +102,12 @@ func (o *observation) addTotals(r *Run, t *trace.Trace, result *sim.Result) erro
 		if elapsed.overhead >= r.Elapsed {
 			return r.At.Errorf("elapsed: the trace's own work takes %s, which leaves nothing to fit", elapsed.overhead)
 		}
+		elapsed.overhead += object.Nanos(result.Metrics["paced_ns"].Int()) // no price explains a pacer's sleep
 		o.elapsed = []sample{elapsed}
 		o.groups = append(o.groups, o.elapsed)
 	}
 	if r.PauseTotal > 0 {
-		if paused.work[heap.Pauses] == 0 {
+		if paused.work[heap.Pauses]+paused.work[heap.BriefPauses] == 0 {
 			return r.At.Errorf("the real run has pauses and the simulated one none; check its collector, options and heap")
 		}
 		o.pauses = []sample{paused}

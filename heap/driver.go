@@ -186,14 +186,15 @@ func (d Driver) Safepoint(step func()) {
 // It returns the kind of pause that the event was, or "" for none.
 func (d Driver) Resume(start, threshold machine.Picos) Kind {
 	m, kind := &d.h.Machine, d.h.Log.pause
-	if kind != "" && m.Threads() > 1 {
+	whole := kind != "" && !d.h.Log.brief
+	if whole && m.Threads() > 1 {
 		m.CountSerial(HandOffs, 1)
 	}
 	m.Resume(start)
-	if kind != "" {
+	if whole {
 		m.Count(Pauses, 1)
 		m.Shares().Paused[Pauses]++
-	} else if m.Spent()-start > threshold {
+	} else if kind == "" && m.Spent()-start > threshold {
 		kind = Inline
 	}
 	d.h.Log.pause, d.h.Log.promoting = "", false

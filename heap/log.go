@@ -29,6 +29,8 @@ type Log struct {
 	UsedBefore, TablesBefore object.Bytes
 
 	pause Kind // empty while the program runs
+	// brief says that only StopBriefly has asked for that pause.
+	brief bool
 	// promoting says that the collection under way is one of young objects.
 	promoting bool
 }
@@ -60,7 +62,7 @@ func prepareTrace(h *Heap, kind Kind) {
 
 // Stop stops the program until the end of the current event, and counts no collection.
 func (h *Heap) Stop(kind Kind) {
-	h.Log.pause, h.safepoint = kind, true
+	h.Log.pause, h.Log.brief, h.safepoint = kind, false, true
 	h.Machine.Stop()
 }
 

@@ -166,10 +166,7 @@ func (s *Snapshot) Await(threads int, work func()) {
 	if threads = min(threads, m.Cores()); s.active {
 		threads = min(threads, s.width())
 	}
-	took, _ := m.Background(1, work)
-	if m.Cores() > 1 { // or Background has delayed the program already
-		m.Sleep(took / machine.Picos(threads))
-	}
+	m.Await(threads, work)
 }
 
 // width returns how many threads marking could keep busy. A list has work for only one.

@@ -33,6 +33,8 @@ type Shares struct {
 	Program Counts
 	// Of those Counts, Offloaded was done on other cores, and Paused on the program's while it was stopped.
 	Offloaded, Paused Counts
+	// Awaited is the part of Offloaded that the program slept through.
+	Awaited Counts
 }
 
 // New makes a machine whose cores the program and the collector share.

@@ -6,6 +6,18 @@ func (m *Machine) Sleep(t Picos) {
 	m.waited, m.background = m.waited+t, m.background-t
 }
 
+// Await is Background for work that so many threads share while the program sleeps.
+func (m *Machine) Await(threads int, work func()) {
+	before := m.shares.Offloaded
+	took, _ := m.Background(1, work)
+	if m.cores > 1 { // or Background has delayed the program already
+		m.Sleep(took / Picos(threads))
+		for w := range counters {
+			m.shares.Awaited[w] += (m.shares.Offloaded[w] - before[w]) / int64(threads)
+		}
+	}
+}
+
 // Idle is Sleep while the collector has nothing to do either.
 func (m *Machine) Idle(t Picos) {
 	m.Sleep(t)

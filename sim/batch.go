@@ -47,9 +47,9 @@ func (b *batcher) open(m *mutator) {
 	// No event of a batch may make a pause, and none does as much as this of any work.
 	const most = 8
 	var dearest machine.Picos
-	for w := range machine.Work(len(machine.Counters())) {
-		if w != heap.Pauses && w != heap.HandOffs { // only a pause has those
-			dearest += most * m.clock.machine.Price(w)
+	for w, c := range machine.Counters() {
+		if c.Phase != "fixed" { // only a pause has those
+			dearest += most * m.clock.machine.Price(machine.Work(w))
 		}
 	}
 	b.retryAt, b.largest = math.MaxInt, math.MaxInt64

@@ -93,9 +93,9 @@ func (s *statistics) work() (w Work) {
 	return w
 }
 
-// elapsed returns the work of one kind that was done on the program's core.
+// elapsed returns the work of one kind that was done on the program's core, or that it waited for.
 func (t *totals) elapsed(w int) int64 {
-	return t.counts[w] - t.shares.Offloaded[w] + t.shares.Program[w]
+	return t.counts[w] - t.shares.Offloaded[w] + t.shares.Awaited[w] + t.shares.Program[w]
 }
 
 func (s *statistics) measureTime(r *Result) {

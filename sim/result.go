@@ -41,7 +41,7 @@ type Result struct {
 // Work says what a run's times are made of, so that they can be priced again.
 type Work struct {
 	Events, Accesses int64
-	// Elapsed is what the program's core did, for the program too, and Paused the part of that in collections' pauses.
+	// Elapsed is what the program's core did, for the program too, or waited for, and Paused the part of that in collections' pauses.
 	Elapsed, Paused machine.Counts
 }
 
