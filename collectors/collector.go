@@ -88,7 +88,7 @@ type Env struct {
 	Options Options
 	// Pragmas are those in force.
 	Pragmas object.Pragma
-	// Restrained says that this scope, or one around it, has no-delay,
+	// Restrained says that some thread has a scope open with no-delay,
 	// no-finalization or local. No lazy sweep may then be left unfinished.
 	Restrained bool
 	// Widenings rises whenever a local scope ends or is lifted. A collector that has put off

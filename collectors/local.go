@@ -15,12 +15,22 @@ type locality struct {
 	heap *heap.Heap
 	// serials numbers the objects born inside any local scope. Others have 0.
 	serials heap.Table[int64]
+	owners  heap.Table[int32] // the threads that made them
 	last    int64
+	tracer  *heap.Tracer
+
+	*arena  // the running thread's
+	arenas  []arena
+	running int32
+	open    int // levels, in all threads
+}
+
+// An arena is what one thread's local scopes have made.
+type arena struct {
 	objects []birth // by serial; some are freed since
 	// purgeAt is the length at which objects is next rid of the freed.
 	purgeAt int
 	levels  []level
-	tracer  *heap.Tracer
 	// dueAt is the Allocated at which another local collection is worth its cost.
 	dueAt object.Bytes
 }
@@ -36,19 +46,35 @@ type level struct {
 	known map[heap.Slot]bool
 }
 
-func newLocality(d heap.Driver) *locality {
+func newLocality(d heap.Driver, threads int) *locality {
 	h := d.Heap()
-	l := &locality{heap: h, tracer: heap.NewClearer(h, heap.Probed)}
+	l := &locality{heap: h, tracer: heap.NewClearer(h, heap.Probed), arenas: make([]arena, threads)}
+	l.switchTo(0)
 	h.OnWrite(l)
 	h.OnRootWrite(l)
 	d.OnFree(l.disown)
-	h.AddTable(func() object.Bytes { return 8 * object.Bytes(len(l.objects)) })
+	h.AddTable(func() (size object.Bytes) {
+		for i := range l.arenas {
+			size += 8 * object.Bytes(len(l.arenas[i].objects))
+		}
+		return size
+	})
 	return l
 }
 
-func (l *locality) serial(r heap.Ref) int64 { return *l.serials.At(uint32(r)) }
+func (l *locality) switchTo(thread int) { l.arena, l.running = &l.arenas[thread], int32(thread) }
+
+// serialIn returns an object's serial if a thread made it, and else 0.
+func (l *locality) serialIn(thread int32, r heap.Ref) int64 {
+	if *l.owners.At(uint32(r)) != thread {
+		return 0
+	}
+	return *l.serials.At(uint32(r))
+}
+
+func (l *locality) serial(r heap.Ref) int64 { return l.serialIn(l.running, r) }
 func (l *locality) disown(r heap.Ref)       { *l.serials.At(uint32(r)) = 0 }
-func (l *locality) inner() *level           { return &l.levels[len(l.levels)-1] }
+func (a *arena) inner() *level              { return &a.levels[len(a.levels)-1] }
 func (l *locality) due() bool               { return l.heap.Allocated() >= l.dueAt }
 
 // leastGap is the least allocation between the local collections that exhaustion does not force.
@@ -66,7 +92,7 @@ func (l *locality) born(r heap.Ref) {
 		l.purgeAt = 2*len(l.objects) + 1024
 	}
 	l.last++
-	*l.serials.At(uint32(r)) = l.last
+	*l.serials.At(uint32(r)), *l.owners.At(uint32(r)) = l.last, l.running
 	l.objects = append(l.objects, birth{r, l.last})
 }
 
@@ -78,6 +104,7 @@ func (l *locality) purge(from int) []birth {
 }
 
 func (l *locality) enter() {
+	l.open++
 	l.levels = append(l.levels, level{first: l.last + 1})
 	l.dueAt = l.heap.Allocated() + l.leastGap()
 }
@@ -86,6 +113,7 @@ func (l *locality) enter() {
 // not charged: a runtime would join the two lists.
 func (l *locality) leave() {
 	left := *l.inner()
+	l.open--
 	if l.levels = l.levels[:len(l.levels)-1]; len(l.levels) == 0 {
 		l.objects, l.purgeAt = l.objects[:0], 0
 		return
@@ -95,26 +123,26 @@ func (l *locality) leave() {
 		v.slots, v.known, left.slots = left.slots, left.known, v.slots
 	}
 	for _, s := range left.slots {
-		l.remember(s, l.heap.Load(s))
+		l.remember(l.running, s, l.heap.Load(s))
 	}
 }
 
 // Write implements heap.Barrier.
 func (l *locality) Write(s heap.Slot, _, value heap.Ref) {
-	if len(l.levels) == 0 {
+	if l.open == 0 {
 		return
 	}
 	l.heap.Count(heap.Barriers, 1)
-	if l.remember(s, value) {
+	if owner := *l.owners.At(uint32(value)); len(l.arenas[owner].levels) > 0 && l.remember(owner, s, value) {
 		l.heap.Count(heap.RememberedStores, 1)
 	}
 }
 
-// remember keeps a slot that may lead into this level, or into one around it, from outside. It reports whether that is new.
-func (l *locality) remember(s heap.Slot, value heap.Ref) bool {
-	v := l.inner()
-	holder, target := l.serial(s.Holder), l.serial(value)
-	if holder >= v.first || target <= holder || target < l.levels[0].first || v.known[s] {
+// remember keeps a slot that may lead into a thread's level, or into one around it, from outside. It reports whether that is new.
+func (l *locality) remember(thread int32, s heap.Slot, value heap.Ref) bool {
+	a := &l.arenas[thread]
+	v, holder, target := a.inner(), l.serialIn(thread, s.Holder), l.serialIn(thread, value)
+	if holder >= v.first || target <= holder || target < a.levels[0].first || v.known[s] {
 		return false
 	}
 	if v.known == nil {

@@ -15,6 +15,7 @@ type Program struct {
 	Pragmas    object.Pragma // those that some scope switches on
 	Finalizes  bool          // it calls finalize
 	Finalizers bool          // some class is finalizable
+	Threads    int           // 0 for one
 	// Stress collects at every allocation that allows it.
 	Stress         bool
 	PauseThreshold machine.Picos
@@ -60,7 +61,8 @@ type Runtime struct {
 	step         func()
 	laner        Laner
 
-	scopes []scope
+	threads
+	buffers buffers
 	// needs holds the most that each scope has allocated on one visit.
 	needs heap.Table[object.Bytes]
 	// postponed is the deepest collection asked for inside no-finalization.
@@ -79,7 +81,7 @@ func NewRuntime(d heap.Driver, spec Spec, p Program) (*Runtime, error) {
 	r.Env = Env{Heap: d.Heap(), Options: spec.Options, Now: p.Now, PauseThreshold: p.PauseThreshold, Sizing: &Sizing{env: &r.Env}, driver: d, notes: map[string]string{}}
 	r.setThreads()
 	if p.Pragmas&object.Local != 0 {
-		r.local = newLocality(d)
+		r.local = newLocality(d, max(p.Threads, 1))
 	}
 	r.finalization.start(&r.Env, &r.program)
 	c, err := spec.Definition.New(&r.Env)
@@ -92,6 +94,7 @@ func NewRuntime(d heap.Driver, spec Spec, p Program) (*Runtime, error) {
 	}
 	r.finalization.flusher, _ = c.(Flusher)
 	r.laner, _ = c.(Laner)
+	r.waiting, r.buffers = make([]thread, max(p.Threads, 1)), newBuffers(p.Threads)
 	return r, nil
 }
 
@@ -129,6 +132,9 @@ func (r *Runtime) Request(collector string, settings []string) (err error) {
 // Allocate places a new object, collecting if it must and may. False means out of memory.
 func (r *Runtime) Allocate(ref heap.Ref, hints object.Hints) bool {
 	h, s := r.Heap, &r.scheduler
+	if h.Allocated() >= r.buffers.refillAt {
+		r.refill()
+	}
 	if hints&(object.Timely|object.Immortal) == 0 && r.local == nil && h.Allocated() < s.checkAt && s.collector.Allocate(ref, false) {
 		r.driver.Born(ref)
 		return true
@@ -156,7 +162,7 @@ func (r *Runtime) HasLane() bool {
 // Lane says where objects without hints go, until the Runtime is next called.
 func (r *Runtime) Lane() heap.Lane {
 	l := r.laner.Lane()
-	l.Until = min(l.Until, r.scheduler.checkAt)
+	l.Until = min(l.Until, r.scheduler.checkAt, r.buffers.refillAt)
 	return l
 }
 

@@ -9,10 +9,10 @@ import (
 
 type scope struct {
 	name       uint32
-	outer      object.Pragma // in force outside it
+	outer      object.Pragma // the thread's own, outside it
 	allocated  object.Bytes  // by the whole program, at entry
 	local      bool          // it opened a level of locality
-	restrained bool          // Env.Restrained outside it
+	restrained bool          // the thread's, outside it
 }
 
 // honoured drops the pragmas that this run ignores.
@@ -23,7 +23,7 @@ func (r *Runtime) honoured(p object.Pragmas) object.Pragmas {
 
 // Prepare does the work of entering a scope, which belongs to the scope around it. Enter must follow.
 func (r *Runtime) Prepare(name uint32, p object.Pragmas) {
-	inner := r.honoured(p).Within(r.Pragmas)
+	inner := r.honoured(p).Within(r.own)
 	if inner&restraints == 0 {
 		return
 	}
@@ -41,17 +41,17 @@ func (r *Runtime) Prepare(name uint32, p object.Pragmas) {
 // Enter puts a scope's pragmas in force.
 func (r *Runtime) Enter(name uint32, p object.Pragmas) {
 	p = r.honoured(p)
-	s := scope{name: name, outer: r.Pragmas, allocated: r.Heap.Allocated(), local: p.On&object.Local != 0}
-	r.setPragmas(p.Within(r.Pragmas))
-	s.restrained, r.Restrained = r.Restrained, r.Restrained || r.Pragmas&restraints != 0
+	s, outer := scope{name, r.own, r.Heap.Allocated(), p.On&object.Local != 0, r.restrained}, r.Pragmas
+	own := p.Within(r.own)
+	r.setPragmas(own, r.restrained || own&restraints != 0)
 	r.scopes = append(r.scopes, s)
 	if s.local {
 		r.local.enter()
 	}
 	// This work belongs to the scope outside, which may forbid a pause.
 	inner := r.Pragmas
-	r.Pragmas |= s.outer & object.NoDelay
-	r.lift(s.outer)
+	r.Pragmas |= outer & object.NoDelay
+	r.lift(outer)
 	r.Pragmas = inner
 }
 
@@ -65,8 +65,7 @@ func (r *Runtime) Leave() {
 		r.local.leave()
 		r.Widenings++
 	}
-	r.setPragmas(s.outer)
-	r.Restrained = s.restrained
+	r.setPragmas(s.outer, s.restrained)
 	r.event.Cause = ByLeave
 	if r.finalization.watched != nil {
 		r.finalization.traceForTimely(inner.Hints()&object.Timely != 0)
@@ -74,7 +73,10 @@ func (r *Runtime) Leave() {
 	r.lift(inner)
 }
 
-func (r *Runtime) setPragmas(p object.Pragma) {
+// setPragmas puts the running thread's own in force.
+func (r *Runtime) setPragmas(own object.Pragma, restrained bool) {
+	r.own, r.restrained, r.Restrained = own, restrained, restrained || r.restrainedOthers > 0
+	p := r.withOthers(own)
 	if r.Pragmas&^p&object.Local != 0 {
 		r.Widenings++
 		r.Heap.RequestSafepoint()

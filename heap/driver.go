@@ -88,6 +88,23 @@ func (d Driver) Load(s Slot) {
 	h.Machine.ProgramTouch(o.slotAddress(s.Index), how)
 }
 
+// TouchData reads or writes an object's plain data, which lies after its slots.
+func (d Driver) TouchData(r Ref) {
+	h, how := d.h, machine.Independent
+	if r == h.loaded[0] || r == h.loaded[1] {
+		how = machine.Dependent
+	}
+	o := &h.objects[r]
+	h.Machine.ProgramTouch(min(o.slotAddress(o.slots), o.Address+Address(max(o.Size-1, 0))), how)
+}
+
+// LoadUnseen charges the load barrier's test, if there is one, for loads that the trace leaves out.
+func (d Driver) LoadUnseen(loads int64) {
+	if p := d.h.barriers.references; p != nil && p.barrier != nil {
+		d.h.Machine.Wait(LoadBarriers, loads)
+	}
+}
+
 func (d Driver) chargeBirths(in SpaceID, n int, footprints object.Bytes) {
 	d.h.Count(d.h.traits[in].allocation, int64(n))
 	d.h.Machine.Wait(ZeroedBytes, int64(footprints))
@@ -184,11 +201,15 @@ func (d Driver) Safepoint(step func()) {
 
 // Resume lets the program go on after an event that began when Spent was start.
 // It returns the kind of pause that the event was, or "" for none.
-func (d Driver) Resume(start, threshold machine.Picos) Kind {
+// A pause costs more if it stopped other threads too.
+func (d Driver) Resume(start, threshold machine.Picos, others int) Kind {
 	m, kind := &d.h.Machine, d.h.Log.pause
 	whole := kind != "" && !d.h.Log.brief
 	if whole && m.Threads() > 1 {
 		m.CountSerial(HandOffs, 1)
+	}
+	if kind != "" {
+		m.CountSerial(StoppedThreads, int64(others))
 	}
 	m.Resume(start)
 	if whole {

@@ -13,6 +13,9 @@ type Machine struct {
 	// idled is the part of waited in which no thread worked.
 	idled          Picos
 	cores, threads int
+	// slept is the part of waited that was Sleep, and preempted the part that background threads took.
+	slept, preempted Picos
+	busy             func() int
 
 	stopped bool
 	// shared is the current pause's work whose parallelism is known, and span how long that takes.
@@ -87,6 +90,20 @@ func (m *Machine) Total() Picos { return m.Delay() + m.background }
 // Cores returns how many the program and the collector share.
 func (m *Machine) Cores() int { return m.cores }
 
+// CountBusyBy says how to learn the number of the program's threads that are busy. Without it, there is one.
+func (m *Machine) CountBusyBy(busy func() int) { m.busy = busy }
+
+// Busy returns how many cores the program could use now.
+func (m *Machine) Busy() int {
+	if m.busy == nil {
+		return 1
+	}
+	return min(m.busy(), m.cores)
+}
+
+// Preempted returns the part of Delay that background threads took from each busy thread of the program.
+func (m *Machine) Preempted() Picos { return m.preempted }
+
 // Threads returns how many threads share a pause.
 func (m *Machine) Threads() int { return m.threads }
 
@@ -94,19 +111,21 @@ func (m *Machine) Threads() int { return m.threads }
 func (m *Machine) SetThreads(n int) { m.threads = min(n, m.cores) }
 
 // Background does work on threads of the collector's own. It returns its CPU time, and
-// what that took from the program: with too few cores, all threads slow down alike.
+// what that took from each busy thread of the program: with too few cores, all threads slow down alike.
 func (m *Machine) Background(threads int, work func()) (took, preempted Picos) {
 	before, shared, span := m.spent, m.shared, m.span
 	var counts [MaxWorks]int64
 	copy(counts[:len(counters)], m.counts[:])
 	work()
 	took = m.spent - before
-	preempted = took * Picos(max(threads+1-m.cores, 0)) / Picos(threads*m.cores)
+	excess := max(threads+m.Busy()-m.cores, 0)
+	preempted = took * Picos(excess) / Picos(threads*m.cores)
+	m.preempted += preempted
 	m.spent, m.background, m.waited = before, m.background+took-preempted, m.waited+preempted
 	m.shared, m.span = shared, span
 	for w, was := range counts[:len(counters)] {
 		if n := m.counts[w] - was; n != 0 {
-			m.shares.Offloaded[w] += n - n*int64(max(threads+1-m.cores, 0))/int64(threads*m.cores)
+			m.shares.Offloaded[w] += n - n*int64(excess)/int64(threads*m.cores)
 			m.atStop[w] += n
 		}
 	}

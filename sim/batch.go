@@ -19,8 +19,8 @@ type batcher struct {
 	// plain says which sites' objects have no finalizer, and largest bounds a plain birth.
 	plain   []bool
 	largest uint64
-	// marked has a bit for each Op that a plan must look at, and marks says where those are.
-	marked uint64
+	// marked is 1 for each Op that a plan must look at, and marks says where those are.
+	marked [256]uint8
 	marks  [trace.BatchLength]uint16
 	// retryAt is the record from which a batch is next worth trying.
 	retryAt int
@@ -62,8 +62,12 @@ func (b *batcher) open(m *mutator) {
 	for _, site := range m.finalizers.sites {
 		b.plain = append(b.plain, site.flags == 0)
 	}
-	if b.marked = ^uint64(1<<trace.OpSet | 1<<trace.OpGet | 1<<trace.OpDeath); !m.paced {
-		b.marked &^= 1 << trace.OpWork
+	for op := range b.marked {
+		switch op := trace.Op(op); {
+		case op == trace.OpSet, op == trace.OpGet, op == trace.OpTouch, op == trace.OpLoads, op == trace.OpDeath:
+		case op != trace.OpWork || m.paced:
+			b.marked[op] = 1
+		}
 	}
 }
 
@@ -89,16 +93,10 @@ func (b *batcher) plan(records []trace.Event) {
 
 // mark lists the records that a plan must look at. It has no branch, as the host could not predict one.
 func (b *batcher) mark(records []trace.Event) (n uint64) {
-	marks, marked := &b.marks, b.marked
-	for i := 0; i+1 < len(records); i += 2 {
+	marks, marked := &b.marks, &b.marked
+	for i := range records {
 		marks[n%trace.BatchLength] = uint16(i)
-		n += marked >> (records[i].Op % 64) & 1
-		marks[n%trace.BatchLength] = uint16(i + 1)
-		n += marked >> (records[i+1].Op % 64) & 1
-	}
-	if last := len(records) - 1; last%2 == 0 {
-		marks[n%trace.BatchLength] = uint16(last)
-		n += marked >> (records[last].Op % 64) & 1
+		n += uint64(marked[records[i].Op])
 	}
 	return n
 }
@@ -143,7 +141,7 @@ func (b *batcher) run(from int, events int64) int {
 		m.driver.ChargeUnheard(b.unheard)
 		m.clock.event, b.unheard = m.clock.event+int64(n), 0
 		if n > 0 {
-			m.op = records[n-1].Op
+			m.op, m.worked = records[n-1].Op, object.Nanos(records[n-1].Amount)
 		}
 		if records = records[n:]; len(records) > 0 {
 			records = records[m.apply(records):]
@@ -183,6 +181,12 @@ func (b *batcher) replay(records []trace.Event, idle bool) int {
 			m.oracle.count(e)
 		case trace.OpGet:
 			m.load(e.Place)
+			continue
+		case trace.OpTouch:
+			m.touch(e.Object)
+			continue
+		case trace.OpLoads:
+			m.driver.LoadUnseen(e.Amount)
 			continue
 		default:
 			if e.Op == trace.OpDeath || m.clock.work+object.Nanos(e.Amount) >= m.stats.observeAt {

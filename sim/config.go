@@ -3,15 +3,23 @@
 package sim
 
 import (
+	"cmp"
+
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/object"
+	"github.com/gcsim-project/gcsim/trace"
 )
 
 // DefaultThrashing is the default of Config.Thrashing. It is 98% of the time, as in HotSpot's overhead limit.
 const DefaultThrashing = 50
 
-// DefaultCores is the default of Config.Cores.
+// DefaultCores is the default of Config.Cores, for a program of no more threads than that.
 const DefaultCores = 2
+
+// CoresFor returns the cores that a run of a trace has, if so many were asked for.
+func CoresFor(t *trace.Tables, asked int) int {
+	return cmp.Or(asked, max(len(t.Threads), DefaultCores))
+}
 
 // FromStart is the Config.From that measures the whole run.
 const FromStart = "start"
@@ -30,7 +38,7 @@ type Config struct {
 	// From names the label after which times, pauses and latencies are measured.
 	// Empty is the trace's own default, and FromStart is the whole run.
 	From string
-	// Cores is how many the program and the collector share. 0 is DefaultCores.
+	// Cores is how many the program and the collector share. 0 is the default: see CoresFor.
 	Cores int
 	// Progress, if set, hears now and then how many events have been replayed.
 	Progress func(events int64)

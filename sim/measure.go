@@ -13,7 +13,7 @@ import (
 func (s *statistics) result(names []string, free bool) *Result {
 	s.creditSweep(s.driver.Heap().Log.Swept)
 	r := &Result{
-		From: s.from, Metrics: Metrics{}, Pauses: slices.Clone(s.pauses),
+		From: s.from, Cores: s.clock.machine.Cores(), Metrics: Metrics{}, Pauses: slices.Clone(s.pauses),
 		Samples: slices.Compact(slices.Concat(s.samples.kept, s.samples.closing(s.sample()))), Scopes: map[string][]object.Nanos{},
 	}
 	for _, m := range AllMetrics() {
@@ -50,17 +50,20 @@ func (s *statistics) measureHeap(m Metrics) {
 type totals struct {
 	event, accesses, freed           int64
 	now, mutator, finalizer, stalled object.Nanos
-	shares                           machine.Shares
-	background                       machine.Picos
-	counts                           machine.Counts
-	log                              heap.Log
-	allocated                        object.Bytes
-	idled                            machine.Picos
+	// serial and active sum the threads' time on a core, and when not idle.
+	serial, active object.Nanos
+	shares         machine.Shares
+	background     machine.Picos
+	counts         machine.Counts
+	log            heap.Log
+	allocated      object.Bytes
+	idled          machine.Picos
 }
 
 func (s *statistics) totals() totals {
 	c, m := s.clock, s.clock.machine
-	return totals{c.event, c.accesses, s.oracle.freed.objects, c.now(), c.program(), c.finalizers, nanos(m.Stalled()), *m.Shares(), m.Total() - m.Delay(), *m.Counts(), s.driver.Heap().Log, s.oracle.born.bytes, m.Idled()}
+	end, pending := c.forecast()
+	return totals{c.event, c.accesses, s.oracle.freed.objects, end, c.program(), c.finalizers, nanos(m.Stalled()), c.serial(), c.active() + pending, *m.Shares(), m.Total() - m.Delay(), *m.Counts(), s.driver.Heap().Log, s.oracle.born.bytes, m.Idled()}
 }
 
 func (s *statistics) measureWork(m Metrics, free bool) {
@@ -104,9 +107,9 @@ func (s *statistics) measureTime(r *Result) {
 	m["mutator_ns"], m["finalizer_ns"], m["total_ns"] = Whole(mutator), Whole(finalizer), Whole(total)
 	m["stall_ns"] = Whole(now.stalled - then.stalled)
 	m["paced_ns"] = Whole(nanos(now.idled - then.idled))
-	m["cpu_ns"] = Whole(total + nanos(now.background-then.background))
-	if m["throughput"] = Fraction(1); total > 0 {
-		m["throughput"] = Fraction(float64(mutator) / float64(total))
+	m["cpu_ns"] = Whole(now.serial - then.serial + nanos(now.background-then.background))
+	if m["throughput"] = Fraction(1); now.active > then.active {
+		m["throughput"] = Fraction(min(float64(mutator)/float64(now.active-then.active), 1))
 	}
 	durations := make([]object.Nanos, len(r.Pauses))
 	var paused object.Nanos
@@ -115,7 +118,7 @@ func (s *statistics) measureTime(r *Result) {
 	}
 	m["pauses"], m["pause_total_ns"] = Whole(len(durations)), Whole(paused)
 	m.setPercentiles("pause_", durations)
-	r.Timeline = s.timeline.timeline(now.now, nanos(s.clock.machine.Delay()))
+	r.Timeline = s.timeline.timeline(now.now, s.lost(s.clock.machine.Delay()))
 	m["mmu_1ms"] = Fraction(r.Timeline.MMU(object.Millisecond))
 	m["mmu_10ms"] = Fraction(r.Timeline.MMU(10 * object.Millisecond))
 	m["mmu_100ms"] = Fraction(r.Timeline.MMU(100 * object.Millisecond))

@@ -73,7 +73,7 @@ var declared = []Metric{
 	{"total_ns", "time", Nanos, Lower, "elapsed time, with the program's waiting for memory"},
 	{"paced_ns", "time", Nanos, Lower, "time in which a pacer kept the program asleep and no thread worked"},
 	{"cpu_ns", "time", Nanos, Lower, "time on all cores: the program's and the collector's"},
-	{"throughput", "time", Ratio, Higher, "the program's own time over elapsed time, so it ranks collectors as total_ns does"},
+	{"throughput", "time", Ratio, Higher, "the program's own time over its threads' time when not idle; with one thread and no arrivals it ranks collectors as total_ns does"},
 	{"mmu_1ms", "latency", Ratio, Higher, "the program's least share of any 1 ms"},
 	{"mmu_10ms", "latency", Ratio, Higher, "the program's least share of any 10 ms"},
 	{"mmu_100ms", "latency", Ratio, Higher, "the program's least share of any 100 ms"},
@@ -123,7 +123,7 @@ var ranks = []struct {
 func LookupMetric(name string) (Metric, bool) {
 	for _, r := range ranks {
 		if strings.HasPrefix(name, "scope.") && strings.HasSuffix(name[len("scope."):], "."+r.suffix) {
-			return Metric{name, "latency", Nanos, Lower, "time from entering the scope to leaving it"}, true
+			return Metric{name, "latency", Nanos, Lower, "time from the scope's arrival, or else from entering it, to leaving it"}, true
 		}
 	}
 	all := AllMetrics()

@@ -29,19 +29,15 @@ type mutator struct {
 	paced bool
 	// rooted marks the immortals that have a root of their own, as that hint is ignored.
 	rooted heap.Table[bool]
-	scopes []scope
+	threads
 
 	op trace.Op // of the current event
+	// worked is how long the latest work took.
+	worked object.Nanos
 	// start is what the machine had spent when the current event began. More than threshold since then is a pause.
 	start, threshold machine.Picos
 	ended            int64 // the latest event whose safepoint is past
 	finalizedByCall  object.Bytes
-}
-
-type scope struct {
-	name    uint32
-	outer   object.Pragma
-	entered moment
 }
 
 // apply replays the first of some records, or a run of deaths, and returns how many it took.
@@ -62,11 +58,16 @@ func (m *mutator) apply(records []trace.Event) int {
 	case trace.OpDeath:
 		return m.die(records)
 	case trace.OpWork:
-		m.clock.work += object.Nanos(e.Amount)
-		m.stats.worked(object.Nanos(e.Amount))
-		if m.paced {
-			m.runtime.Heap.RequestSafepoint()
-		}
+		m.work(object.Nanos(e.Amount))
+	case trace.OpSpin:
+		m.clock.spin(object.Nanos(e.Amount))
+		m.work(object.Nanos(e.Amount))
+	case trace.OpTouch:
+		m.touch(e.Object)
+	case trace.OpLoads:
+		m.driver.LoadUnseen(e.Amount)
+	case trace.OpThread:
+		m.switchTo(e.Index)
 	case trace.OpSever:
 		m.store(e.Place, 0)
 	case trace.OpDoom:
@@ -76,13 +77,26 @@ func (m *mutator) apply(records []trace.Event) int {
 			m.stats.violations.keystones++
 			m.runtime.Withdraw(m.byID[e.Object])
 		}
-	case trace.OpEnter:
+	case trace.OpEnter, trace.OpArrive:
 		m.enter(e)
 	default:
 		m.call(e)
 		m.runtime.Heap.RequestSafepoint()
 	}
 	return 1
+}
+
+func (m *mutator) work(time object.Nanos) {
+	m.clock.work, m.worked = m.clock.work+time, time
+	m.stats.worked(time)
+	if m.paced {
+		m.runtime.Heap.RequestSafepoint()
+	}
+}
+
+func (m *mutator) touch(id trace.ID) {
+	m.clock.accesses++
+	m.driver.TouchData(m.byID[id])
 }
 
 func (m *mutator) load(from trace.Place) {
@@ -166,7 +180,9 @@ func (m *mutator) call(e *trace.Event) {
 		m.stats.placed(0, 0)
 	case trace.OpLeave:
 		m.leave()
-	case trace.OpCollect:
+	case trace.OpSync:
+		m.clock.sync(func() { m.idle(m.clock.epoch) })
+	case trace.OpCollect, trace.OpCollectGently:
 		rt.Collect(collectors.Depth(min(e.Amount, int64(collectors.Compact))))
 	case trace.OpCollectGeneration:
 		rt.CollectThrough(e.Amount)
@@ -177,31 +193,9 @@ func (m *mutator) call(e *trace.Event) {
 		if err := rt.Request(request.Collector, request.Settings); err != nil {
 			panic(ending{err: request.Origin.Errorf("%w", err)})
 		}
-	default:
+	case trace.OpLabel:
 		m.labelled(m.trace.Names[e.Index])
 	}
-}
-
-// enter finishes its own event, whose work belongs to the enclosing scope.
-func (m *mutator) enter(e *trace.Event) {
-	rt, outer, lag := m.runtime, m.runtime.Pragmas, &m.oracle.lag
-	rt.Prepare(e.Index, e.Pragmas())
-	rt.Enter(e.Index, e.Pragmas())
-	m.resume(outer)
-	m.scopes = append(m.scopes, scope{e.Index, lag.pragmas, moment{m.clock.event, m.clock.now()}})
-	lag.setPragmas(e.Pragmas().Within(lag.pragmas), m.clock.event)
-	// Whatever the collector has still to do waits for the first event inside.
-	m.ended = m.clock.event
-}
-
-func (m *mutator) leave() {
-	top := m.scopes[len(m.scopes)-1]
-	m.scopes = m.scopes[:len(m.scopes)-1]
-	if m.trace.Names[top.name] != trace.Unnamed {
-		m.stats.visited(top.name, top.entered)
-	}
-	m.oracle.lag.setPragmas(top.outer, m.clock.event)
-	m.runtime.Leave()
 }
 
 // safepointDue reports whether the current event has left work due, or makes a pause.
@@ -240,13 +234,13 @@ func (m *mutator) resume(pragmas object.Pragma) {
 
 // endPause records the current event's work if it makes a pause, and reports whether it did.
 func (m *mutator) endPause(cause collectors.Cause) bool {
-	kind := m.driver.Resume(m.start, m.threshold)
+	kind := m.driver.Resume(m.start, m.threshold, len(m.waiting)-1)
 	if kind != "" {
 		byEvent := collectors.ByStore
 		switch m.op {
 		case trace.OpNew:
 			byEvent = collectors.ByAllocation
-		case trace.OpWork:
+		case trace.OpWork, trace.OpSpin, trace.OpArrive, trace.OpSync:
 			byEvent = collectors.ByWork
 		}
 		m.stats.paused(kind, cmp.Or(cause, byEvent), m.clock.machine.Spent()-m.start)

@@ -59,7 +59,7 @@ type life struct {
 
 // A lagClock counts events, but stands still under no-finalization.
 type lagClock struct {
-	// pragmas are those of the trace, whether or not the collector is told of them.
+	// pragmas are those of the trace that are in force.
 	pragmas                     object.Pragma
 	skipped, stoppedAt, longest int64
 }

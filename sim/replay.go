@@ -187,6 +187,14 @@ func (s *Replay) Runtime() *collectors.Runtime { return s.mutator.runtime }
 // Event returns the number of the last event replayed.
 func (s *Replay) Event() int64 { return s.clock.event }
 
+// Thread returns the name of the thread that is running.
+func (s *Replay) Thread() string {
+	if len(s.trace.Threads) == 0 {
+		return trace.MainThread
+	}
+	return s.trace.Threads[s.mutator.running]
+}
+
 // Now returns the simulated time.
 func (s *Replay) Now() object.Nanos { return s.clock.now() }
 

@@ -26,6 +26,8 @@ type Result struct {
 	Detail string // why it is not OK, naming the event
 	// From is the label from which times, pauses and latencies were measured, or empty for the start.
 	From string
+	// Cores is how many the run had.
+	Cores int
 	// Notes name what was asked of the collector and could not apply.
 	Notes   []string
 	Metrics Metrics
@@ -52,6 +54,8 @@ type Pause struct {
 	Duration object.Nanos     `json:"duration_ns"`
 	Kind     heap.Kind        `json:"kind"`
 	Cause    collectors.Cause `json:"cause"`
+	// Phases splits Duration, by the phases of the metrics and "safepoint". An inline pause has none.
+	Phases map[string]object.Nanos `json:"phases_ns,omitempty"`
 	// Freed includes what a lazy or concurrent sweep frees before the next pause.
 	Freed    object.Bytes `json:"freed_bytes"`
 	Copied   object.Bytes `json:"copied_bytes"`

@@ -137,8 +137,11 @@ func (s *Replay) wire(objects int64) (err error) {
 	d := heap.NewDriver(heap.Config{
 		Limit: c.Heap, Header: c.Collector.Options.Size("header"), Roots: int(t.Summary.Roots), FreeRoots: t.MadeUpRoots, Hints: t.Hints &^ c.Ignore,
 		Objects: int(objects), Slots: int(min(slotsGuess(&t.Summary, objects), 1<<28)), Freeing: m.freeing, Freed: s.oracle.checkFreed,
-	}, machine.New(prices, c.Costs.Caches, cmp.Or(c.Cores, DefaultCores)))
+	}, machine.New(prices, c.Costs.Caches, CoresFor(&t.Tables, c.Cores)))
 	s.clock = clock{machine: &d.Heap().Machine, perEvent: c.Costs.Event.Time, perAccess: c.Costs.Access.Time}
+	if s.clock.start(len(t.Threads), d.Heap().Machine.Cores()); s.clock.threaded() || t.Arrivals {
+		d.Heap().Machine.CountBusyBy(s.clock.busy)
+	}
 	s.oracle = oracle{
 		trace: t, config: c, driver: d, clock: &s.clock, records: hostmem.Make[record](1, int(objects)+1),
 		reclaimed: s.stats.reclaimed, detailed: c.Objects != nil || usesTimely(&t.Summary),
@@ -156,12 +159,14 @@ func (s *Replay) wire(objects int64) (err error) {
 	}
 	*m = mutator{
 		trace: t, config: c, driver: d, clock: &s.clock, oracle: &s.oracle, stats: &s.stats, finalizers: newFinalizers(t),
+		threads:  threads{waiting: make([]thread, len(s.clock.threads))},
 		labelled: s.labelled, paused: s.paused, threshold: machine.Picos(c.Costs.PauseThreshold) * 1000,
 	}
 	m.runtime, err = collectors.NewRuntime(d, c.Collector, collectors.Program{
 		Pragmas:    t.Pragmas &^ object.Pragma(c.Ignore),
 		Finalizes:  t.Finalizes && !m.ideal(),
 		Finalizers: slices.ContainsFunc(t.Classes, func(c object.Class) bool { return c.Finalizable() }),
+		Threads:    len(t.Threads),
 		Stress:     c.Stress, PauseThreshold: m.threshold, Now: s.clock.now, Finalize: m.finalize, Collected: s.collected,
 	})
 	if err == nil {

@@ -135,7 +135,8 @@ func TestTimesFollowFromTheProfile(t *testing.T) {
 			t.Errorf("%s is %d, want %d", name, got, want)
 		}
 	}
-	if want := []sim.Pause{{Event: 5, Start: 125, Duration: 532, Kind: "full", Cause: "collect", Freed: 8, Copied: 32, Inline: 20}}; !reflect.DeepEqual(r.Pauses, want) {
+	if want := []sim.Pause{{Event: 5, Start: 125, Duration: 532, Kind: "full", Cause: "collect",
+		Phases: map[string]object.Nanos{"fixed": 500, "copying": 32}, Freed: 8, Copied: 32, Inline: 20}}; !reflect.DeepEqual(r.Pauses, want) {
 		t.Errorf("the pauses are %+v, want %+v", r.Pauses, want)
 	}
 }

@@ -26,7 +26,10 @@ type statistics struct {
 		delay  machine.Picos
 		copied object.Bytes
 		log    heap.Log
+		paused machine.Counts
 	}
+	// With several threads, inline is the machine's Delay that stopped no other thread, and spread that as a share of all.
+	inline, spread, pausing object.Nanos
 
 	measured
 	// observeAt is the program's work at which the timeline next needs a point.
@@ -67,15 +70,33 @@ const (
 )
 
 func (s *statistics) observe() {
-	s.timeline.observe(s.clock.now(), nanos(s.clock.machine.Delay()))
+	s.timeline.observe(s.clock.now(), s.lost(s.clock.machine.Delay()))
 	s.observeAt = s.clock.work + observedWork
+}
+
+// lost returns the time that the program had lost when the machine's Delay was so much.
+// What one of several threads loses counts by its share of those that run side by side, on average.
+func (s *statistics) lost(delay machine.Picos) object.Nanos {
+	c := s.clock
+	if !c.threaded() {
+		return nanos(delay)
+	}
+	slept := nanos(c.machine.Slept())
+	if inline := nanos(delay) - slept - s.pausing; inline > s.inline {
+		s.spread += object.Nanos(float64(inline-s.inline) * min(float64(c.now())/float64(c.serial()), 1))
+		s.inline = inline
+	}
+	return c.stopped + slept - c.slept + s.spread
 }
 
 // worked follows a work event.
 func (s *statistics) worked(amount object.Nanos) {
 	if s.clock.work >= s.observeAt {
-		s.timeline.observe(s.clock.now()-amount, nanos(s.clock.machine.Delay()))
-		s.observe()
+		s.timeline.observe(s.clock.nowBefore(amount), s.lost(s.clock.machine.Delay()))
+		// Other threads' events may yet overlap it.
+		if s.observeAt = s.clock.work + observedWork; !s.clock.threaded() {
+			s.observe()
+		}
 	}
 }
 
@@ -91,7 +112,7 @@ func (s *statistics) placed(r heap.Ref, size object.Bytes) {
 func (s *statistics) visited(scope uint32, entered moment) {
 	if entered.event > s.origin.event {
 		visits := s.latencies.At(scope)
-		*visits = append(*visits, s.clock.now()-nanos(s.clock.perEvent)-entered.time)
+		*visits = append(*visits, s.clock.settle(0)-nanos(s.clock.perEvent)-entered.time)
 	}
 }
 
@@ -117,20 +138,50 @@ func (s *statistics) paused(kind heap.Kind, cause collectors.Cause, length machi
 	s.creditSweep(s.sweptBefore)
 	start, copied := c.machine.Delay()-length, object.Bytes(c.machine.Counts()[heap.CopiedBytes])
 	p := Pause{
-		Event: c.event, Start: c.at(start), Duration: c.now() - c.at(start), Kind: kind, Cause: cause, Inline: c.at(start) - c.at(s.last.delay),
+		Event: c.event, Duration: c.serial() - c.at(start), Kind: kind, Cause: cause, Inline: c.at(start) - c.at(s.last.delay),
 		Freed: s.oracle.freed.bytes - s.freedBefore, Copied: copied - s.last.copied, Promoted: log.Promoted - s.last.log.Promoted,
 	}
+	work := p.Duration
+	c.settle(work)
+	began, lost := c.nowBefore(work), s.lost(start)
+	if p.Start = began; kind != heap.Inline {
+		p.Start, p.Duration = c.pause(work)
+		p.Phases, s.pausing = s.phases(work, p.Duration-work), s.pausing+work
+	}
+	if n := len(s.pauses); n > 0 { // the clocks of two threads may disagree
+		p.Start = max(p.Start, s.pauses[n-1].Start)
+	}
 	s.pauses = append(s.pauses, p)
-	s.timeline.observe(p.Start, nanos(start))
+	s.timeline.observe(began, lost)
 	s.timeline.keep()
 	s.observe()
 	s.timeline.keep()
 	if log.Collections > s.last.log.Collections {
 		s.tablesMax = max(s.tablesMax, log.TablesBefore)
-		s.samples.add(Sample{p.Start, log.UsedBefore, s.oracle.liveBytes(), s.freedBefore})
+		s.samples.add(Sample{began, log.UsedBefore, s.oracle.liveBytes(), s.freedBefore})
 	}
 	s.samples.add(s.sample())
 	s.last.delay, s.last.copied, s.last.log = c.machine.Delay(), copied, log
+}
+
+// phases splits a pause that stopped all threads. It took some work, and some time for them to reach a safepoint.
+func (s *statistics) phases(work, wait object.Nanos) map[string]object.Nanos {
+	m, phases := s.clock.machine, map[string]object.Nanos{}
+	add := func(phase string, time object.Nanos) {
+		if time > 0 {
+			phases[phase] += time
+		}
+	}
+	for w, counter := range machine.Counters() {
+		time := min(nanos(machine.Picos(m.Shares().Paused[w]-s.last.paused[w])*m.Price(machine.Work(w))), work)
+		add(counter.Phase, time)
+		work -= time
+	}
+	// The rest is rounding, and what the event did before it stopped the program.
+	add("fixed", work)
+	add("safepoint", wait)
+	s.last.paused = m.Shares().Paused
+	return phases
 }
 
 // creditSweep credits the last pause with what has been swept since.

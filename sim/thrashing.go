@@ -27,7 +27,7 @@ const (
 // check follows a pause, and ends a run that is thrashing. Allocating is no lost time, nor is a pause that the program asked for.
 func (l *overheadLimit) check(c *clock, asked object.Nanos) {
 	// Time in which no thread worked counts for neither side.
-	delay, now := c.machine.Delay()-c.machine.Allocating()-c.machine.Idled(), c.now()-nanos(c.machine.Idled())
+	delay, now := c.machine.Delay()-c.machine.Allocating()-c.machine.Idled(), c.serial()-nanos(c.machine.Idled())
 	lost := nanos(delay) - l.lostThen
 	l.pauses, l.lost, l.program = l.pauses+1, l.lost+lost-asked, l.program+now-l.timeThen-lost
 	l.timeThen, l.lostThen = now, nanos(delay)

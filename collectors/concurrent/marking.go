@@ -132,10 +132,10 @@ func (c *collector) finish(sweepers int) {
 // nominal share of the cores, and idle cores count for neither side.
 func (c *collector) account(now object.Nanos, marking bool) {
 	elapsed := max(now-c.accountedAt, 0)
-	program, collector := elapsed, object.Nanos(0)
+	program, collector := elapsed*object.Nanos(c.heap.Machine.Busy()), object.Nanos(0)
 	if m := &c.marking; marking {
 		background, assists := object.Nanos(float64(elapsed)*backgroundShare*float64(c.schedule.cores)), nanos(m.assisted-m.accounted)
-		program, collector = min(elapsed, elapsed*object.Nanos(c.schedule.cores)-background)-assists, background+assists
+		program, collector = min(program, elapsed*object.Nanos(c.schedule.cores)-background)-assists, background+assists
 		m.accounted = m.assisted
 	}
 	c.limiter.add(program, collector)
