@@ -22,7 +22,7 @@ func TestThinningKeepsTheLongestPauseAndTheSawTooth(t *testing.T) {
 		if s.thin(points); len(s.Pauses) > points || len(s.Samples) > points || len(s.Samples) < points/2 {
 			t.Fatalf("%d pauses and %d samples, for %d points", len(s.Pauses), len(s.Samples), points)
 		}
-		if !slices.Contains(s.Pauses, longest) {
+		if !slices.ContainsFunc(s.Pauses, func(p sim.Pause) bool { return p.Start == longest.Start }) {
 			t.Error("the longest pause is gone")
 		}
 		for i, sample := range s.Samples[1:] {
