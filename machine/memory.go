@@ -21,7 +21,6 @@ const (
 	Independent
 	// Update is a store, or a change of a count or a bit, that nothing waits for.
 	Update
-	sequential
 )
 
 // The kinds of waiting for memory. What they do not name, such as a hit in the first level, is free.
@@ -47,37 +46,45 @@ const (
 
 // waiting says what a line costs, by the kind of Access, where it was found in one place.
 type waiting struct {
-	by         [4]Work
+	by         [4]Work // one more than the kinds, to spare a bounds check
 	prefetched Work
 }
 
 var (
-	inL2     = waiting{[4]Work{L2Hits, free, free, free}, free}
-	inL3     = waiting{[4]Work{L3Hits, OverlappedHits, OverlappedHits, free}, free}
-	inMemory = waiting{[4]Work{CacheMisses, OverlappedMisses, StoreMisses, StreamedLines}, PrefetchedLines}
+	inL2     = waiting{[4]Work{L2Hits, free, free}, free}
+	inL3     = waiting{[4]Work{L3Hits, OverlappedHits, OverlappedHits}, free}
+	inMemory = waiting{[4]Work{CacheMisses, OverlappedMisses, StoreMisses}, PrefetchedLines}
 )
 
 // A level is a four-way set-associative cache. A set is one word of four tags, the most recently used lowest.
-type level struct {
-	sets  []uint64
-	pages uint64 // in one way
-}
+type level struct{ sets [][linesPerPage]uint64 }
 
 func newLevel(bytes int64) level {
-	pages := max(uint64(bytes)/4/(linesPerPage<<lineShift), 1)
-	return level{make([]uint64, pages*linesPerPage), pages}
+	return level{make([][linesPerPage]uint64, max(bytes/4/(linesPerPage<<lineShift), 1))}
 }
 
-// use brings a line in, given the hash of its page, and reports whether it was there.
-func (l *level) use(line, page uint64) bool {
+// colour returns the sets of a page's lines, given its hash.
+func (l *level) colour(page uint64) *[linesPerPage]uint64 {
+	return &l.sets[(page>>32)*uint64(len(l.sets))>>32]
+}
+
+// use brings a tag into a set, and reports whether it was there.
+func use(set *uint64, tag uint64) bool {
 	const ones, highs = 0x0001_0001_0001_0001, 0x8000_8000_8000_8000
-	set, tag := &l.sets[(page>>32)*l.pages>>32*linesPerPage+line%linesPerPage], page>>8&0xffff|1
 	differ := *set ^ tag*ones
 	found := (differ - ones) &^ differ & highs
 	// The ways up to the one found, or else all, move up by one.
 	moved := found ^ (found - 1)
 	*set = *set&^moved | *set<<16&moved | tag
 	return found != 0
+}
+
+// hashPage stands for the frame of a line's page. The system gives a page any frame, so pages fall on the sets at random.
+func hashPage(line uint64) (page, tag uint64) {
+	const golden = 0x9e3779b97f4a7c15
+	page = line / linesPerPage * golden
+	page = (page ^ page>>32) * golden
+	return page, page>>8&0xffff | 1
 }
 
 // memory is the caches and the prefetcher. The program and the collector share them.
@@ -103,22 +110,18 @@ func (c *memory) nearest(line uint64) bool { return c.l1[line&uint64(len(c.l1)-1
 
 // fetch brings in a line that the first level lacks, and returns the kind of waiting that it took.
 func (c *memory) fetch(line uint64, how Access) Work {
-	const golden = 0x9e3779b97f4a7c15
-	// The system gives a page any frame, so pages fall on the sets at random.
-	page := line / linesPerPage * golden
-	page = (page ^ page>>32) * golden
+	page, tag := hashPage(line)
 	stream := &c.streams[page>>40%uint64(len(c.streams))]
 	c.fetches++
 	prefetched := uint32(line)-stream.line+near <= 2*near && c.fetches-stream.at <= recent
 	c.l1[line&uint64(len(c.l1)-1)], stream.line, stream.at = line, uint32(line), c.fetches
 	waits := &inMemory
-	if c.l2.use(line, page) {
+	if use(&c.l2.colour(page)[line%linesPerPage], tag) {
 		waits = &inL2
-	} else if c.l3.use(line, page) {
+	} else if use(&c.l3.colour(page)[line%linesPerPage], tag) {
 		waits = &inL3
 	}
 	switch {
-	case how == sequential:
 	case prefetched:
 		return waits.prefetched
 	case how != Dependent && waits != &inL2:
@@ -132,10 +135,31 @@ func (c *memory) stream(from Address, bytes int64) (lines int64) {
 	if bytes >= c.bypass {
 		return bytes >> lineShift
 	}
-	for line, last := uint64(from)>>lineShift, uint64(from+Address(bytes)-1)>>lineShift; line <= last; line++ {
-		if !c.nearest(line) && c.fetch(line, sequential) != free {
-			lines++
+	line, last := uint64(from)>>lineShift, uint64(from+Address(bytes)-1)>>lineShift
+	if line <= last && c.nearest(line) { // as where the object before ended
+		line++
+	}
+	for ; line <= last; line = line | (linesPerPage - 1) + 1 {
+		lines += c.streamPage(line, min(last, line|(linesPerPage-1)))
+	}
+	return lines
+}
+
+// streamPage is fetch for the lines from first to last, which lie in one page and are never waited for.
+func (c *memory) streamPage(first, last uint64) (lines int64) {
+	page, tag := hashPage(first)
+	l1, l2, l3 := c.l1, c.l2.colour(page), c.l3.colour(page)
+	fetches, latest := c.fetches, first
+	for line := first; line <= last; line++ {
+		if nearest := &l1[line&uint64(len(l1)-1)]; *nearest != line {
+			*nearest, latest = line, line
+			if fetches++; !use(&l2[line%linesPerPage], tag) && !use(&l3[line%linesPerPage], tag) {
+				lines++
+			}
 		}
+	}
+	if stream := &c.streams[page>>40%uint64(len(c.streams))]; fetches != c.fetches {
+		c.fetches, stream.line, stream.at = fetches, uint32(latest), fetches
 	}
 	return lines
 }
@@ -196,4 +220,10 @@ func (m *Machine) Allocating() Picos {
 		}
 	}
 	return sum
+}
+
+// Foresee reads what an access to an address will need of the host's own memory. It changes nothing.
+func (m *Machine) Foresee(a Address) uint32 {
+	page, _ := hashPage(uint64(a) >> lineShift)
+	return uint32(m.memory.l3.colour(page)[uint64(a)>>lineShift%linesPerPage])
 }

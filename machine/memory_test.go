@@ -3,6 +3,7 @@ package machine
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 )
@@ -99,15 +100,37 @@ func TestAStreamPaysForEachLineOfMemoryOnce(t *testing.T) {
 
 // The twin keeps a set's lines in a list, most recently used first.
 func TestALevelEqualsAListInOrderOfUse(t *testing.T) {
-	l, random := newLevel(1), rand.New(rand.NewPCG(5, 6))
+	set, random := uint64(0), rand.New(rand.NewPCG(5, 6))
 	var list []uint64
 	for i := range 20_000 {
 		tag := uint64(2*random.IntN(7) + 1)
 		at := slices.Index(list, tag)
-		if got := l.use(0, tag<<8); got != (at >= 0) {
+		if got := use(&set, tag); got != (at >= 0) {
 			t.Fatalf("use %d: found is %v, with the list %v and the tag %d", i, got, list, tag)
 		}
 		list = slices.Insert(slices.DeleteFunc(list, func(x uint64) bool { return x == tag }), 0, tag)
 		list = list[:min(len(list), 4)]
+	}
+}
+
+func TestAStreamLeavesTheCachesAsLoadsOfItsLinesWould(t *testing.T) {
+	caches, random := Caches{L1: 4 << 10, L2: 64 << 10, L3: 256 << 10}, rand.New(rand.NewPCG(7, 8))
+	streamed, loaded := newMemory(caches), newMemory(caches)
+	for range 2000 {
+		from, bytes := Address(1<<20+random.IntN(1<<20)), 1+random.Int64N(1<<random.IntN(15))
+		var want int64
+		for line := uint64(from) >> lineShift; line <= uint64(from+Address(bytes)-1)>>lineShift; line++ {
+			if !loaded.nearest(line) {
+				if w := loaded.fetch(line, Dependent); w == CacheMisses || w == PrefetchedLines {
+					want++
+				}
+			}
+		}
+		if got := streamed.stream(from, bytes); got != want {
+			t.Fatalf("%d bytes at %#x took %d lines from memory, want %d", bytes, from, got, want)
+		}
+	}
+	if !reflect.DeepEqual(streamed, loaded) {
+		t.Error("the caches differ")
 	}
 }

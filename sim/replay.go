@@ -15,14 +15,15 @@ import (
 
 // A Replay is a run under way. It feeds a trace's records to the mutator, and wires that to the oracle and the statistics.
 type Replay struct {
-	trace    *trace.Trace
-	config   Config
-	clock    clock
-	oracle   oracle
-	stats    statistics
-	mutator  mutator
-	batcher  batcher
-	overhead overheadLimit
+	trace     *trace.Trace
+	config    Config
+	clock     clock
+	oracle    oracle
+	stats     statistics
+	mutator   mutator
+	batcher   batcher
+	overhead  overheadLimit
+	foresight foresight
 
 	reader  *trace.Reader
 	records []trace.Event
@@ -63,6 +64,7 @@ func (s *Replay) Advance(ctx context.Context, stop Stop) error {
 				s.config.Progress(s.clock.event)
 			}
 			s.next = 0
+			s.foresight.look(&s.mutator, s.records)
 			s.batcher.plan(s.records)
 		}
 		return nil
