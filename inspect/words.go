@@ -45,6 +45,7 @@ func words() []word {
 		{name: "size", args: "OBJECT", least: 1, most: 1, help: "its bytes; 0 for null", do: (*Shell).size},
 		{name: "references", args: "OBJECT [limit=N]", least: 1, most: 2, help: "what refers to it", do: (*Shell).references},
 		{name: "path", args: "OBJECT [limit=N]", least: 1, most: 2, help: "a shortest path from a root to it", do: (*Shell).path},
+		{name: "retained", args: "[OBJECT] [limit=N]", most: 2, help: "what it, or else the roots, alone keep alive", do: (*Shell).retained},
 		{name: "finalize", args: "OBJECT [recursive]", least: 1, most: 2, help: "what that call would finalize", do: (*Shell).finalize},
 		{name: "type", help: "the collector's name", do: plain(func(s *Shell) answer { return typeAnswer{s.Type()} })},
 		{name: "generations", help: "how many it has", do: plain(func(s *Shell) answer { return generationsAnswer{s.Generations()} })},
