@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -141,17 +142,12 @@ func (b *Bench) newSearch(ctx context.Context, s setting, precision float64) *he
 var firstTries = []float64{1.004, 1.02, 1.08, 1.3, 2}
 
 // A larger heap is not always a better one: objects fall otherwise into blocks,
-// and generations are sized as shares of it. So bisection's answer is tested at
-// these multiples, below it and above.
+// and generations are sized as shares of it. So bisection's answer is tested with a
+// heap in each of the bands that end at these multiples, below it and above.
 var (
-	probesBelow = []float64{0.99, 0.98, 0.95, 0.9, 0.8}
-	probesAbove = []float64{1.01, 1.02, 1.04, 1.07, 1.1, 1.15, 1.25, 1.5, 2}
-	// fewProbesAbove serves where the run in the smallest heap marks more than heavyRun objects.
-	fewProbesAbove = []float64{1.1, 1.5, 2}
+	bandsBelow = []float64{0.99, 0.98, 0.95, 0.9, 0.8}
+	bandsAbove = []float64{1.02, 1.04, 1.08, 1.15, 1.25, 1.5, 2}
 )
-
-// heavyRun takes the host several seconds. It is a count, so that the answer is the same on any machine.
-const heavyRun = 200_000_000
 
 type heapSearch struct {
 	try func(object.Bytes) (Run, error)
@@ -162,7 +158,7 @@ type heapSearch struct {
 	unconfirmed bool
 
 	tried map[object.Bytes]Run
-	last  Run // the last that did not
+	last  Run // the last that did not finish
 	err   error
 }
 
@@ -201,11 +197,30 @@ func (s *heapSearch) bisect(high object.Bytes) object.Bytes {
 	return high
 }
 
+func scaled(size object.Bytes, by float64) object.Bytes {
+	return object.Bytes(math.Min(math.Ceil(float64(size)*by), float64(heap.MaxLimit)))
+}
+
+// probes returns the far end of each band around a size in which no heap has been tried yet. Runs
+// near the answer are by far the slowest, and bisection has been through most of those bands.
+func (s *heapSearch) probes(size object.Bytes, bands []float64, live object.Bytes) (probes []object.Bytes) {
+	tried, near := slices.Collect(maps.Keys(s.tried)), size
+	for _, by := range bands {
+		far := scaled(size, by)
+		inBand := func(t object.Bytes) bool { return t != near && min(near, far) <= t && t <= max(near, far) }
+		if far >= live && far != near && !slices.ContainsFunc(tried, inBand) {
+			probes = append(probes, far)
+		}
+		near = far
+	}
+	if s.prepare != nil && !s.broken() {
+		s.prepare(probes)
+	}
+	return probes
+}
+
 func (s *heapSearch) run(live object.Bytes) Minimum {
 	s.tried = map[object.Bytes]Run{max(live-1, 0): {Status: sim.OutOfMemory}} // the live objects alone would not fit
-	scaled := func(size object.Bytes, by float64) object.Bytes {
-		return object.Bytes(math.Min(math.Ceil(float64(size)*by), float64(heap.MaxLimit)))
-	}
 	m := Minimum{LiveBytes: live}
 	// From below, as a run that fails ends early, and one that barely fits is the slowest of all.
 	var size object.Bytes
@@ -219,28 +234,17 @@ func (s *heapSearch) run(live object.Bytes) Minimum {
 	}
 	if s.fits(size) {
 		m.Heap = s.bisect(size)
-		above := probesAbove
-		if s.unconfirmed {
-			above = nil
-		} else if s.tried[m.Heap].Metrics["marked_objects"].Int() > heavyRun {
-			above = fewProbesAbove
-		}
-		if s.prepare != nil && !s.broken() {
-			var probes []object.Bytes
-			for _, by := range slices.Concat(probesBelow, above) {
-				if probe := scaled(m.Heap, by); probe >= live {
-					probes = append(probes, probe)
-				}
-			}
-			s.prepare(probes)
-		}
-		for i := 0; i < len(probesBelow); i++ {
-			if probe := scaled(m.Heap, probesBelow[i]); probe >= live && probe < m.Heap && s.fits(probe) {
-				m.Heap, i = s.bisect(probe), -1
+		for confirmed := false; !confirmed; {
+			below := s.probes(m.Heap, bandsBelow, live)
+			i := slices.IndexFunc(below, s.fits)
+			if confirmed = i < 0; !confirmed {
+				m.Heap = s.bisect(below[i])
 			}
 		}
-		for _, by := range above {
-			s.fits(scaled(m.Heap, by))
+		if !s.unconfirmed {
+			for _, probe := range s.probes(m.Heap, bandsAbove, live) {
+				s.fits(probe)
+			}
 		}
 	}
 	if m.Heap == 0 || s.broken() {
