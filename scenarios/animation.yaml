@@ -16,6 +16,7 @@ subs:
     code: 24KiB
     do:
       - new: {class: Sprite, shape: tree, depth: 8, into: scene}
+      - visit: scene
       - new: {class: Vertex, shape: list, length: 64, count: 16}
       - work: 4ms
 program:

@@ -32,6 +32,7 @@ subs:
       - repeat: 3
         do:
           - new: {class: Block, shape: graph, fanout: 3, length: 500, into: flow, count: 4}
+          - visit: flow
           - work: 200us
           - collect: 2   # tidy up between rounds
 program:
@@ -40,6 +41,7 @@ program:
   - repeat: units
     do:
       - {call: parse, with: {depth: 10}, into: tree}
+      - visit: tree
       - if: local
         then: {scope: pass, pragmas: [local], do: {call: optimise}}
         else: {scope: pass, do: {call: optimise}}

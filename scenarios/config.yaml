@@ -18,4 +18,5 @@ program:
         pragmas: [tardy]
         do:
           - new: {class: Setting, shape: tree, depth: 15, build: down, into: configuration.settings}
+      - visit: configuration.settings
       - churn: {class: Message, total: traffic, mutation: 0.1}

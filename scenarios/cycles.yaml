@@ -14,4 +14,5 @@ program:
     do:
       - new: {class: Link, shape: ring, links: double, length: 20 + random(160), into: recent}
       - new: {class: Vertex, shape: graph, fanout: 3, length: 20 + random(80), into: scratch}
+      - visit: pick(recent)
       - work: 10us

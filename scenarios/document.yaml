@@ -39,4 +39,6 @@ program:
                   - set: {undo.paragraph: document.(at), history: undo}
                   - {call: write, into: document.(at)}
           - new: {class: Glyphs, shape: list, length: 12, into: layout}
+          - visit: document.(at)
+          - visit: layout
           - work: 10us

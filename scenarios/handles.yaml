@@ -23,6 +23,7 @@ subs:
       - new: {class: Parser, into: reader.parser}
       - set: {reader.parser.reader: reader}
       - new: {class: Line, shape: list, length: 10 + random(40), into: reader.parser.lines}
+      - visit: reader.parser.lines
       - work: 30us
 program:
   - new: {class: Word, shape: tree, depth: 14, into: dictionary}

@@ -20,6 +20,8 @@ program:
       - new: {class: Job, into: job}
       - set: {job.self: job, job.source: pick(forest)}   # a cycle that refers into the structure
       - new: {class: Result, shape: list, length: 20, into: job.result}
+      - {visit: job.source, limit: 4}
+      - visit: job.result
       - if: chance(0.1)   # some jobs wait, and grow old before they die
         then:
           - set: {pending: job}

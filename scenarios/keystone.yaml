@@ -30,6 +30,8 @@ program:
       - new: {class: Job, into: job}
       - set: {job.self: job, job.source: pick(records)}   # a cycle that refers to a keystone
       - new: {class: Result, shape: list, length: 20, into: job.result}
+      - touch: pick(job.source)
+      - visit: job.result
       - if: chance(0.02)   # some jobs wait, and grow old before they die
         then:
           - set: {pending: job}

@@ -31,6 +31,7 @@ program:
       - new: {class: Priest, into: god.priest}
       - set: {god.priest.god: god}
       - new: {class: Prayer, shape: list, length: 5 + random(30), into: god.priest.prayers}
+      - visit: god.priest.prayers
   - drop: [god, titan]
   - label: twilight
   - collect: 2

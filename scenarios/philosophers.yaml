@@ -28,5 +28,6 @@ program:
           # A fork knows its holder, so counting references does not free them either.
           - set: {diner.left.holder: diner, diner.right.holder: diner}
           - new: {class: Thought, shape: tree, depth: 5, into: diner.thoughts}
+          - visit: diner.thoughts
           - set: {seats.(meal % 2): diner, diner: null}
           - work: 50us

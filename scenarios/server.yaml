@@ -1,12 +1,14 @@
 about: >-
-  A web server. Start-up data lives for good, sessions for a while, cache entries by their
-  popularity, and the rest for one request.
+  A web server, whose requests arrive at random and queue behind each pause. Start-up data lives for good,
+  sessions for a while, cache entries by their popularity, and the rest for one request.
 from: steady
 params:
-  requests: {default: 14_000, help: How many requests are served.}
-  startup: {default: 8MiB, help: The size of the data that is loaded at the start.}
+  requests: {default: 5000, help: How many requests are served.}
+  startup: {default: 4MiB, help: The size of the data that is loaded at the start.}
   users: {default: 1000, help: How many sessions are open at once.}
-  entries: {default: 2000, help: The capacity of the page cache.}
+  entries: {default: 1000, help: The capacity of the page cache.}
+  threads: {default: 4, help: How many threads serve requests.}
+  rate: {default: 12_500 * threads, help: How many requests arrive in a second.}
 classes:
   Route: {size: 64, slots: 2}
   Template: {size: 96, slots: 2}
@@ -35,14 +37,20 @@ subs:
       - new: {class: Request, into: request}
       - new: {class: Header, shape: list, length: 6 + random(12), into: request.headers}
       - set: {request.session: pick(sessions), request.route: pick(routes)}
+      - visit: request.headers
+      - {visit: request.route, limit: 4}
+      - visit: request.session.cart
       - choose:
           - {weight: 10, do: {call: login}}
           - weight: 20
             do: {new: {class: CartLine, shape: list, length: 1 + random(8), into: request.session.cart}}
           - weight: 70
       - cache: {class: Page, into: pages, capacity: entries, keys: 20 * entries, skew: 1.1, count: 2}
-      - new: {class: View, shape: tree, depth: 3 + random(3), into: request.view}
+      - new: {class: View, shape: tree, depth: 2 + random(3), into: request.view}
+      - {visit: pick(templates), limit: 12}
+      - visit: request.view
       - new: {class: Chunk, shape: list, length: 4 + random(12), into: request.response}
+      - visit: request.response
       - if: chance(0.25)   # a request that waits is in a cycle with its callback
         then:
           - new: {class: Callback, into: request.callback}
@@ -56,10 +64,9 @@ program:
       - new: {class: Template, shape: list, length: startup / 2 / 256 / 96, into: templates, count: 256}
       - {repeat: users, do: {call: login}}
   - label: warm
-  - repeat: requests / 4   # meanwhile the cache fills, and the start-up data grows old
-    do:
-      - {scope: request, do: {call: serve}}
+  # Meanwhile the cache fills, and the start-up data grows old.
+  - arrivals: {count: requests / 4, rate: rate, threads: threads}
+    do: {call: serve}
   - label: steady
-  - repeat: requests - floor(requests / 4)
-    do:
-      - {scope: request, do: {call: serve}}
+  - arrivals: {count: requests - floor(requests / 4), rate: rate, threads: threads}
+    do: {call: serve}

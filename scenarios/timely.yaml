@@ -27,6 +27,7 @@ program:
           - new: {class: Connection, into: transaction.connection}
           - new: {class: Cursor, into: transaction.cursor}
           - new: {class: Row, shape: list, length: 10 + random(60), into: transaction.cursor.rows}
+          - visit: transaction.cursor.rows
           - if: chance(0.25)
             then:
               - set: {transaction.cursor.transaction: transaction}

@@ -133,6 +133,7 @@ func DescribeAfter(ctx context.Context, t *Trace, event int64) (*Description, er
 	d.sample()
 	out := &Description{Sizes: d.sizes.used(), Live: d.live}
 	classes := make([]Group, len(t.Classes))
+	firsts := map[siteKey]*Group{} // sites that differ only in their layout are one
 	for i, site := range t.Sites {
 		s, c := &d.sites[i], &classes[site.Class]
 		s.Lifetimes = histogram(s.Lifetimes).used()
@@ -140,6 +141,12 @@ func DescribeAfter(ctx context.Context, t *Trace, event int64) (*Description, er
 		c.Class, c.Index = s.Class, int(site.Class)
 		c.add(s)
 		out.All.add(s)
+		if key := (siteKey{class: ClassID(site.Class), name: site.Name}); firsts[key] == nil {
+			firsts[key] = s
+		} else {
+			firsts[key].add(s)
+			*s = Group{}
+		}
 	}
 	out.Survival = d.survival(out.All)
 	out.All.Lifetimes = histogram(out.All.Lifetimes).used()

@@ -60,6 +60,9 @@ func (b *Builder) Thread(id ThreadID) {
 // Sync makes each thread wait until all have done their events so far. Later times of arrival count from then.
 func (b *Builder) Sync() { b.amount(OpSync, "", 0) }
 
+// Pragmas returns those in force in the running thread.
+func (b *Builder) Pragmas() object.Pragma { return b.pragma }
+
 // Enter opens a scope of the running thread. Use Unnamed for one that only carries pragmas.
 func (b *Builder) Enter(name string, pragmas object.Pragmas) { b.enter(OpEnter, name, pragmas, 0) }
 

@@ -17,6 +17,7 @@ type maker struct {
 	usualSize  object.Bytes
 	usualSlots uint32
 	shape      *shape       // nil for one object
+	divisible  bool         // other threads may run while a shape is built
 	made       object.Bytes // in all, so far
 }
 
@@ -32,8 +33,11 @@ func (c *compiler) maker(n *node) *maker {
 		mk.size = nil
 	}
 	mk.shape = c.shape(n)
+	if layout := k.value.Layout; len(layout) > 0 && layout[0].Index < mk.links() {
+		failf(n.Get("shape"), "this %s links objects through slot %d, which is not strong in %s", n.Get("shape").Text(), layout[0].Index, k.value.Name)
+	}
 	if slots := n.Get("slots"); slots != nil {
-		mk.slots = c.count(slots, 0, int64(mk.links()), object.MaxSlots)
+		mk.slots = c.count(slots, 0, int64(max(mk.links(), k.value.Layout.Slots())), object.MaxSlots)
 	} else if mk.usualSlots < mk.links() {
 		failf(n.Get("shape"), "this %s needs %d slots, and %s has %d", n.Get("shape").Text(), mk.links(), k.value.Name, mk.usualSlots)
 	}
@@ -59,8 +63,17 @@ func (mk *maker) one(into trace.Place, hints object.Hints) trace.ID {
 		o.Size = mk.size()
 	}
 	mk.made += o.Size
-	mk.m.tick(mk.at)
 	return mk.m.alloc(o, into)
+}
+
+// part allocates an object of a shape into a root.
+func (mk *maker) part(root trace.Place) trace.ID {
+	if mk.divisible {
+		mk.m.turn(mk.at)
+	} else {
+		mk.m.tick(mk.at)
+	}
+	return mk.one(root, 0)
 }
 
 // make allocates an object or a shape. The place keeps its old value until a shape is whole.
@@ -73,9 +86,14 @@ func (mk *maker) make(into trace.Place, hints object.Hints) {
 	}
 	extent, spare := mk.shape.measure()
 	roots := m.scratch(mk.at, spare+1)
-	if into.Holder == 0 && hints == 0 && m.b.Peek(into) == 0 {
+	if into.Holder == 0 && hints == 0 && m.b.Peek(into) == 0 && m.alone() {
 		mk.shape.build(mk, extent, into, roots)
 		return
+	}
+	if into.Holder != 0 && mk.divisible && !m.alone() { // another thread might drop the holder
+		roots = m.scratch(mk.at, spare+2)
+		m.b.Set(roots[spare+1], into.Holder)
+		defer m.clear(roots[spare+1])
 	}
 	mk.shape.build(mk, extent, roots[0], roots[1:])
 	m.move(into, roots[0], hints)
@@ -99,14 +117,16 @@ func (c *compiler) storing(n *node, allocate func(trace.Place, object.Hints)) st
 }
 
 func (c *compiler) newStep(n *node) step {
-	once := c.storing(n, c.maker(n).make)
+	mk := c.maker(n)
+	mk.divisible = true
+	once := c.storing(n, mk.make)
 	if n.Get("count") == nil {
 		return once
 	}
 	m, count := c.m, c.count(n.Get("count"), 1, 0, maxCount)
 	return plainly(func() {
 		for range count() {
-			m.tick(n)
+			m.turn(n)
 			once()
 		}
 	})

@@ -23,7 +23,7 @@ const (
 // whatever depends on chance or on the heap at its least.
 type census struct {
 	c *compiler
-	// shared holds the global numbers that a sub may change, which are never known.
+	// shared holds the global numbers that a sub or a thread may change, which are never known.
 	shared        map[string]bool
 	trees         map[*node]ast.Node
 	calls         map[string]float64 // by sub and known numbers
@@ -69,10 +69,19 @@ func (c *compiler) checkLength() error {
 func (c *compiler) leastEvents() (events float64, last *node) {
 	s := &census{c: c, shared: map[string]bool{}, trees: map[*node]ast.Node{}, calls: map[string]float64{}}
 	for _, r := range c.subList {
-		for _, a := range assignments(r.steps) {
+		for _, a := range assignments(r.steps, true) {
 			s.shared[a.name] = s.shared[a.name] || r.symbols[a.name] == nil
 		}
 	}
+	walk(c.main.steps, func(step *node) bool {
+		if !startsThreads(step) {
+			return true
+		}
+		for _, a := range assignments(step.Get("do"), true) {
+			s.shared[a.name] = true
+		}
+		return false
+	})
 	v := view{map[string]*symbol{}, map[string]*symbol{}}
 	var sum tally
 	for _, last = range c.main.steps.Items() {
@@ -142,12 +151,13 @@ func (s *census) assign(v view, name string, to *symbol) {
 
 // forget makes unknown the numbers that a block may set, and reports whether there are any.
 func (s *census) forget(block *node, v view) (some bool) {
-	walk(block, func(step *node) {
+	walk(block, func(step *node) bool {
 		s.visits++
 		for _, n := range step.Get("let").Items() {
 			s.assign(v, n.Key, variable(0, false))
 			some = true
 		}
+		return true
 	})
 	return some
 }
@@ -181,6 +191,10 @@ func (s *census) step(n *node, v view) tally {
 	case "scope":
 		body := s.block(n.Get("do"), v)
 		return tally{body.events + 2, body.returns}
+	case "threads":
+		events = s.threads(head, n.Get("as"), n.Get("do"), v, 0)
+	case "arrivals":
+		events = s.threads(head.Get("count"), head.Get("as"), n.Get("do"), v, 2)
 	case "return":
 		return tally{returns: true}
 	case "call":
@@ -191,7 +205,7 @@ func (s *census) step(n *node, v view) tally {
 		}
 	case "new", "queue", "cache", "churn":
 		events = s.allocations(head, v)
-	case "set", "hint":
+	case "set", "hint", "touch", "pin", "unpin":
 		events = float64(len(head.Items()))
 	case "get": // a field is always in an object; a numbered member may be a root, which is read for nothing
 		for _, place := range head.Items() {
@@ -199,7 +213,7 @@ func (s *census) step(n *node, v view) tally {
 			_, field := slot.(*ast.StringNode)
 			events += truth(field)
 		}
-	case "work", "label", "collect", "finalize", "request", "closure":
+	case "work", "loads", "label", "collect", "finalize", "request", "closure":
 		events = 1
 	}
 	return tally{events: events}
@@ -254,16 +268,26 @@ func (s *census) rounds(head, n *node, v view) (count float64, at func(round int
 	return 0, nil
 }
 
+// round counts a body with its loop's variable set.
+func (s *census) round(body *node, v view, name string, value *symbol) tally {
+	outer := v.locals[name]
+	v.locals[name] = value
+	defer func() { v.locals[name] = outer }()
+	return s.block(body, v)
+}
+
+// threads counts a body that runs so many times side by side, each with some more events.
+func (s *census) threads(times, as, body *node, v view, more float64) float64 {
+	count, _ := s.count(times, v, 0)
+	s.forget(body, v)
+	defer s.forget(body, v)
+	return product(count, s.round(body, v, as.Text(), variable(0, false)).events+more)
+}
+
 func (s *census) loop(head, n *node, v view) tally {
 	body, name := n.Get("do"), n.Get("as").Text()
 	if head.Key == "for" {
 		name = head.Text()
-	}
-	round := func(v view, value *symbol) tally {
-		outer := v.locals[name]
-		v.locals[name] = value
-		defer func() { v.locals[name] = outer }()
-		return s.block(body, v)
 	}
 	count, at := s.rounds(head, n, v)
 	var before view
@@ -273,7 +297,7 @@ func (s *census) loop(head, n *node, v view) tally {
 	}
 	// What any round makes, with all that differs between rounds unknown.
 	varies := s.forget(body, v) || name != ""
-	usual := round(v, variable(0, false))
+	usual := s.round(body, v, name, variable(0, false))
 	s.forget(body, v)
 	least := tally{product(count, usual.events), usual.returns}
 	if usual.returns {
@@ -287,7 +311,7 @@ func (s *census) loop(head, n *node, v view) tally {
 	}
 	var sum tally
 	for i := 0; i < int(count) && s.visits < maxDetours; i++ {
-		sum.add(round(before, at(i)))
+		sum.add(s.round(body, before, name, at(i)))
 	}
 	return tally{max(least.events, sum.events), least.returns}
 }

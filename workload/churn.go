@@ -13,8 +13,8 @@ import (
 // churnTable is the number of slots in each array that holds churned objects.
 const churnTable = 256
 
-// A churn is the state of one churn step, kept from one visit to the next.
-// Its clock is the bytes that the step has allocated.
+// A churn is the state of one churn step in one thread, kept from one visit to the next.
+// Its clock is the bytes that it has allocated.
 type churn struct {
 	*maker
 	lifetime, mutation func() float64
@@ -22,6 +22,7 @@ type churn struct {
 	table              *site // nil if roots hold the objects
 	family             string
 
+	clock         object.Bytes
 	live          tenants
 	vacant        []*tenant
 	places        int
@@ -43,11 +44,7 @@ func (t tenants) Less(i, j int) bool { return t[i].due < t[j].due }
 func (t tenants) Swap(i, j int)      { t[i], t[j] = t[j], t[i] }
 func (t *tenants) Push(x any)        { *t = append(*t, x.(*tenant)) }
 
-func (t *tenants) Pop() any {
-	last := (*t)[len(*t)-1]
-	*t = (*t)[:len(*t)-1]
-	return last
-}
+func (t *tenants) Pop() any { return popLast((*[]*tenant)(t)) }
 
 // usualLifetime is a mixture in which most objects die young and a few live long,
 // as in real programs. Under one exponential, age says nothing and generations cannot help.
@@ -65,28 +62,36 @@ func (c *compiler) churnStep(n *node) step {
 	if (n.Get("total") == nil) == (n.Get("count") == nil) {
 		failf(n, "give either total or count")
 	}
-	ch := &churn{maker: c.maker(n), random: rand.New(c.m.source)}
-	ch.family = "churn." + c.serial("churn")
+	fresh := &churn{maker: c.maker(n), random: rand.New(c.m.source)}
+	fresh.family = "churn." + c.serial("churn")
 	if lifetime := n.Get("lifetime"); lifetime != nil {
-		ch.lifetime = c.amount(lifetime, plain).eval
+		fresh.lifetime = c.amount(lifetime, plain).eval
 	} else {
-		c.random, ch.lifetime = true, func() float64 { return usualLifetime(ch.random) }
+		c.random, fresh.lifetime = true, func() float64 { return usualLifetime(fresh.random) }
 	}
 	mutation := n.Get("mutation")
 	if mutation != nil {
 		c.random = true
 	}
-	ch.mutation = c.numberOr(mutation, plain, 0).eval
+	fresh.mutation = c.numberOr(mutation, plain, 0).eval
 	if n.Get("hold").Text() == "heap" {
-		ch.table = c.part(n, "churn.table", churnTable)
+		fresh.table = c.part(n, "churn.table", churnTable)
 	}
 	total, count := c.count(n.Get("total"), 0, 0, maxExact), c.count(n.Get("count"), 0, 0, maxCount)
-	drain := n.Get("drain").Bool()
+	m, drain := c.m, n.Get("drain").Bool()
+	byThread := map[*thread]*churn{}
 	return plainly(func() {
+		ch := byThread[m.running]
+		if ch == nil {
+			if ch = new(*fresh); m.running.number > 0 {
+				ch.family = threadName(m.running.number) + "." + ch.family
+			}
+			byThread[m.running] = ch
+		}
 		for range count() {
 			ch.allocate()
 		}
-		for end := ch.made + object.Bytes(total()); ch.made < end; {
+		for end := ch.clock + object.Bytes(total()); ch.clock < end; {
 			ch.allocate()
 		}
 		for drain && len(ch.live) > 0 {
@@ -96,11 +101,11 @@ func (c *compiler) churnStep(n *node) step {
 }
 
 func (ch *churn) allocate() {
-	ch.m.tick(ch.at)
+	ch.m.turn(ch.at)
 	t, before := ch.vacancy(), ch.made
 	ch.make(t.place, 0)
-	ch.made = max(ch.made, before+1) // the clock runs for objects of no size too
-	t.due = float64(ch.made) + ch.lifetime()
+	ch.clock += max(ch.made-before, 1) // the clock runs for objects of no size too
+	t.due = float64(ch.clock) + ch.lifetime()
 	heap.Push(&ch.live, t)
 	if rate := ch.mutation(); rate != 0 {
 		whole(ch.at.Get("mutation"), rate, 0, maxCount)
@@ -108,7 +113,7 @@ func (ch *churn) allocate() {
 			ch.mutate()
 		}
 	}
-	for len(ch.live) > 0 && ch.live[0].due <= float64(ch.made) {
+	for len(ch.live) > 0 && ch.live[0].due <= float64(ch.clock) {
 		ch.drop()
 	}
 }
@@ -120,10 +125,8 @@ func (ch *churn) drop() {
 }
 
 func (ch *churn) vacancy() *tenant {
-	if last := len(ch.vacant) - 1; last >= 0 {
-		t := ch.vacant[last]
-		ch.vacant = ch.vacant[:last]
-		return t
+	if len(ch.vacant) > 0 {
+		return popLast(&ch.vacant)
 	}
 	i := ch.places
 	ch.places++

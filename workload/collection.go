@@ -31,6 +31,9 @@ func (c *compiler) declareCollection(n *node) {
 	if n.Get("hold").Text() != "roots" {
 		k := c.addClass(n, n.Key+"[]", int(coll.capacity))
 		k.members = coll.hints // the array may be reached by other names
+		if strength, ok := strengths[n.Get("hold").Text()]; ok {
+			k.value.Layout = uniformLayout(int64(c.fixedCount(n.Get("capacity"), 1, maxWeakMembers)), strength)
+		}
 		coll.array = c.site(n, n.WithText("", n.Key), k)
 	}
 	s.collection, c.m.collections = coll, append(c.m.collections, coll)

@@ -16,18 +16,20 @@ import (
 // A compiler turns a checked file and the values of its parameters into closures
 // over one machine.
 type compiler struct {
-	m         *machine
-	globals   map[string]*symbol
-	resources map[string]bool
-	classes   map[string]*class // those that the file declares
-	parts     map[string]*class // those that hold patterns together
-	fields    map[string][]field
-	subs      map[string]*routine
-	subList   []*routine
-	uses      map[string]int
-	labels    map[string]bool
-	main      *routine
-	random    bool // some step draws a random number
+	m           *machine
+	globals     map[string]*symbol
+	shared      map[string]*symbol // the globals that subs and threads may assign
+	threadOwned map[string]*node   // where the variables of threads were first assigned
+	resources   map[string]bool
+	classes     map[string]*class // those that the file declares
+	parts       map[string]*class // those that hold patterns together
+	fields      map[string][]field
+	subs        map[string]*routine
+	subList     []*routine
+	uses        map[string]int
+	labels      map[string]bool
+	main        *routine
+	random      bool // some step draws a random number
 
 	expressions, expressionBytes int // so far
 
@@ -48,7 +50,7 @@ func compile(file *node, params map[string]string) (c *compiler, err error) {
 	c = &compiler{
 		m: newMachine(), globals: map[string]*symbol{}, resources: map[string]bool{}, classes: map[string]*class{},
 		parts: map[string]*class{}, fields: map[string][]field{}, subs: map[string]*routine{}, uses: map[string]int{}, labels: map[string]bool{},
-		main: newRoutine("program", file.Get("program")),
+		threadOwned: map[string]*node{}, main: newRoutine("program", file.Get("program")),
 	}
 	c.routine = c.main
 	return c, catch(func() {
@@ -117,10 +119,9 @@ func (c *compiler) declareResources(list *node) {
 // declareVariables declares the globals and the subs' own names. Roots are
 // numbered in this order: variables, collections, then as the program assigns them.
 func (c *compiler) declareVariables(file *node) {
-	inProgram := assignments(file.Get("program"))
-	everywhere := slices.Clone(inProgram)
+	everywhere := assignments(file.Get("program"), true)
 	for _, sub := range file.Get("subs").Items() {
-		everywhere = append(everywhere, assignments(sub.Get("do"))...)
+		everywhere = append(everywhere, assignments(sub.Get("do"), true)...)
 	}
 	c.declareListed(file.Get("variables"), everywhere)
 	for _, n := range file.Get("collections").Items() {
@@ -129,10 +130,10 @@ func (c *compiler) declareVariables(file *node) {
 	if n := file.Get("snapshot"); n != nil {
 		c.declare(n, snapshotName, objectSymbol)
 	}
-	shared := maps.Clone(c.globals)
-	c.declareAssigned(inProgram, shared)
+	c.shared = maps.Clone(c.globals)
+	c.declareAssigned(assignments(file.Get("program"), false))
 	for _, n := range file.Get("subs").Items() {
-		c.declareRoutine(n, shared)
+		c.declareRoutine(n)
 	}
 }
 
@@ -197,6 +198,7 @@ func (c *compiler) declareClass(n *node) *class {
 		}
 		c.fields[f.Text()] = append(others, field{k, uint32(i)})
 	}
+	k.value.Layout, k.value.Queued = layoutOf(n, k.value.Slots), n.Get("finalization").Text() == "queued"
 	if size := n.Get("size"); size != nil {
 		if k.size, k.fixedSize = c.size(size); k.fixedSize {
 			k.value.Size = k.size()

@@ -54,6 +54,16 @@ func (c *compiler) step(n *node) step {
 		return each(head, c.letStep)
 	case "hint":
 		return each(head, c.hintStep)
+	case "touch", "pin", "unpin":
+		return each(head, func(n *node) step { return c.objectStep(n, objectEvents[head.Key]) })
+	case "visit":
+		return c.visitStep(head, n)
+	case "loads":
+		return c.loadsStep(head)
+	case "threads":
+		return c.threadsStep(head, n)
+	case "arrivals":
+		return c.arrivalsStep(head, n)
 	case "repeat":
 		return c.repeatStep(head, n)
 	case "for":
@@ -79,11 +89,11 @@ func (c *compiler) step(n *node) step {
 	case "churn":
 		return c.churnStep(head)
 	case "work":
-		return c.workStep(head)
+		return c.workStep(head, n)
 	case "label":
 		return c.labelStep(head)
 	case "collect":
-		return c.collectStep(head)
+		return c.collectStep(head, n)
 	case "finalize":
 		return c.finalizeStep(head, n)
 	case "request":
@@ -110,7 +120,7 @@ func (c *compiler) loop(head, variable, body *node, u unit) func(float64) bool {
 	}
 	run := c.block(body)
 	return func(v float64) bool {
-		m.tick(head)
+		m.turn(head)
 		m.numbers[m.frame.numbers+s.index] = v
 		return run()
 	}
@@ -193,14 +203,21 @@ func (c *compiler) chooseStep(head *node) step {
 }
 
 func (c *compiler) scopeStep(head, n *node) step {
-	pragmas, err := object.ParsePragmas(n.Get("pragmas").Texts()...)
-	check(n.Get("pragmas"), err)
+	var body step
+	pragmas := c.inScope(head, n.Get("pragmas"), func() { body = c.block(n.Get("do")) })
+	return c.m.scoped(head, head.Text(), pragmas, body)
+}
+
+// inScope compiles something inside a scope, and returns the scope's pragmas.
+func (c *compiler) inScope(name, list *node, compile func()) object.Pragmas {
+	pragmas, err := object.ParsePragmas(list.Texts()...)
+	check(list, err)
 	context, adjectives := c.context, c.adjectives
-	c.context, c.adjectives = traceName(head, head.Text()), pragmas.Within(object.Pragma(adjectives)).Hints()
+	c.context, c.adjectives = traceName(name, name.Text()), pragmas.Within(object.Pragma(adjectives)).Hints()
 	if c.context == trace.Unnamed {
 		c.context = context
 	}
-	body := c.block(n.Get("do"))
+	compile()
 	c.context, c.adjectives = context, adjectives
-	return c.m.scoped(head, head.Text(), pragmas, body)
+	return pragmas
 }

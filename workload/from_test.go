@@ -30,10 +30,11 @@ func TestStockScenariosThatWarmUpAreMeasuredFromThere(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		walk(s.root.Get("program"), func(step *node) {
+		walk(s.root.Get("program"), func(step *node) bool {
 			if label := step.Get("label").Text(); (label == "warm" || label == "steady") && s.root.Get("from") == nil && name != "bintrees" && name != "gcbench" {
 				t.Errorf("%s has the label %s, and no from", name, label)
 			}
+			return true
 		})
 	}
 }

@@ -21,21 +21,22 @@ func required(name string, t yamlfile.Type, help string) yamlfile.Key {
 
 // Expressions are text here, and are checked when they are compiled.
 var (
-	text       = yamlfile.Text
-	names      = yamlfile.List(nameText)
-	countText  = between(0, maxCount)
-	sizeText   = between(0, float64(object.MaxSize))
-	slotsText  = between(0, object.MaxSlots)
-	extentText = between(0, trace.MaxLiveObjects)
-	depthText  = between(0, maxDepth)
-	keysText   = between(1, maxKeys)
-	drawnCount = plains.drawn(countText)
-	steps      = yamlfile.Ref("block")
-	adjectives = yamlfile.Ref("hints")
-	body       = required("do", steps, "The steps to run.")
-	into       = optional("into", placeText, "The variable, field or collection to store into.")
-	holdIn     = yamlfile.Enum("place to hold objects", "heap", "roots")
-	variables  = yamlfile.Either(names, yamlfile.MapFrom(nameText, yamlfile.Record(
+	text        = yamlfile.Text
+	names       = yamlfile.List(nameText)
+	countText   = between(0, maxCount)
+	sizeText    = between(0, float64(object.MaxSize))
+	slotsText   = between(0, object.MaxSlots)
+	extentText  = between(0, trace.MaxLiveObjects)
+	depthText   = between(0, maxDepth)
+	keysText    = between(1, maxKeys)
+	drawnCount  = plains.drawn(countText)
+	steps       = yamlfile.Ref("block")
+	adjectives  = yamlfile.Ref("hints")
+	body        = required("do", steps, "The steps to run.")
+	into        = optional("into", placeText, "The variable, field or collection to store into.")
+	pragmas     = optional("pragmas", yamlfile.List(yamlfile.Enum("pragma", object.PragmaNames()...)), "What the scope asks of the collector.")
+	threadCount = between(1, trace.MaxThreads)
+	variables   = yamlfile.Either(names, yamlfile.MapFrom(nameText, yamlfile.Record(
 		optional("hints", adjectives, "Hints for whatever is stored in the variable."),
 	)))
 )
@@ -77,10 +78,14 @@ var classKeys = keys{
 	optional("size", plains.drawn(sizeText), "The whole object, header included. Default: 16 bytes, and 8 for each slot."),
 	optional("slots", slotsText, "How many references it can hold. Default: one for each field."),
 	optional("fields", names, "Names for the first slots."),
+	optional("weak", yamlfile.List(text), "The fields or slots that keep nothing alive."),
+	optional("soft", yamlfile.List(text), "The fields or slots that are weak, but whose referents a collector keeps until memory is short."),
+	optional("ephemeron", yamlfile.Map(text), "Pairs of fields or slots, {KEY: VALUE}. The value is held only while the key's referent is alive."),
 	optional("hints", adjectives, "Hints for each instance."),
 	optional("does", yamlfile.List(text), "Its roles."),
 	optional("members", adjectives, "Hints for each object that is stored in an instance."),
 	optional("finalizer", timeText, "The time that finalizing an instance takes."),
+	optional("finalization", yamlfile.Enum("choice", "immediate", "queued"), "If queued, a dead instance survives the collection that finds it. Default: immediate."),
 	optional("holds", yamlfile.Either(titleText, yamlfile.MapFrom(titleText, between(1, maxCount))), "A resource that an instance holds one unit of, or units by resource."),
 }
 
@@ -88,7 +93,8 @@ var collectionKeys = keys{
 	required("capacity", between(1, object.MaxSlots), "The most members."),
 	optional("replace", yamlfile.Enum("choice", "oldest", "random"), "Which member a new one replaces when it is full. Default: oldest."),
 	optional("hints", adjectives, "Hints for each member, as it is stored."),
-	optional("hold", holdIn, "An array in the heap (the default), or a root for each member."),
+	optional("hold", yamlfile.Enum("place to hold objects", "heap", "roots", "weak", "soft"),
+		"An array in the heap (the default), a root for each member, or an array of weak or soft references."),
 }
 
 var subKeys = keys{
@@ -125,6 +131,11 @@ var stepKeys = []keys{
 	{optional("drop", yamlfile.List(placeText), "Set places to null, or empty collections.")},
 	{optional("let", yamlfile.MapFrom(nameText, quantities.drawn(numberText)), "Set number variables, in order: {NAME: NUMBER}.")},
 	{optional("hint", yamlfile.MapFrom(placeText, adjectives), "Add hints to objects: {OBJECT: HINTS}.")},
+	{optional("touch", yamlfile.List(placeText), "Read or write the plain data of objects.")},
+	{optional("visit", placeText, "Read an object, and those of its class that it leads to."), optional("limit", drawnCount, "The most objects to read.")},
+	{optional("loads", drawnCount, "Stand for so many loads of references, which only a load barrier makes dearer.")},
+	{optional("pin", yamlfile.List(placeText), "Keep objects from moving.")},
+	{optional("unpin", yamlfile.List(placeText), "Undo one pin of each object.")},
 
 	{optional("repeat", drawnCount, "Run steps so many times."), optional("as", nameText, "A variable that counts from 0."), body},
 	{
@@ -137,10 +148,17 @@ var stepKeys = []keys{
 	{optional("choose", yamlfile.Several(yamlfile.Record(
 		required("weight", plains.natural, "How often this branch is taken, against the others."), optional("do", steps, "The steps to run."),
 	)), "Run one branch, at random.")},
-	{
-		optional("scope", titleText, "Run steps in a scope of this name, whose latency is measured."),
-		optional("pragmas", yamlfile.List(yamlfile.Enum("pragma", object.PragmaNames()...)), "What the scope asks of the collector."), body,
-	},
+	{optional("scope", titleText, "Run steps in a scope of this name, whose latency is measured."), pragmas, body},
+	{optional("threads", threadCount, "Run steps on so many threads at once, and wait for them all."), optional("as", nameText, "A variable that numbers the threads from 0."), body},
+	{optional("arrivals", yamlfile.Record(
+		required("count", drawnCount, "How many requests arrive."),
+		optional("rate", plains.positive, "How many arrive in a second, on average."),
+		optional("spacing", yamlfile.Enum("spacing", "poisson", "even"), "With rate: whether they arrive at random (poisson, the default) or evenly."),
+		optional("gap", times.drawn(timeText), "The time from one to the next, in place of rate."),
+		optional("threads", threadCount, "How many threads serve them. Default: 1."),
+		optional("scope", titleText, "The name of each one's scope. Default: request."), pragmas,
+		optional("as", nameText, "A variable that numbers them from 0."),
+	), "Run steps for each of a stream of requests, whose latency counts from their arrival."), body},
 	{optional("call", placeText, "Run a sub, or a closure."), optional("with", yamlfile.MapFrom(nameText, yamlfile.Either(valueText, yamlfile.Nothing)), "The arguments, by name."), into},
 	{optional("return", objectText, "End the sub, with an object for its caller.")},
 	{optional("closure", yamlfile.Record(
@@ -164,15 +182,15 @@ var stepKeys = []keys{
 		optional("count", drawnCount, "How many objects or shapes to allocate, in place of total."),
 		optional("lifetime", plains.drawn(plainText), "The bytes that this step allocates before it drops an object. Default: a mixture."),
 		optional("mutation", countText, "The stores between live objects for each allocation. Default: 0."),
-		optional("hold", holdIn, "A root for each object (the default), or arrays in the heap."),
+		optional("hold", yamlfile.Enum("place to hold objects", "heap", "roots"), "A root for each object (the default), or arrays in the heap."),
 		optional("drain", yamlfile.Bool, "Drop all that is left when the step ends."),
 	), "Allocate objects, and drop each when its lifetime is over.")},
 
-	{optional("work", times.drawn(timeText), "Compute for this long.")},
+	{optional("work", times.drawn(timeText), "Compute for this long."), optional("safepoints", yamlfile.Bool, "If false, a pause must wait for its end. Default: true.")},
 	{optional("label", titleText, "Name this point of the trace.")},
 	{optional("collect", yamlfile.Either(depthText, yamlfile.Nothing, yamlfile.Record(
 		required("generation", depthText, "Collect generations 0 to this one."),
-	)), "Ask for a collection of this depth. Default: 1.")},
+	)), "Ask for a collection of this depth. Default: 1."), optional("keep-soft", yamlfile.Bool, "Clear no soft reference.")},
 	{optional("finalize", placeText, "Finalize this object now."), optional("recursive", yamlfile.Bool, "Also all that it reaches.")},
 	{optional("request", titleText, "Set options of this collector. Others skip the step."), required("with", yamlfile.Map(text), "The options.")},
 }

@@ -25,6 +25,15 @@ const (
 // An extent counts object variables and number variables, or is a position on their stacks.
 type extent struct{ objects, numbers int }
 
+// stacks holds the variables of one thread's calls. The globals are the first roots, and these come after them.
+type stacks struct {
+	family     string // of the roots' names
+	stack      []trace.Place
+	numbers    []float64
+	frame, top extent
+	depth      int
+}
+
 // A machine is the state of a running scenario. The Builder holds the heap: a
 // variable that holds an object is one of its roots.
 type machine struct {
@@ -43,12 +52,9 @@ type machine struct {
 	b        *trace.Builder
 	progress func(events int64) // or nil
 
-	// The globals are the first roots. The stack's are numbered upwards after them.
-	stack      []trace.Place
-	numbers    []float64
-	frame, top extent
-	depth      int
-	result     trace.ID
+	stacks // of the running thread
+	scheduler
+	result trace.ID
 
 	source   *rand.PCG
 	lcg      uint64
@@ -56,6 +62,8 @@ type machine struct {
 	zipfKeys int
 	queues   map[trace.ID]int64 // the length of each queue
 	caches   map[trace.ID]*cache
+	visited  []int64 // by object, the last of the visits that met it
+	visits   int64
 
 	untilPoll    int
 	idle, events int64
@@ -75,7 +83,9 @@ type site struct {
 }
 
 func newMachine() *machine {
+	main := &thread{}
 	return &machine{
+		stacks: stacks{family: "stack.local"}, scheduler: scheduler{running: main, threads: []*thread{main}},
 		source: new(rand.PCG), zipfs: map[zipfShape]distuv.Categorical{},
 		queues: map[trace.ID]int64{}, caches: map[trace.ID]*cache{},
 	}
@@ -121,6 +131,7 @@ func (m *machine) run(ctx context.Context, seed uint64, main *routine) {
 	m.b.Pos = main.steps.Position
 	m.reserve(main.steps, main.size)
 	m.push(main.steps, main.size)
+	defer m.stopThreads()
 	main.body()
 }
 
@@ -134,12 +145,14 @@ func (m *machine) congruential() float64 {
 // tick is called in each round of anything that repeats.
 func (m *machine) tick(n *node) {
 	if m.untilPoll--; m.untilPoll < 0 {
-		m.poll(n)
+		m.untilPoll = pollInterval
+		m.poll(n, pollInterval)
 	}
 }
 
-func (m *machine) poll(n *node) {
-	m.untilPoll, m.idle = pollInterval, m.idle+pollInterval
+// poll looks, after so many rounds, for a reason to stop.
+func (m *machine) poll(n *node, rounds int) {
+	m.idle += int64(rounds)
 	if events := m.b.Events(); events != m.events {
 		if m.progress != nil && events/progressInterval != m.events/progressInterval {
 			m.progress(events)
@@ -174,7 +187,7 @@ func (m *machine) reserve(n *node, size extent) {
 		failf(n, "the calls in progress have more variables than the limit of %d", maxLocals)
 	}
 	for len(m.stack) < objects {
-		m.stack = append(m.stack, m.numberedRoot("stack.local", len(m.stack)))
+		m.stack = append(m.stack, m.numberedRoot(m.family, len(m.stack)))
 	}
 	for len(m.numbers) < numbers {
 		m.numbers = append(m.numbers, 0)
@@ -189,7 +202,6 @@ func (m *machine) scratch(n *node, count int) []trace.Place {
 }
 
 func (m *machine) push(n *node, size extent) {
-	m.tick(n)
 	if m.depth++; m.depth > maxRecursion {
 		failf(n, "calls are nested deeper than the limit of %d", maxRecursion)
 	}
@@ -199,6 +211,13 @@ func (m *machine) push(n *node, size extent) {
 func (m *machine) pop(caller extent) {
 	m.depth--
 	m.frame, m.top = caller, m.frame
+}
+
+// release clears the variables of the frame that has just been popped.
+func (m *machine) release(size extent) {
+	for i := size.objects - 1; i >= 0; i-- {
+		m.clear(m.stack[m.top.objects+i])
+	}
 }
 
 // classOf returns an object's class, or nil for null and for a class that only

@@ -62,6 +62,9 @@ func (c *compiler) lookup(n *node, name string) *symbol {
 				failf(n, "%q is local to the sub %s; to share it, list it under variables", name, sub.name)
 			}
 		}
+		if at := c.threadOwned[name]; at != nil {
+			failf(n, "%q belongs to the threads that assign it on line %d; to share it, list it under variables", name, at.Line)
+		}
 		visible := maps.Clone(c.globals)
 		maps.Copy(visible, c.routine.symbols)
 		return named(n, "name", name, visible)
@@ -94,9 +97,14 @@ func traceName(n *node, name string) string {
 
 // declare adds a name to the current sub, or outside one to the globals.
 func (c *compiler) declare(n *node, name string, kind symbolKind) *symbol {
+	return c.declareIn(c.routine != c.main, n, name, kind)
+}
+
+// declareIn adds a name to the current routine's frame, or to the globals.
+func (c *compiler) declareIn(local bool, n *node, name string, kind symbolKind) *symbol {
 	checkIdentifier(n, name)
 	r, table := c.routine, c.globals
-	s := &symbol{kind: kind, at: n, local: r != c.main}
+	s := &symbol{kind: kind, at: n, local: local}
 	if s.local {
 		table = r.symbols
 	}
@@ -125,10 +133,15 @@ type assignment struct {
 	kind symbolKind
 }
 
-// walk visits each step of a block, and of the blocks inside it.
-func walk(block *node, visit func(step *node)) {
+// startsThreads reports whether a step runs its block on threads.
+func startsThreads(step *node) bool { return step.Get("threads") != nil || step.Get("arrivals") != nil }
+
+// walk visits each step of a block, and of the blocks inside those for which visit returns true.
+func walk(block *node, visit func(step *node) bool) {
 	for _, step := range block.Items() {
-		visit(step)
+		if !visit(step) {
+			continue
+		}
 		for _, branch := range step.Get("choose").Items() {
 			walk(branch.Get("do"), visit)
 		}
@@ -138,16 +151,16 @@ func walk(block *node, visit func(step *node)) {
 	}
 }
 
-// assignments lists the names that a block assigns. They are declared before it
-// is compiled, as a loop may read a variable above the step that sets it.
-func assignments(block *node) []assignment {
+// assignments lists the names that a block assigns, with or without the threads that it starts.
+// They are declared before it is compiled, as a loop may read a variable above the step that sets it.
+func assignments(block *node, inThreads bool) []assignment {
 	var found []assignment
 	add := func(n *node, target string, kind symbolKind) {
 		if name, ok := identifier(target); ok {
 			found = append(found, assignment{n, name, kind})
 		}
 	}
-	walk(block, func(step *node) {
+	walk(block, func(step *node) bool {
 		head := step.Items()[0]
 		switch head.Key {
 		case "set", "let":
@@ -163,6 +176,7 @@ func assignments(block *node) []assignment {
 		case "new", "closure", "queue", "cache":
 			add(head.Get("into"), head.Get("into").Text(), objectSymbol)
 		}
+		return inThreads || !startsThreads(step)
 	})
 	return found
 }
@@ -189,10 +203,10 @@ func (c *compiler) declareListed(list *node, assigned []assignment) {
 
 // declareAssigned declares the names that the current routine assigns. Where a
 // sub and the program both assign one, either meaning could be meant.
-func (c *compiler) declareAssigned(assigned []assignment, shared map[string]*symbol) {
+func (c *compiler) declareAssigned(assigned []assignment) {
 	for _, a := range assigned {
 		switch outer := c.globals[a.name]; {
-		case c.routine.symbols[a.name] != nil || shared[a.name] != nil:
+		case c.routine.symbols[a.name] != nil || c.shared[a.name] != nil:
 		case outer == nil:
 			c.declare(a.at, a.name, a.kind)
 		case c.routine != c.main:

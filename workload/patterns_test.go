@@ -1,7 +1,9 @@
 package workload
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/gcsim-project/gcsim/trace"
@@ -83,12 +85,44 @@ func TestQueuesAndCollectionsKeepTheNewest(t *testing.T) {
 
 func TestCacheMissesAsTheoryHasIt(t *testing.T) {
 	misses := func(keys string) float64 {
-		return float64(build(t, "classes: {A: {}}\nprogram: {cache: {class: A, into: c, count: 40000, "+keys+"}}").AllocatedObjects - 1)
+		tr := build(t, "classes: {A: {}}\nprogram: {cache: {class: A, into: c, count: 40000, "+keys+"}}")
+		return float64(tr.AllocatedObjects-2) / 2 // a table and the ring's end; then a link and an entry
 	}
 	near(t, "misses with even keys", misses("capacity: 25, keys: 100, skew: 0"), 0.75*40000, 0.02)
 	// With room for one, a hit is a repeated key. The two have chances 2/3 and 1/3.
 	near(t, "misses with room for one", misses("capacity: 1, keys: 2"), (1-5./9)*40000, 0.02)
 	near(t, "misses with room for all", misses("capacity: 50, keys: 10"), 10, 0)
+}
+
+func TestACachesRingIsInOrderOfUse(t *testing.T) {
+	const capacity = 5
+	tr := build(t, "classes: {A: {}}\nprogram: {cache: {class: A, into: c, count: 2000, capacity: 5, keys: 12}}")
+	slots := map[trace.Place]trace.ID{}
+	var table trace.ID
+	var used []trace.ID // entries, the latest last
+	for _, e := range records(t, tr) {
+		if e.Op <= trace.OpSet {
+			slots[e.Place], table = e.Object, cmp.Or(table, e.Object)
+		}
+		isEntry := e.Op == trace.OpNew && e.Slots == 0
+		if i := slices.Index(used, e.Object); e.Op == trace.OpDeath && i > 0 {
+			t.Fatalf("an entry died before %d that were used less recently", i)
+		} else if i >= 0 && (e.Op == trace.OpDeath || e.Op == trace.OpTouch) {
+			used = slices.Delete(used, i, i+1)
+		}
+		if isEntry || e.Op == trace.OpTouch {
+			used = append(used, e.Object)
+		}
+	}
+	var ring []trace.ID
+	for link := slots[slots[table.Slot(0)].Slot(linkNewer)]; len(ring) < capacity; link = slots[link.Slot(linkNewer)] {
+		if ring = append(ring, slots[link.Slot(linkEntry)]); slots[slots[link.Slot(linkNewer)].Slot(linkOlder)] != link {
+			t.Error("a link's neighbour does not refer back to it")
+		}
+	}
+	if !slices.Equal(ring, used) {
+		t.Errorf("the ring has %v, and the order of use is %v", ring, used)
+	}
 }
 
 func TestChurnKeepsItsMeanLifetimeAliveWhateverItMutates(t *testing.T) {

@@ -29,6 +29,8 @@ type Scenario struct {
 	Params []Param
 	// Seed is the seed to use when the user gives none.
 	Seed uint64
+	// Runtime is what the program runs on, if it says, or if it starts from a JVM dump.
+	Runtime trace.Runtime
 	// Files lists the other files that the scenario reads.
 	Files []string
 
@@ -66,7 +68,7 @@ func Parse(file string, source []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Scenario{About: strings.TrimSpace(root.Get("about").Text()), Seed: 1, root: root}
+	s := &Scenario{About: strings.TrimSpace(root.Get("about").Text()), Seed: 1, Runtime: trace.Runtime(root.Get("runtime").Text()), root: root}
 	if seed := root.Get("seed"); seed != nil {
 		s.Seed = uint64(seed.Int())
 	}
@@ -78,11 +80,13 @@ func Parse(file string, source []byte) (*Scenario, error) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(filepath.Dir(file), path)
 		}
-		f, err := input.Open(path)
+		kind, err := formats.Detect(path)
 		if err != nil {
 			return nil, snapshot.Wrap(err)
 		}
-		f.Close()
+		if kind == formats.HPROF {
+			s.Runtime = trace.JVM
+		}
 		s.Files = []string{path}
 	}
 	// The length is not judged yet: other parameters may make it fit.

@@ -12,6 +12,8 @@ const (
 	declarations = `format: §
 seed: §
 about: §
+runtime: §
+classes: {A: {finalization: §}}
 params: {p: §}
 params: {p: {Default: §, help: h}}
 code-capacity: §
@@ -76,6 +78,18 @@ label: §
 collect: §
 collect: {generation: §}
 finalize: §
+touch: §
+visit: §
+{visit: a, limit: §}
+loads: §
+pin: §
+{work: 1ms, safepoints: §}
+{collect: 2, keep-soft: §}
+{threads: 2, as: §, do: []}
+{arrivals: {count: 1, rate: §}, do: []}
+{arrivals: {count: 1, rate: 1, spacing: §}, do: []}
+{arrivals: {count: 1, gap: §}, do: []}
+{arrivals: {count: 1, gap: 1ms, scope: §}, do: []}
 {finalize: a, recursive: §}`
 )
 
@@ -91,7 +105,7 @@ func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 	for line := range strings.Lines(statements) {
 		templates = append(templates, "classes: {A: {slots: 9999}}\nprogram:\n- new: {class: A, into: a}\n- "+strings.TrimSpace(line))
 	}
-	values := append(schematest.Values(), "A", "a", "Tardy", "No-Delay", "Roots", "Deadlock", "TIME", "GCSIM-scenario/1", "gcsim-scenario/2", "{Work: 1ms}", "{weight: 1}")
+	values := append(schematest.Values(), "A", "a", "Tardy", "No-Delay", "Roots", "Deadlock", "JVM", "Queued", "Even", "TIME", "GCSIM-scenario/1", "gcsim-scenario/2", "{Work: 1ms}", "{weight: 1}")
 	// What a name stands for depends on other keys.
 	acrossFields := regexp.MustCompile(`unknown (name|class)|found an object|needs \d+ slots|"(gcsim|GCSIM|No-Delay).*is not an expression`)
 	schematest.Agree(t, Schema(), func(text string) error { _, err := tryBuild(t, text); return err },

@@ -1,13 +1,54 @@
 package workload
 
 import (
+	"slices"
+
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/gcsim-project/gcsim/trace"
 )
 
-// This file compiles the two ways to reach into a heap whose layout the scenario
-// does not know, such as a snapshot. The search is not part of the program, so it makes no events.
+// This file compiles the ways to go through a heap without naming each slot. The searches of walk
+// and nearest are not part of the program, so they make no events.
+
+// visitStep reads a structure, depth first: an object, and those of its class that it leads to.
+func (c *compiler) visitStep(head, n *node) step {
+	m, start, limit := c.m, c.object(head), c.count(n.Get("limit"), maxCount, 0, maxCount)
+	var stack []trace.ID
+	return plainly(func() {
+		first, left := start(), limit()
+		if first == 0 {
+			return
+		}
+		m.visits++
+		class := m.b.ClassOf(first)
+		m.firstVisit(first)
+		for stack = append(stack[:0], first); len(stack) > 0 && left > 0; left-- {
+			m.tick(head)
+			id := popLast(&stack)
+			slots, below := m.b.Slots(id), len(stack)
+			if slots == 0 {
+				m.b.Touch(id)
+			}
+			for i := range slots {
+				if to := m.b.Get(id.Slot(i)); to != 0 && m.b.ClassOf(to) == class && m.firstVisit(to) {
+					stack = append(stack, to)
+				}
+			}
+			slices.Reverse(stack[below:])
+		}
+	})
+}
+
+// firstVisit marks an object, and reports whether the visit under way had yet to meet it.
+func (m *machine) firstVisit(id trace.ID) bool {
+	if more := int(id) + 1 - len(m.visited); more > 0 {
+		m.visited = append(m.visited, make([]int64, more)...)
+	}
+	before := m.visited[id]
+	m.visited[id] = m.visits
+	return before != m.visits
+}
 
 // walk compiles the last slot of a random walk of some steps, or fewer at a dead end.
 func (c *compiler) walk(n *node, from, steps ast.Node) place {

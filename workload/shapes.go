@@ -79,7 +79,7 @@ func treeMeasure(n *node, depth func() int64, fanout int) func() (int64, int) {
 // treeUp builds the children, each in a root, and then their parent.
 func (mk *maker) treeUp(depth int64, top trace.Place, spare []trace.Place) {
 	if depth == 0 {
-		mk.one(top, 0)
+		mk.part(top)
 		return
 	}
 	m, last := mk.m, mk.shape.links-1
@@ -87,7 +87,7 @@ func (mk *maker) treeUp(depth int64, top trace.Place, spare []trace.Place) {
 	for i := range last {
 		mk.treeUp(depth-1, spare[i], spare[i+1:])
 	}
-	parent := mk.one(spare[last], 0)
+	parent := mk.part(spare[last])
 	m.store(parent.Slot(0), m.b.Peek(top), 0)
 	for i := range last {
 		m.store(parent.Slot(i+1), m.b.Peek(spare[i]), 0)
@@ -99,7 +99,7 @@ func (mk *maker) treeUp(depth int64, top trace.Place, spare []trace.Place) {
 }
 
 func (mk *maker) treeDown(depth int64, top trace.Place, spare []trace.Place) {
-	mk.populate(mk.one(top, 0), depth, spare)
+	mk.populate(mk.part(top), depth, spare)
 }
 
 // populate gives an object all its children, and then each child its own.
@@ -109,7 +109,7 @@ func (mk *maker) populate(parent trace.ID, depth int64, spare []trace.Place) {
 	}
 	m := mk.m
 	for i := range mk.shape.links {
-		m.store(parent.Slot(i), mk.one(spare[0], 0), 0)
+		m.store(parent.Slot(i), mk.part(spare[0]), 0)
 	}
 	for i := range mk.shape.links {
 		child := m.b.Get(parent.Slot(i))
@@ -133,10 +133,10 @@ func (ch chain) build(mk *maker, length int64, top trace.Place, spare []trace.Pl
 			m.store(to.Slot(1), from, 0)
 		}
 	}
-	head := mk.one(top, 0)
+	head := mk.part(top)
 	tail := head
 	for range length - 1 {
-		id := mk.one(spare[0], 0)
+		id := mk.part(spare[0])
 		if ch.down {
 			link(tail, id)
 			tail = id
@@ -157,31 +157,30 @@ func (ch chain) build(mk *maker, length int64, top trace.Place, spare []trace.Pl
 type graph struct {
 	random *rand.Rand
 	cyclic bool
-	ids    []trace.ID
 }
 
 func (g *graph) build(mk *maker, length int64, top trace.Place, spare []trace.Place) {
 	m := mk.m
+	ids := make([]trace.ID, 0, length)
 	scatter := func(from trace.ID) {
 		for i := uint32(1); i < mk.shape.links; i++ {
-			m.store(from.Slot(i), g.ids[g.random.IntN(len(g.ids))], 0)
+			m.store(from.Slot(i), ids[g.random.IntN(len(ids))], 0)
 		}
 	}
-	g.ids = g.ids[:0]
 	for i := range length {
-		id := mk.one(spare[0], 0)
+		id := mk.part(spare[0])
 		if i > 0 {
-			m.store(id.Slot(0), g.ids[i-1], 0)
+			m.store(id.Slot(0), ids[i-1], 0)
 			if !g.cyclic {
 				scatter(id)
 			}
 		}
 		m.b.Set(top, id)
-		g.ids = append(g.ids, id)
+		ids = append(ids, id)
 	}
 	m.clear(spare[0])
 	if g.cyclic {
-		for _, id := range g.ids {
+		for _, id := range ids {
 			m.tick(mk.at)
 			scatter(id)
 		}

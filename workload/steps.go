@@ -67,11 +67,35 @@ func (c *compiler) hintStep(n *node) step {
 	return plainly(func() { m.b.Hint(value(), hints) })
 }
 
-func (c *compiler) workStep(n *node) step {
-	m, time := c.m, c.amount(n, duration).eval
+// objectEvents are the events that name only an object.
+var objectEvents = map[string]func(*trace.Builder, trace.ID){
+	"touch": (*trace.Builder).Touch, "pin": (*trace.Builder).Pin, "unpin": (*trace.Builder).Unpin,
+}
+
+func (c *compiler) objectStep(n *node, event func(*trace.Builder, trace.ID)) step {
+	m, value := c.m, c.present(n)
 	return plainly(func() {
 		m.b.Pos.Line = n.Line
-		m.b.Work(object.Nanos(whole(n, time(), 0, maxExact)))
+		event(m.b, value())
+	})
+}
+
+func (c *compiler) loadsStep(n *node) step {
+	m, count := c.m, c.count(n, 0, 0, maxCount)
+	return plainly(func() { m.b.Loads(count()) })
+}
+
+func (c *compiler) workStep(head, n *node) step {
+	m, draw, work := c.m, c.amount(head, duration).eval, (*trace.Builder).Work
+	if safepoints := n.Get("safepoints"); safepoints != nil && !safepoints.Bool() {
+		work = (*trace.Builder).Spin
+	}
+	return plainly(func() {
+		time := object.Nanos(whole(head, draw(), 0, maxExact))
+		m.b.Pos.Line = head.Line
+		work(m.b, time)
+		m.running.time += time
+		m.giveWay(timeSlice)
 	})
 }
 
@@ -84,9 +108,15 @@ func (c *compiler) labelStep(n *node) step {
 // maxDepth bounds the depth or generation of a collection, far above any that has a meaning.
 const maxDepth = 1 << 30
 
-func (c *compiler) collectStep(n *node) step {
-	m := c.m
+func (c *compiler) collectStep(n, all *node) step {
+	m, collect := c.m, (*trace.Builder).Collect
+	if all.Get("keep-soft").Bool() {
+		collect = (*trace.Builder).CollectGently
+	}
 	if generation := n.Get("generation"); generation != nil {
+		if keep := all.Get("keep-soft"); keep != nil {
+			failf(keep, "it goes with a depth, not with a generation")
+		}
 		oldest := c.count(generation, 0, 0, maxDepth)
 		return plainly(func() { m.b.CollectGeneration(oldest()) })
 	}
@@ -94,7 +124,7 @@ func (c *compiler) collectStep(n *node) step {
 		n = nil
 	}
 	depth := c.count(n, 1, 0, maxDepth)
-	return plainly(func() { m.b.Collect(depth()) })
+	return plainly(func() { collect(m.b, depth()) })
 }
 
 func (c *compiler) finalizeStep(head, n *node) step {

@@ -33,7 +33,7 @@ func newRoutine(name string, steps *node) *routine {
 
 var argumentUnits = map[string]unit{"number": plain, "time": duration}
 
-func (c *compiler) declareRoutine(n *node, shared map[string]*symbol) {
+func (c *compiler) declareRoutine(n *node) {
 	checkIdentifier(n, n.Key)
 	if s := c.globals[n.Key]; s != nil && s.kind == objectSymbol {
 		failf(n, "a variable has this name too, on line %d", s.at.Line)
@@ -54,9 +54,9 @@ func (c *compiler) declareRoutine(n *node, shared map[string]*symbol) {
 			c.declare(arg, arg.Key, numberSymbol).unit = argumentUnits[arg.Text()]
 		}
 	}
-	assigned := assignments(r.steps)
+	assigned := assignments(r.steps, true)
 	c.declareListed(n.Get("locals"), assigned)
-	c.declareAssigned(assigned, shared)
+	c.declareAssigned(assigned)
 	c.routine = c.main
 
 	r.closure = newClass(n, r.name+".closure", len(r.captures))
@@ -191,8 +191,9 @@ func (c *compiler) callStep(head, n *node) step {
 			m.store(m.stack[m.top.objects+closureLocal], closure, 0)
 		}
 		sub.pass()
-		base, caller := m.top.objects, m.frame
+		caller := m.frame
 		m.push(head, sub.size)
+		m.turn(head)
 		if !sub.body() {
 			m.result = 0
 		}
@@ -201,9 +202,7 @@ func (c *compiler) callStep(head, n *node) step {
 		if target.locate != nil {
 			m.store(target.locate(), m.result, target.hints)
 		}
-		for i := sub.size.objects - 1; i >= 0; i-- {
-			m.clear(m.stack[base+i])
-		}
+		m.release(sub.size)
 		return false
 	}
 	if c.adjectives == 0 {

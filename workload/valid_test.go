@@ -19,6 +19,8 @@ var productions = map[string][]string{
 		"{repeat: 3, do: [STEP, STEP]}", "{scope: s, pragmas: [HINT], do: [STEP]}", "{hint: {VAR: [HINT]}}",
 		"{call: f, with: {x: PLACE}, into: PLACE}", "[CLOSE, {call: k, into: PLACE}]",
 		"[{finalize: VAR, recursive: BOOL}, {new: {class: A, into: a}}, {new: {class: A, into: b}}]",
+		"{threads: 3, do: [{work: 5us}, {repeat: 20, do: {new: {class: A, into: pick(pool), shape: tree, depth: 2}}}, {drop: pool}]}",
+		"{arrivals: {count: 4, rate: 1e6, threads: 2}, do: [STEP, {work: 3us}]}", "{visit: PLACE}", "{new: {class: W, into: PLACE}}",
 		"{churn: {class: CLASS, count: 9, lifetime: 200, mutation: 1, hold: heap SHAPE}}",
 		"{queue: {class: CLASS, into: q, capacity: 2, count: 2 SHAPE}}", "{cache: {class: CLASS, into: c, capacity: 2, keys: 5, count: 3}}",
 	},
@@ -46,7 +48,7 @@ func TestRandomProgramsNeverUseADeadObject(t *testing.T) {
 	finished := 0
 	for seed := range uint64(programs) {
 		source := expand(rand.New(rand.NewPCG(seed, 0)), productions, `
-classes: {A: {slots: 3}, B: {slots: 3, members: HINT}}
+classes: {A: {slots: 3}, B: {slots: 3, members: HINT}, W: {slots: 3, soft: 0, ephemeron: {1: 2}}}
 variables: {a: , b: , q: , c: , k: , spare: {hints: HINT}}
 collections: {pool: {capacity: 3}}
 subs:

@@ -82,7 +82,7 @@ func (l Loader) Load(ctx context.Context, path string, stdin io.Reader, opts tra
 }
 
 // BuildSnapshot allocates the heap of a V8 snapshot or a JVM dump in b. All
-// of it hangs from into, and it takes no root. Where b has a class of the
+// of it hangs from into, and it leaves every other root null. Where b has a class of the
 // same name already, the snapshot's objects are of that class.
 func (l Loader) BuildSnapshot(ctx context.Context, b *trace.Builder, path string, into trace.Place) error {
 	s, err := openFile(ctx, path)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
 	"github.com/gcsim-project/gcsim/trace/formats"
 )
@@ -145,6 +146,24 @@ func TestReferentsAndGarbageAreNeverLiveTogether(t *testing.T) {
 		if notes := strings.Join(tr.Notes, ""); !strings.Contains(notes, "101 objects (20.5 KiB) hang only from soft") || !strings.Contains(notes, "100 objects (11.7 KiB) that no root") {
 			t.Errorf("notes: %q", tr.Notes)
 		}
+	}
+}
+
+func TestReferentsHangFromSoftAndWeakSlots(t *testing.T) {
+	d := &dump{}
+	base := d.class("java/lang/ref/Reference", 0, 0, field{"referent", reference})
+	soft, weak := d.class("Cached", d.class("java/lang/ref/SoftReference", base, 0), 0), d.class("java/lang/ref/WeakReference", base, 0)
+	link := d.class("Link", 0, 0, field{"next", reference})
+	kept := d.bytes(1016, 1000)
+	d.root(d.instance(16, soft, d.instance(16, link, d.bytes(216, 200))))
+	d.root(d.instance(16, weak, d.bytes(116+4, 100)))
+	d.root(d.instance(16, weak, kept))
+	d.root(kept)
+	tr := load(t, file(t, d.String()))
+	slots := strengths(t, tr)
+	expect(t, "soft and weak references, and dead objects", []int64{slots[object.Soft], slots[object.Weak], tr.AllocatedObjects - tr.LiveObjectsEnd}, []int64{1, 2, 3})
+	if tr.LiveBytesMax != tr.LiveBytesEnd || tr.Runtime != trace.JVM || strings.Contains(strings.Join(tr.Notes, ""), "not linked") {
+		t.Errorf("got %+v", tr.Summary)
 	}
 }
 

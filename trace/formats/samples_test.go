@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gcsim-project/gcsim/internal/testenv"
+	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
 	"github.com/gcsim-project/gcsim/trace/formats"
 )
@@ -95,6 +96,23 @@ func byClass(t *testing.T, tr *trace.Trace) map[string][]int64 {
 	return classes
 }
 
+// strengths counts the slots that a trace stores an object into.
+func strengths(t *testing.T, tr *trace.Trace) map[object.Strength]int64 {
+	counts, sites := map[object.Strength]int64{}, make([]uint32, tr.IDs)
+	must(0, tr.Each(t.Context(), func(batch []trace.Event) error {
+		for _, e := range batch {
+			if e.Op == trace.OpNew {
+				sites[e.Object] = e.Index
+			}
+			if e.Op <= trace.OpSet && e.Object != 0 && e.Place.Holder != 0 {
+				counts[tr.LayoutOf(sites[e.Place.Holder]).Slot(e.Place.Slot).Strength]++
+			}
+		}
+		return nil
+	}))
+	return counts
+}
+
 func TestV8SamplesGiveTheirTrueFigures(t *testing.T) {
 	for _, name := range []string{"node20-app-t0.heapsnapshot", "node20-shapes.heapsnapshot"} {
 		tr, truth := program(t, name)
@@ -105,9 +123,10 @@ func TestV8SamplesGiveTheirTrueFigures(t *testing.T) {
 			t.Errorf("%s: %d bytes, of %d with %d native ones", name, tr.LiveBytesEnd, want[1], want[2])
 		}
 		e := truth("edges", "edges_weak", "edges_shortcut", "edges_ephemeron")
-		if dropped := e[0] - e[1] - e[2] - tr.AllocatedSlots; dropped != e[3]/2 {
-			t.Errorf("%s: %d WeakMap edges are dropped, want half of %d", name, dropped, e[3])
-		}
+		// Each entry of a WeakMap's table is two named edges and, unless it is empty, two weak ones.
+		slots, filled := strengths(t, tr), liveByClass(t, tr)["EphValue"]
+		expect(t, name+": strong, weak and ephemeron slots", []int64{slots[object.Strong], slots[object.Weak], slots[object.Key] + slots[object.Value]},
+			[]int64{e[0] - e[1] - e[2] - e[3], e[1] - 2*filled, e[3]})
 		if strings.Contains(name, "shapes") {
 			classes := byClass(t, tr)
 			for _, class := range []string{"ListNode", "RingNode", "EphKey", "EphValue", "WeakTarget"} {

@@ -22,7 +22,9 @@ type class struct {
 	inherits   *class // the nearest superclass that has references
 	length     int    // of an instance's values in the file
 	body       body
-	stackSize  int // where a stack chunk has the field that gives its words
+	strength   object.Strength // of its referent, if it is a java.lang.ref.Reference
+	layout     uint32          // in the graph, once it has an instance with a referent
+	stackSize  int             // where a stack chunk has the field that gives its words
 }
 
 type field struct {
@@ -119,7 +121,10 @@ func (h *reader) layOut(c *class) {
 	for _, f := range c.fields {
 		switch field := h.texts[f.name]; {
 		case f.kind == typeReference:
-			c.references = append(c.references, reference{c.length, name == "java.lang.ref.Reference" && field == "referent"})
+			weak := name == "java.lang.ref.Reference" && field == "referent"
+			if c.references = append(c.references, reference{c.length, weak}); weak {
+				c.strength = object.Weak
+			}
 		case f.kind == typeInt && name == "jdk.internal.vm.StackChunk" && field == "size":
 			c.body.kind, c.stackSize = chunkKind, c.length
 		}
@@ -127,12 +132,15 @@ func (h *reader) layOut(c *class) {
 		h.addField(&c.body, f.kind)
 	}
 	if s := c.super; s != nil {
-		c.length, c.inherits = c.length+s.length, s.inherits
+		c.length, c.inherits, c.strength = c.length+s.length, s.inherits, max(c.strength, s.strength)
 		c.body.bytes += s.body.bytes
 		c.body.references += s.body.references
 		if len(s.references) > 0 {
 			c.inherits = s
 		}
+	}
+	if name == "java.lang.ref.SoftReference" && c.strength == object.Weak {
+		c.strength = object.Soft
 	}
 	c.resolved = true
 }

@@ -48,18 +48,17 @@ const buffer = 1 << 20
 
 type reader struct {
 	stream
-	g         snapshot.Graph
-	texts     map[uint64]string
-	classes   map[uint64]*class
-	arrays    [len(primitives)]uint32 // their classes
-	class     uint32                  // java.lang.Class
-	ids       []uint64                // by object
-	bodies    []body                  // by object
-	targets   []uint64
-	roots     []uint64
-	early     []instance // met before their classes
-	referents []uint64
-	dumps     int
+	g       snapshot.Graph
+	texts   map[uint64]string
+	classes map[uint64]*class
+	arrays  [len(primitives)]uint32 // their classes
+	class   uint32                  // java.lang.Class
+	ids     []uint64                // by object
+	bodies  []body                  // by object
+	targets []uint64
+	roots   []uint64
+	early   []instance // met before their classes
+	dumps   int
 }
 
 type instance struct {
@@ -158,7 +157,7 @@ func (h *reader) records() {
 // startDump forgets any earlier dump. The hprof agent appends one each time that it is asked.
 func (h *reader) startDump() {
 	h.dumps++
-	h.g.Objects, h.ids, h.bodies, h.targets, h.roots, h.referents, h.early = nil, nil, nil, nil, nil, nil, nil
+	h.g.Objects, h.ids, h.bodies, h.targets, h.roots, h.early = nil, nil, nil, nil, nil, nil
 }
 
 func ascending(values ...int64) bool { return slices.IsSorted(values) }
@@ -231,16 +230,19 @@ func (h *reader) instance(o instance) {
 	if h.err != nil {
 		return
 	}
-	first := len(h.targets)
+	first, referent := len(h.targets), uint64(0)
 	for c, values := o.class, o.values; c != nil; c = c.inherits {
 		values = values[len(values)-c.length:]
 		for _, f := range c.references {
-			if target := bigEndian(values[f.offset : f.offset+h.idSize]); !f.weak {
+			if target := bigEndian(values[f.offset : f.offset+h.idSize]); f.weak {
+				referent = target
+			} else {
 				h.targets = append(h.targets, target)
-			} else if target != 0 {
-				h.referents = append(h.referents, target)
 			}
 		}
+	}
+	if o.class.strength != object.Strong {
+		h.targets = append(h.targets, referent)
 	}
 	h.targets = append(h.targets, o.class.id)
 	b := o.class.body
@@ -248,6 +250,12 @@ func (h *reader) instance(o instance) {
 		b.references = uint32(bigEndian(o.values[o.class.stackSize:][:4]))
 	}
 	h.add(o.id, o.class.index, b, first)
+	if added := &h.g.Objects[len(h.g.Objects)-1]; o.class.strength != object.Strong {
+		if o.class.layout == 0 {
+			o.class.layout = h.g.AddLayout(object.Layout{{Index: added.Slots - 2, Strength: o.class.strength}})
+		}
+		added.Layout = o.class.layout
+	}
 }
 
 // add adds an object, whose slots are the targets from first on.
@@ -303,10 +311,7 @@ func (h *reader) link(numbers map[uint64]uint32) {
 			rooted[n], h.g.Roots = true, append(h.g.Roots, n)
 		}
 	}
-	for _, id := range h.referents {
-		h.g.Referents = append(h.g.Referents, find(id))
-	}
-	h.note("An object's last slot refers to its class. The referent of a java.lang.ref.Reference has no slot.")
+	h.note("An object's last slot refers to its class. In a java.lang.ref.Reference, the slot before that is the referent, which is soft in a SoftReference and otherwise weak.")
 	if missing > 0 {
 		h.note("%d references to objects that are not in the dump are taken as null.", missing)
 	}

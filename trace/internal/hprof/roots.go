@@ -79,7 +79,7 @@ func (h *reader) supplyRoots(numbers map[uint64]uint32) {
 // unreferenced lists the objects of each common kind to which nothing at all refers.
 func (h *reader) unreferenced(walk *snapshot.Walk) [][]uint32 {
 	held := slices.Clone(walk.Seen)
-	for _, to := range slices.Concat(h.g.Targets, h.g.Referents) {
+	for _, to := range h.g.Targets {
 		if to != snapshot.Null {
 			held[to] = true
 		}

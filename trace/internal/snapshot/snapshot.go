@@ -3,8 +3,6 @@ package snapshot
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
@@ -19,15 +17,17 @@ type Graph struct {
 	Objects []Object
 	Targets []uint32 // the slots of all objects
 	Roots   []uint32 // distinct objects
-	// Referents are the targets of references that do not keep them alive, and so have no slot.
-	Referents []uint32
-	Notes     []string
+	Notes   []string
+
+	layouts       []object.Layout
+	layoutNumbers map[string]uint32
 }
 
 // An Object has the slots Targets[First:First+Slots].
 type Object struct {
 	Size         object.Bytes
 	Class        uint32
+	Layout       uint32 // from AddLayout; 0 if all slots are strong
 	First, Slots uint32
 }
 
@@ -52,98 +52,74 @@ func (g *Graph) Bytes(objects []uint32) (sum object.Bytes) {
 	return sum
 }
 
-// garbage returns the objects to allocate and drop, and notes why they are dead.
-func (g *Graph) garbage(b *trace.Builder) []uint32 {
-	walk := NewWalk(g)
-	walk.From(g.Roots...)
-	live := len(walk.Reached)
-	walk.From(g.Referents...)
-	if weak := walk.Reached[live:]; len(weak) > 0 {
-		b.Note(fmt.Sprintf("%d objects (%v) hang only from soft, weak, phantom or finalizer references, and count as garbage.", len(weak), g.Bytes(weak)))
+// A link is a slot of an object or, if the holder is Null, one of the roots.
+type link struct{ holder, slot uint32 }
+
+func (g *Graph) target(l link) uint32 {
+	if l.holder == Null {
+		return g.Roots[l.slot]
 	}
-	referred := len(walk.Reached)
-	for n := range uint32(len(g.Objects)) {
-		walk.From(n)
-	}
-	if dead := walk.Reached[referred:]; len(dead) > 0 {
-		b.Note(fmt.Sprintf("%d objects (%v) that no root reaches are garbage.", len(dead), g.Bytes(dead)))
-	}
-	// Each object is live at its birth, so one of these would set the peak all alone.
-	liveBytes, all := g.Bytes(walk.Reached[:live]), walk.Reached[live:]
-	count, bytes := len(all), g.Bytes(all)
-	small := slices.DeleteFunc(all, func(n uint32) bool { return g.Objects[n].Size > liveBytes })
-	if len(small) < count {
-		b.Note(fmt.Sprintf("Of the garbage, %d objects (%v) are left out, as each is larger than the whole live heap.", count-len(small), bytes-g.Bytes(small)))
-	}
-	return small
+	return g.Targets[g.Objects[l.holder].First+l.slot]
 }
 
-// Build allocates the heap, with a root for each of the Graph's. If into is
-// not nil, all of it hangs from that place instead.
-func (g *Graph) Build(b *trace.Builder, into *trace.Place) error {
-	b.Note("A snapshot has no history: the order of births is made up, by a walk from the roots, and the program takes no time of its own.")
-	for _, note := range g.Notes {
-		b.Note(note)
+// AddLayout returns the number by which objects can have a layout.
+func (g *Graph) AddLayout(l object.Layout) uint32 {
+	if len(l) == 0 {
+		return 0
 	}
-	sites := make([]*trace.SiteID, len(g.Classes))
-	alloc := func(n uint32, p trace.Place) trace.ID {
-		o := g.Objects[n]
-		if sites[o.Class] == nil {
-			sites[o.Class] = new(site(b, g.Classes[o.Class], o))
+	key := l.String()
+	if g.layoutNumbers[key] == 0 {
+		if g.layouts = append(g.layouts, l); g.layoutNumbers == nil {
+			g.layoutNumbers = map[string]uint32{}
 		}
-		return b.Alloc(trace.Object{Site: *sites[o.Class], Size: o.Size, Slots: o.Slots}, p)
+		g.layoutNumbers[key] = uint32(len(g.layouts))
 	}
-	first := into
-	if first == nil {
-		first = new(b.Root(""))
-	}
-	// Garbage comes first, one object at a time, so that it adds nothing to the peak of live bytes.
-	for _, n := range g.garbage(b) {
-		alloc(n, *first)
-		b.Set(*first, 0)
-	}
-	var holder trace.ID
-	if into != nil && len(g.Roots) != 1 {
-		holder = b.Alloc(trace.Object{Site: site(b, "(roots)", Object{}), Slots: uint32(len(g.Roots))}, *into)
-	}
+	return g.layoutNumbers[key]
+}
 
-	ids := make([]trace.ID, len(g.Objects))
-	var stack []uint32
-	store := func(p trace.Place, n uint32) {
-		if ids[n] != 0 {
-			b.Set(p, ids[n])
+func (g *Graph) layoutOf(n uint32) object.Layout {
+	if number := g.Objects[n].Layout; number > 0 {
+		return g.layouts[number-1]
+	}
+	return nil
+}
+
+func (g *Graph) eachStrongLink(n uint32, visit func(link)) {
+	others := g.layoutOf(n)
+	for slot := range g.Objects[n].Slots {
+		if len(others) > 0 && others[0].Index == slot {
+			others = others[1:]
 		} else {
-			ids[n], stack = alloc(n, p), append(stack, n)
+			visit(link{n, slot})
 		}
 	}
-	for i, root := range g.Roots {
-		place := *first
-		if holder != 0 {
-			place = holder.Slot(uint32(i))
-		} else if i > 0 {
-			place = b.Root("")
-		}
-		for store(place, root); len(stack) > 0 && b.Err() == nil; {
-			n := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			for slot, to := range g.slots(n) {
-				if to != Null {
-					store(ids[n].Slot(uint32(slot)), to)
-				}
-			}
-		}
-	}
-	b.EndSnapshot()
-	return b.Err()
 }
 
-// site declares a class, unless the Builder has one of that name. All sites
-// have one name, so that one rule of a hints file can cover a whole heap.
-func site(b *trace.Builder, name string, like Object) trace.SiteID {
-	name = strings.ToValidUTF8(name, "\uFFFD")
-	class, ok := b.FindClass(name)
-	if !ok {
-		class = b.Class(object.Class{Name: name, Size: like.Size, Slots: like.Slots})
+// appendWeakLinks adds an object's weak and soft slots that are not null.
+func (g *Graph) appendWeakLinks(links []link, n uint32) []link {
+	for _, s := range g.layoutOf(n) {
+		if l := (link{n, s.Index}); s.Strength < object.Key && g.target(l) != Null {
+			links = append(links, l)
+		}
 	}
-	return b.Site(class, "snapshot")
+	return links
+}
+
+type ephemeron struct{ key, value link }
+
+// readyEphemerons returns those of which a walk has seen both holder and key, now that it has come to n.
+// Those of n's own whose key it has not seen wait for that.
+func (g *Graph) readyEphemerons(n uint32, seen []bool, waiting map[uint32][]ephemeron) []ephemeron {
+	ready := waiting[n]
+	for _, s := range g.layoutOf(n) {
+		e := ephemeron{link{n, s.Index}, link{n, s.Partner}}
+		switch key := g.target(e.key); {
+		case s.Strength != object.Key || key == Null:
+		case seen[key]:
+			ready = append(ready, e)
+		default:
+			waiting[key] = append(waiting[key], e)
+		}
+	}
+	return ready
 }

@@ -42,7 +42,7 @@ type reader struct {
 	nodes, edges table
 	g            snapshot.Graph
 	ids          []uint64
-	edgeNames    []uint32 // for internal edges, the name's index; else snapshot.Null
+	edgeNames    []uint32 // for internal edges, the name's index; else weakEdge or snapshot.Null
 	// A class is a node type, or the name of an object's constructor.
 	classByName map[uint64]uint32
 	// weakMaps gives, for an edge name that is about a WeakMap's entry, the id of its table.
@@ -80,7 +80,7 @@ func Read(r io.Reader) (*snapshot.Graph, error) {
 	if next < len(parts) {
 		return nil, invalid("it has no %q", parts[next].key)
 	}
-	s.dropWeakEdges()
+	s.sortEdges()
 	s.dropOutsideMemory()
 	return &s.g, nil
 }
@@ -201,7 +201,9 @@ func (s *reader) readEdges(d *jx.Decoder) error {
 		switch kind {
 		case "internal":
 			name = uint32(f[1])
-		case "weak", "shortcut":
+		case "weak":
+			name = weakEdge
+		case "shortcut":
 			to = snapshot.Null
 		}
 		s.g.Targets, s.edgeNames = append(s.g.Targets, to), append(s.edgeNames, name)
@@ -250,22 +252,4 @@ func className(name string) string {
 		return kind
 	}
 	return name
-}
-
-// dropWeakEdges leaves one slot for each strong edge. A WeakMap's value is
-// held by its key alone, as there are no ephemerons.
-func (s *reader) dropWeakEdges() {
-	kept := s.g.Targets[:0]
-	for n := range s.g.Objects {
-		o, first := &s.g.Objects[n], len(kept)
-		for e := o.First; e < o.First+o.Slots; e++ {
-			if id, entry := s.weakMaps[s.edgeNames[e]]; s.g.Targets[e] != snapshot.Null && (!entry || id != s.ids[n]) {
-				kept = append(kept, s.g.Targets[e])
-			}
-		}
-		o.First, o.Slots = uint32(first), uint32(len(kept)-first)
-	}
-	s.g.Notes = []string{fmt.Sprintf("Slots are V8's strong edges, not the words of an object; %d weak, shortcut and WeakMap-table edges are left out.",
-		len(s.g.Targets)-len(kept))}
-	s.g.Targets = kept
 }
