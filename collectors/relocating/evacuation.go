@@ -11,14 +11,17 @@ import (
 // evacuation is the state of the moving that is under way.
 type evacuation struct {
 	walk Walk
+	// unrooted is how many pages of the set come after the last that a root referred into.
+	unrooted int
 	// Failed says that an object had to stay, for want of a free page.
 	Failed bool
-	// Copied sums the footprints of the objects that have moved.
-	Copied object.Bytes
 }
 
 // A Walk goes through the objects of some pages, a few at a time.
 type Walk struct {
+	// Passed sums the sizes of the pages that it has come to.
+	Passed object.Bytes
+
 	pages []*Page
 	page  *Page
 	refs  []heap.Ref
@@ -33,6 +36,7 @@ func (w *Walk) Advance(h *heap.Heap, budget machine.Picos, visit func(heap.Ref))
 	for end := h.Machine.Spent() + budget; !w.Done() && h.Machine.Spent() < end; {
 		if w.next == len(w.refs) {
 			w.page, w.pages, w.refs, w.next = w.pages[0], w.pages[1:], w.refs[:0], 0
+			w.Passed += w.page.Capacity()
 			w.page.Each(func(r heap.Ref) { w.refs = append(w.refs, r) })
 			continue
 		}
@@ -45,23 +49,26 @@ func (w *Walk) Advance(h *heap.Heap, budget machine.Picos, visit func(heap.Ref))
 	return !w.Done()
 }
 
-// WalkAll starts a walk through all the pages in use, and returns the bytes of their objects.
+// WalkAll starts a walk through all the pages in use, and returns their size.
 func (c *Heap) WalkAll() (w Walk, bytes object.Bytes) {
 	for _, p := range c.inUse {
-		bytes += p.Used
+		bytes += p.Capacity()
 	}
 	return Walk{pages: slices.Clone(c.inUse)}, bytes
 }
 
 // StartEvacuation condemns some pages. What the roots refer to leaves first, and they are updated.
 func (c *Heap) StartEvacuation(set []*Page) {
-	c.evacuation = evacuation{walk: Walk{pages: set}}
-	for _, p := range set {
-		p.condemned = true
+	c.evacuation = evacuation{walk: Walk{pages: set}, unrooted: len(set) + 1}
+	for i, p := range set {
+		p.condemned, p.later = true, len(set)-1-i
 	}
 	c.close(func(p *Page) bool { return p.condemned })
 	c.Threads.Do(func() {
 		for i, r := range c.heap.ScanRoots() {
+			if c.Condemned(r) {
+				c.unrooted = min(c.unrooted, c.pageOf(r).later)
+			}
 			c.evacuate(r)
 			c.References.Update(heap.Slot{Index: uint32(i)})
 		}
@@ -76,6 +83,12 @@ func (c *Heap) Condemned(r heap.Ref) bool {
 
 // Evacuating reports whether evacuation has work left that it can do.
 func (c *Heap) Evacuating() bool { return !c.walk.Done() && !c.Failed }
+
+// PastRoots reports whether evacuation is done with every page that a root referred into when it began.
+func (c *Heap) PastRoots() bool { return !c.Evacuating() || len(c.walk.pages) < c.unrooted }
+
+// Evacuated returns the size of the pages that the latest evacuation has come to.
+func (c *Heap) Evacuated() object.Bytes { return c.walk.Passed }
 
 // Evacuate moves objects for about so long, and reports whether any are left.
 func (c *Heap) Evacuate(budget machine.Picos) (more bool) {
@@ -152,7 +165,7 @@ func (c *Heap) moved(r heap.Ref, from heap.Address) {
 	if c.References.Concurrent {
 		h.Count(heap.AtomicMarks, 1) // another thread may be copying it too
 	}
-	if c.Copied += h.Footprint(o); c.Moved != nil {
+	if c.Moved != nil {
 		c.Moved(r, from)
 	}
 }

@@ -20,7 +20,8 @@ func (c *Heap) StartMarking(complete bool) {
 	}
 	c.Threads.Do(func() { c.tardy.Roots(t) })
 	c.Marker.Start(c.Env.Now())
-	c.unvisited = c.ownObjects
+	// The runtime marks its own objects, and then cleans its weak tables and compiled code, which takes about as long.
+	c.unvisited = 2 * c.ownObjects
 }
 
 // Mark marks for about so long, and reports whether anything is left.
@@ -74,6 +75,7 @@ func (c *Heap) Compact() {
 	c.evacuation, c.References.Concurrent = evacuation{}, false
 	c.close(func(*Page) bool { return true })
 	c.tardy.Begin(t, true)
+	h.Count(heap.RuntimeObjects, c.ownObjects)
 	for _, p := range c.inUse {
 		p.condemned = false
 		t.Condemn(p, heap.Mark)

@@ -14,6 +14,8 @@ type Page struct {
 	Class *Class
 	// traced says that it is older than the marking under way, and condemned that its objects are to leave.
 	traced, condemned bool
+	// later is how many pages are to be evacuated after a condemned one.
+	later int
 }
 
 // Garbage returns the bytes that evacuating the page would gain, once marking has ended.

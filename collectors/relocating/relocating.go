@@ -23,7 +23,8 @@ type Heap struct {
 	References *heap.References
 	Threads    Threads
 	// Reserve is the memory that only evacuation, or an allocation that cannot wait, may take.
-	Reserve object.Bytes
+	// It starts as Own, which a JVM's own objects would fill.
+	Reserve, Own object.Bytes
 	// Wanted is the size of the page that the latest allocation could not get, or else 0.
 	Wanted object.Bytes
 	// Taken sums the pages that the program has taken.
@@ -45,9 +46,10 @@ func New(env *collectors.Env, marker *heap.Snapshot, l Layout, scale float64) *H
 	h := env.Heap
 	c := &Heap{
 		pages: pages{Layout: l, heap: h}, Env: env, Marker: marker, References: heap.TrackReferences(h),
-		Threads: Threads{env: env, marker: marker}, tardy: heap.NewAnnex(h, object.MaxSize), stepAt: math.MaxInt64, ownObjects: int64(hotspot.OwnObjects * scale),
+		Threads: Threads{env: env, marker: marker}, tardy: heap.NewAnnex(h, object.MaxSize), stepAt: math.MaxInt64, ownObjects: hotspot.OwnObjectsIn(h.Limit()),
 	}
-	c.References.Concurrent = true
+	c.Own = object.Bytes(float64(object.MiB) * scale)
+	c.Reserve, c.References.Concurrent = c.Own, true
 	return c
 }
 
@@ -96,6 +98,9 @@ func (c *Heap) place(r heap.Ref, k *Class, size object.Bytes, overflow bool) boo
 	c.reopen(k, c.heap.Footprint(c.heap.Object(r)))
 	return k.fill(r)
 }
+
+// Served reports whether the page that is Wanted could now be had.
+func (c *Heap) Served() bool { return c.Wanted > 0 && c.heap.Uncommitted() >= c.Wanted+c.Reserve }
 
 // Room implements collectors.Collector.
 func (c *Heap) Room(overflow bool) object.Bytes {

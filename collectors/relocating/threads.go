@@ -23,23 +23,31 @@ type Threads struct {
 	Count int
 	// Paused says that the current event has stopped the program.
 	Paused bool
+	// unpaid is the fixed cost of that pause, which the clock does not show until the event ends.
+	unpaid machine.Picos
 	// stopped says that they do the cycle's work inside that pause.
 	stopped bool
 }
 
-// Pause stops the program briefly.
+// Pause stops the program, to set up a phase that starts from the roots or the regions.
 func (t *Threads) Pause(kind heap.Kind) {
 	t.marker.Stop()
 	t.env.Heap.Stop(kind)
+	t.Paused, t.unpaid = true, t.env.Heap.Machine.Price(heap.Pauses)
+}
+
+// PauseBriefly stops the program only to change what the barriers do.
+func (t *Threads) PauseBriefly(kind heap.Kind) {
+	t.env.Heap.StopBriefly(kind)
 	t.Paused = true
 }
 
 // Resume ends a collector's Step. The threads stood still for any pause.
 func (t *Threads) Resume() {
 	if t.Paused {
-		t.marker.Idle(t.env.Now() + object.Nanos(t.env.Heap.Machine.Price(heap.Pauses)/1000))
+		t.marker.Idle(t.env.Now() + object.Nanos(t.unpaid/1000))
 	}
-	t.Paused = false
+	t.Paused, t.unpaid = false, 0
 }
 
 // CatchUp lets them use the time that has passed.
@@ -70,6 +78,7 @@ func (t *Threads) Await(work Work) (more bool) {
 func (t *Threads) Stopped(cycle func()) {
 	references := heap.TrackReferences(t.env.Heap)
 	t.Paused, t.stopped, t.marker.Atomic, references.Concurrent = true, true, false, false
+	t.unpaid = t.env.Heap.Machine.Price(heap.Pauses)
 	cycle()
 	t.stopped, references.Concurrent = false, true
 }
@@ -118,4 +127,19 @@ func (w *Window) Spread() (mean, deviation float64) {
 		deviation += (x - mean) * (x - mean) / n
 	}
 	return mean, math.Sqrt(deviation)
+}
+
+// Next extends the straight line that fits the samples best by one more.
+func (w *Window) Next() float64 {
+	mean, _ := w.Spread()
+	middle := float64(len(w.samples)-1) / 2
+	var rise, run float64
+	for i, x := range w.samples {
+		from := float64(i) - middle
+		rise, run = rise+float64(from*(x-mean)), run+float64(from*from)
+	}
+	if run == 0 {
+		return mean
+	}
+	return mean + float64(rise/run*(middle+1))
 }

@@ -9,15 +9,15 @@ import (
 
 // The pacer taxes each region that the program takes, and credits each byte that the collector gets through,
 // at a rate that lets a phase end before the free memory does. Between cycles the control thread gives the
-// credit, for what it has seen allocated. A program in debt sleeps, and only a periodic task wakes it. So one that
-// allocates 2% of the heap between two turns of the control thread loses most of its time, as in HotSpot.
+// credit, for what it has seen allocated, during the last cycle too. A program in debt sleeps, and only a periodic task
+// wakes it. So one that allocates 2% of the heap between two turns of the control thread loses most of its time, as in HotSpot.
 type pacer struct {
 	heap        *relocating.Heap
 	scale       float64
 	budget, tax float64
 	// The heap's Taken, as far as it has been taxed, and as far as the control thread has seen it.
 	taxed, seen object.Bytes
-	// progress is this phase's credit, and marked that of the last markings.
+	// progress is what this marking has reached, and marked what the last ones did.
 	progress object.Bytes
 	marked   relocating.Window
 
@@ -32,6 +32,8 @@ const (
 	// The shares that are free of tax: of the heap between cycles, and of the free memory in a phase.
 	idleSlack, cycleSlack = 0.02, 0.1
 	surcharge             = 1.1
+	// A marking thread reports a region's live bytes once it has counted this many there, and otherwise only at the end.
+	reportedLive = 512 * object.KiB
 	// How often the control thread looks at a changing heap, and how often sleepers are woken.
 	controlInterval, wakeInterval = object.Millisecond, 10 * object.Millisecond
 )
@@ -42,11 +44,12 @@ func newPacer(h *relocating.Heap, scale float64) pacer {
 	return p
 }
 
-func (p *pacer) restart(slack, tax float64) {
-	p.budget, p.tax, p.progress, p.seen = slack*tax, tax, 0, p.heap.Taken
-}
+func (p *pacer) restart(slack, tax float64) { p.budget, p.tax, p.progress = slack*tax, tax, 0 }
 
-func (p *pacer) startIdle() { p.restart(idleSlack*float64(p.heap.Env.Heap.Limit()), 1) }
+func (p *pacer) startIdle() {
+	p.restart(idleSlack*float64(p.heap.Env.Heap.Limit()), 1)
+	p.controlAt = p.heap.Env.Now() + scaled(controlInterval, p.scale)
+}
 
 // startPhase spreads so much work over the free memory.
 func (p *pacer) startPhase(work object.Bytes, leastTax float64) {
@@ -65,8 +68,13 @@ func (p *pacer) startMarking() {
 
 func (p *pacer) endMarking() { p.marked.Add(float64(p.progress)) }
 
-func (p *pacer) credit(bytes object.Bytes) {
-	p.budget, p.progress = p.budget+float64(bytes), p.progress+bytes
+func (p *pacer) credit(bytes object.Bytes) { p.budget += float64(bytes) }
+
+// creditMarking gives nothing where regions are too small to be reported. The program then gets one for each longest delay.
+func (p *pacer) creditMarking(bytes object.Bytes) {
+	if p.progress += bytes; p.heap.Granule > reportedLive {
+		p.credit(bytes)
+	}
 }
 
 // acknowledge credits what was allocated since the control thread last looked.

@@ -97,7 +97,7 @@ func (c *collector) Retune() {
 		m.SetThreads(max(m.Cores()/2, 1))
 	}
 	c.Threads.Count = cmp.Or(options.Whole("background"), max(m.Cores()/4, 1))
-	c.Reserve = c.heap.Limit() * object.Bytes(options.Whole("reserve")) / 100
+	c.Reserve = c.Own + c.heap.Limit()*object.Bytes(options.Whole("reserve"))/100
 }
 
 // load is the load-reference barrier.
@@ -107,12 +107,6 @@ func (c *collector) load(s heap.Slot, value heap.Ref) {
 		c.Assist(value)
 		c.heal(s)
 	}
-}
-
-// heal reads the forwarding pointer in the old copy, and updates the slot.
-func (c *collector) heal(s heap.Slot) {
-	c.heap.Machine.Touch(c.References.Address(s), machine.Independent)
-	c.References.Update(s)
 }
 
 // Step implements collectors.Stepper.
@@ -135,10 +129,10 @@ func (c *collector) control() {
 	case c.phase != idle:
 		c.nextPhase()
 	case !c.pacer.controlWakes():
-	case c.heuristics.wantsCycle():
-		c.nextPhase()
 	default:
-		c.pacer.acknowledge()
+		if c.pacer.acknowledge(); c.heuristics.wantsCycle() {
+			c.nextPhase()
+		}
 	}
 }
 
@@ -158,9 +152,9 @@ func (c *collector) pending() bool {
 	return c.phase == marking && c.Marking() || c.phase == evacuating && c.Evacuating() || c.phase == updating && !c.update.Done()
 }
 
-// work does the current phase's work, and credits the pacer with the bytes that it got through.
+// work does the current phase's work, and credits the pacer with what it got through.
 func (c *collector) work(budget machine.Picos) (more bool) {
-	traced, copied := c.heap.Log.Traced, c.Copied
+	traced, walked := c.heap.Log.Traced, c.Evacuated()+c.update.Passed
 	switch c.phase {
 	case idle:
 	case marking:
@@ -170,23 +164,9 @@ func (c *collector) work(budget machine.Picos) (more bool) {
 	case updating:
 		more = c.update.Advance(c.heap, budget, c.updateSlots)
 	}
-	c.pacer.credit(c.heap.Log.Traced - traced + c.Copied - copied)
+	c.pacer.creditMarking(c.heap.Log.Traced - traced)
+	c.pacer.credit(c.Evacuated() + c.update.Passed - walked)
 	return more
-}
-
-func (c *collector) updateSlots(r heap.Ref) {
-	h := c.heap
-	o := h.Object(r)
-	h.Touch(o, machine.Independent)
-	h.Machine.Stream(o.Address, min(int64(o.Slots())*heap.ReferenceSize, int64(o.Size))+1)
-	h.Count(heap.SweptCells, 1)
-	h.Count(heap.ScannedSlots, int64(o.Slots()))
-	for i := range uint32(o.Slots()) {
-		if s := (heap.Slot{Holder: r, Index: i}); c.References.Stale(s) {
-			c.heal(s)
-		}
-	}
-	c.pacer.credit(h.Footprint(o))
 }
 
 // nextPhase makes the pause that follows a phase whose work is done.
@@ -199,8 +179,12 @@ func (c *collector) nextPhase() {
 		c.Threads.Do(c.Marker.Drain) // pays for what the barrier marked
 		c.Threads.Pause(heap.Remark)
 		c.Marker.Remark()
+	case c.phase == idle:
+		c.Threads.Pause(heap.InitialMark)
+	case c.phase == evacuating:
+		c.Threads.PauseBriefly(initUpdate)
 	default:
-		c.Threads.Pause([...]heap.Kind{idle: heap.InitialMark, evacuating: initUpdate, updating: finalUpdate}[c.phase])
+		c.Threads.PauseBriefly(finalUpdate)
 	}
 	if c.advance(); c.phase == idle {
 		c.degenerations = 0
@@ -225,7 +209,7 @@ func (c *collector) advance() {
 		}
 		c.phase = evacuating
 		c.StartEvacuation(set)
-		// HotSpot taxes by the set's used bytes, although only the live ones earn credit. Updating must follow, so half the room is kept.
+		// Updating must follow, so half the room is kept.
 		c.pacer.startPhase(2*object.Bytes(len(set))*c.Granule, 1)
 	case evacuating:
 		var used object.Bytes
@@ -277,7 +261,7 @@ func (c *collector) sleepForRoom() bool {
 			c.nextPhase()
 		}
 	}
-	return c.heap.Uncommitted() >= c.Wanted+c.Reserve
+	return c.Served()
 }
 
 // degenerate finishes the cycle, or makes a whole one, in one pause.
@@ -289,7 +273,7 @@ func (c *collector) degenerate() {
 			if c.phase == marking {
 				before := h.Log.Traced
 				c.Marker.Finish()
-				c.pacer.credit(h.Log.Traced - before)
+				c.pacer.creditMarking(h.Log.Traced - before)
 			}
 			start := h.Machine.Spent()
 			for c.pending() {

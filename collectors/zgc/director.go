@@ -17,10 +17,14 @@ type director struct {
 	cycle            relocating.Series
 	startedAt, endAt object.Nanos
 	usedAtEnd        object.Bytes
+	// warmUps counts the cycles that the rule of that name has started.
+	warmUps int
+	// stalled says that an allocation has stalled since the last cycle began.
+	stalled bool
 }
 
 const (
-	// warmCycles is how many cycles the director times before it trusts its other rules.
+	// warmCycles is how many cycles the director starts only to time them.
 	warmCycles = 3
 	// oneInAThousand is how many deviations a sample exceeds so seldom.
 	oneInAThousand = 3.290527
@@ -31,7 +35,7 @@ func newDirector(h *relocating.Heap, scale float64) director {
 	return director{heap: h, tick: max(object.Nanos(scale*float64(100*object.Millisecond)), 1), rate: relocating.Window{Length: 10}, cycle: relocating.Series{Keep: 0.7}}
 }
 
-func (d *director) started() { d.startedAt = d.heap.Env.Now() }
+func (d *director) started() { d.startedAt, d.stalled = d.heap.Env.Now(), false }
 
 func (d *director) ended() {
 	d.endAt, d.usedAtEnd = d.heap.Env.Now(), d.heap.Capacity()-d.heap.Available()
@@ -50,9 +54,15 @@ func (d *director) wantsCycle() bool {
 	}
 	capacity, used := h.Capacity(), h.Capacity()-h.Available()
 	free, interval := max(h.Available()-d.headroom(), 0), h.Env.Options.Time("interval")
-	warmUp := d.cycle.Samples < warmCycles && used >= capacity/10*object.Bytes(d.cycle.Samples+1)
+	if d.stalled {
+		return true
+	}
+	if d.warmUps < warmCycles && used >= capacity/10*object.Bytes(d.warmUps+1) {
+		d.warmUps++
+		return true
+	}
 	timer, highUsage := interval > 0 && now-d.endAt >= interval, free <= capacity/20
-	return warmUp || timer || d.runsOut(free) || highUsage || d.proactive(now-d.endAt, used >= d.usedAtEnd+capacity/10)
+	return timer || d.runsOut(free) || highUsage || d.proactive(now-d.endAt, used >= d.usedAtEnd+capacity/10)
 }
 
 // headroom is what relocation needs so as not to work in place: a small page for each thread, and a medium one.
@@ -68,16 +78,16 @@ func (d *director) headroom() object.Bytes {
 // runsOut reports whether a slow cycle that began at the next tick would be too late for a spike in allocation.
 func (d *director) runsOut(free object.Bytes) bool {
 	mean, deviation := d.rate.Spread()
-	if d.cycle.Samples == 0 || mean == 0 {
+	if d.warmUps == 0 || mean == 0 {
 		return false
 	}
-	rate := float64(mean*d.heap.Env.Options.Number("spike")) + float64(deviation*oneInAThousand)
+	rate := float64(max(mean, d.rate.Next())*d.heap.Env.Options.Number("spike")) + float64(deviation*oneInAThousand)
 	return float64(free)/(1+deviation/mean) <= rate*(d.cycle.Bound(oneInAThousand)+float64(d.tick))
 }
 
 // proactive accepts a loss of 1% of throughput, supposing that a cycle halves it.
 func (d *director) proactive(since object.Nanos, grown bool) bool {
 	const patience, gap = 300 * object.Second, 0.5/0.01 - 1
-	return d.heap.Env.Options.Switch("proactive") && d.cycle.Samples >= warmCycles &&
+	return d.heap.Env.Options.Switch("proactive") && d.warmUps >= warmCycles &&
 		(grown || since >= patience) && float64(since) >= gap*d.cycle.Bound(oneInAThousand)
 }

@@ -67,6 +67,9 @@ type collector struct {
 	// set is the relocation set. If thorough, it takes every page that has garbage.
 	set      []*relocating.Page
 	thorough bool
+	// cramped says that relocation began with no page free. A stalled program then has no room to move
+	// what its roots refer to, and waits for the threads to come to those pages: a relocation stall.
+	cramped bool
 }
 
 func create(env *collectors.Env) (collectors.Collector, error) {
@@ -151,19 +154,19 @@ func (c *collector) nextPhase() {
 	case marking:
 		c.markEnd()
 	case marked:
-		c.Threads.Pause(relocateStart)
+		c.Threads.PauseBriefly(relocateStart)
 		c.References.Flip()
-		c.phase = moving
+		c.phase, c.cramped = moving, c.heap.Uncommitted() < c.Reserve+c.Classes[0].Size
 		c.StartEvacuation(c.set)
 	case moving:
 		c.EndEvacuation()
-		c.phase, c.set, c.thorough = idle, nil, false
+		c.phase, c.set, c.thorough, c.cramped = idle, nil, false, false
 		c.director.ended()
 	}
 }
 
 func (c *collector) markStart(complete bool) {
-	c.Threads.Pause(heap.InitialMark)
+	c.Threads.PauseBriefly(heap.InitialMark)
 	c.References.Flip()
 	c.phase = marking
 	c.director.started()
@@ -172,7 +175,7 @@ func (c *collector) markStart(complete bool) {
 
 func (c *collector) markEnd() {
 	c.Threads.Do(c.Marker.Drain) // pays for what the barrier marked
-	c.Threads.Pause(heap.Remark)
+	c.Threads.PauseBriefly(heap.Remark)
 	c.Marker.Remark()
 	c.References.DropForwarding()
 	candidates, _ := c.EndMarking()
@@ -207,11 +210,12 @@ func worthRelocating(pages []*relocating.Page, k *relocating.Class, limit float6
 // Collect makes the program wait: for the page that it could not get, or else for the end of a cycle.
 func (c *collector) Collect(depth collectors.Depth) {
 	c.Threads.CatchUp(c.work)
-	served := func() bool { return depth == collectors.Usual && c.Wanted > 0 && c.heap.Uncommitted() >= c.Wanted }
+	served := func() bool { return depth == collectors.Usual && c.Served() && (!c.cramped || c.PastRoots()) }
 	if c.Wanted > 0 {
 		c.heap.Count(heap.AllocationStalls, 1)
+		c.director.stalled = true
 		if c.Env.Restrained { // only a pause counts as breaking no-delay
-			c.Threads.Pause(stall)
+			c.Threads.PauseBriefly(stall)
 		}
 	}
 	// A cycle under way keeps what has died since it began.

@@ -68,3 +68,10 @@ func TestItFailsWithoutItsBarrierOrItsForwardingTables(t *testing.T) {
 		}
 	}
 }
+
+func TestItsPausesAreBrief(t *testing.T) {
+	m := relocatingtest.Run(t, Definition(), "", "20us").Metrics
+	if brief := m["work.brief_pauses"].Int(); brief == 0 || brief != m["pauses"].Int() || m["work.pauses"].Int() != 0 {
+		t.Errorf("of %v pauses, %d are brief and %v are not", m["pauses"], brief, m["work.pauses"])
+	}
+}

@@ -59,3 +59,5 @@ costs:
   healed_references: {time: 4ns, source: "an uncontended locked instruction"}
   forwarding_probes: {time: 4ns, source: "a hash, and a compare in cache"}
   allocation_stalls: {time: 20ns, source: "take a lock, and queue a request"}
+  brief_pauses: {time: 5us, source: "flip the barriers' state, and tell each thread"}
+  walked_objects: {time: 8ns, source: "find the next mark bit, and the object's size and slots"}
