@@ -36,7 +36,8 @@ some minutes; name workloads or collectors for a sample.
 
 With --check the exit status is 1 unless, for each runtime, 85% of the pairs are in
 order, regret is at most 1.10, and elapsed times and pauses (but Go's) are off by at
-most 1.4 times; and the collections of parallel, g1 and go are off by at most 15%.`,
+most 1.4 times; and the collections of parallel, g1, shenandoah, zgc and go are off
+by at most 15%.`,
 		Example: `  gcsim validate
   gcsim validate twins/buffers twins/queue -c serial,parallel,g1 --check
   gcsim validate --costs mine.yaml --format csv --no-report`,

@@ -46,7 +46,7 @@ const (
 )
 
 // modelled names the collectors whose stand-ins follow an adaptive policy of theirs, and are held to its counts.
-var modelled = []string{"parallel", "g1", "go"}
+var modelled = []string{"parallel", "g1", "shenandoah", "zgc", "go"}
 
 // Misses lists the scores that are worse than gcsim is held to.
 func (r *Result) Misses() (misses []string) {

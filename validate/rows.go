@@ -31,7 +31,7 @@ type Row struct {
 	Runtime   string `json:"runtime"`  // c, jvm or go
 	Collector string `json:"collector"`
 	GOGC      int64  `json:"gogc,omitempty"` // 0 but for Go
-	// StandIn is the collector of gcsim that stands for the real one, as -c takes it, or empty if there is none.
+	// StandIn is the collector of gcsim that stands for the real one, as -c takes it.
 	StandIn string `json:"stand_in"`
 	// Heap is that of the replay. Go had no limit, and gets one that it never reaches.
 	Heap object.Bytes `json:"heap_bytes"`
@@ -55,7 +55,7 @@ const (
 
 var standIns = map[string]string{
 	"semi": "copying", "bdw": "marksweep", "mmc": "immix", "genmmc": "immix:sticky=true", "rc": "refcount",
-	"serial": "serial", "parallel": "parallel", "g1": "g1", "go": "go",
+	"serial": "serial", "parallel": "parallel", "g1": "g1", "shenandoah": "shenandoah", "zgc": "zgc", "go": "go",
 }
 
 // Rows lists every measured run, those that are not Scored too.
@@ -89,8 +89,8 @@ func Rows() []Row {
 	return rows
 }
 
-// Scored reports whether the row has figures, and a collector to set them against.
-func (r Row) Scored() bool { return !r.Failed && r.StandIn != "" }
+// Scored reports whether the row has figures.
+func (r Row) Scored() bool { return !r.Failed }
 
 // Collections counts those of every kind.
 func (r Row) Collections() int64 { return r.Young + r.Full + r.Cycles }
@@ -112,7 +112,7 @@ func narrow(rows []Row, what string, asked []string, names func(Row) (name, alia
 	is := func(r Row, word string) bool {
 		name, alias := names(r)
 		word = strings.ToLower(strings.TrimSpace(word))
-		return word == name || word == alias && alias != ""
+		return word == name || word == alias
 	}
 	for _, word := range asked {
 		if !slices.ContainsFunc(rows, func(r Row) bool { return is(r, word) }) {
@@ -124,22 +124,14 @@ func narrow(rows []Row, what string, asked []string, names func(Row) (name, alia
 	}), nil
 }
 
-// leftOut says which rows are not scored, and why.
+// leftOut says which rows are not scored.
 func leftOut(rows []Row) []string {
-	notes := []string{}
-	for _, reason := range []struct {
-		why     string
-		applies func(Row) bool
-	}{
-		{"they are not scored", func(r Row) bool { return r.StandIn == "" }},
-		{"the real collector did not finish", func(r Row) bool { return r.StandIn != "" && r.Failed }},
-	} {
-		if out := filter(rows, reason.applies); len(out) > 0 {
-			names := distinct(out, func(r Row) string { return r.Collector })
-			notes = append(notes, fmt.Sprintf("%d runs of %s are left out: %s.", len(out), strings.Join(names, " and "), reason.why))
-		}
+	out := filter(rows, func(r Row) bool { return r.Failed })
+	if len(out) == 0 {
+		return []string{}
 	}
-	return notes
+	names := distinct(out, func(r Row) string { return r.Collector })
+	return []string{fmt.Sprintf("%d runs of %s are left out: the real collector did not finish.", len(out), strings.Join(names, " and "))}
 }
 
 // HeldOutProfile returns the prices that were fitted without a workload.
