@@ -112,6 +112,7 @@ func (a *app) commands() []*cobra.Command {
 		a.sweepCommand(),
 		a.reportCommand(),
 		a.checkCommand(),
+		a.recordCommand(),
 		a.traceCommand(),
 		a.inspectCommand(),
 		a.minheapCommand(),
