@@ -27,6 +27,7 @@ var agentSource embed.FS
 
 const (
 	oldestJDK = 17
+	javacMain = "jdk.compiler/com.sun.tools.javac.Main"
 	// From this version on, a virtual thread's events are those of the thread that carries it.
 	carriersJDK = 19
 	manifest    = "Premain-Class: java.lang.GcsimAgent\nCan-Retransform-Classes: true\n"
@@ -53,7 +54,7 @@ func findJDK(ctx context.Context, name string) (*jdk, error) {
 	if base := filepath.Base(name); base != "java" {
 		hint := "give the java command that it runs"
 		if base == "javac" {
-			hint = "for javac, write: java -m jdk.compiler/com.sun.tools.javac.Main ARGS"
+			hint = "for javac, write: java -m " + javacMain + " ARGS"
 		} else if strings.HasSuffix(base, ".jar") {
 			hint = "write: java -jar " + name
 		}
@@ -123,7 +124,7 @@ func (j *jdk) agent(ctx context.Context, folder string) (string, error) {
 	if err != nil {
 		return "", errTemporary(err)
 	}
-	args := slices.Concat([]string{"-XX:TieredStopAtLevel=1", "-m", "jdk.compiler/com.sun.tools.javac.Main",
+	args := slices.Concat([]string{"-XX:TieredStopAtLevel=1", "-m", javacMain,
 		"-nowarn", "-XDstringConcat=inline", "--patch-module=java.base=" + work, "-d", classes}, agentModules)
 	names, _ := fs.Glob(sources, "*")
 	for _, name := range names {
