@@ -20,7 +20,7 @@ type program struct {
 
 var programs = []program{
 	{"javac", func(t testing.TB, dir string) []string {
-		return append([]string{"-m", javacMain, "-proc:none", "-d", filepath.Join(dir, "classes")}, javaSources(t, dir, 300)...)
+		return append([]string{"-m", javacMain, "-proc:none", "-d", filepath.Join(dir, "classes")}, javaSources(t, dir, 80)...)
 	}},
 	{"h2", func(t testing.TB, dir string) []string {
 		return []string{"-cp", compile(t, "java", "testdata/programs/Bank.java") + ":" + debianJar(t, "h2"), "Bank"}

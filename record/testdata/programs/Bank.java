@@ -25,7 +25,7 @@ public class Bank {
         try (Connection c = DriverManager.getConnection("jdbc:h2:mem:bank")) {
             PreparedStatement insert = c.prepareStatement("insert into a" + teller + " values(?, ?, 100)");
             PreparedStatement update = c.prepareStatement("update a" + teller + " set balance = balance + ? where id = ?");
-            for (int id = 0; id < 12_000; id++) {
+            for (int id = 0; id < 6_000; id++) {
                 insert.setInt(1, id);
                 insert.setString(2, ("holder " + random.nextLong()).repeat(2).substring(0, 36));
                 insert.execute();

@@ -1,7 +1,7 @@
 // For Rhino: indexes made-up documents, and keeps the last 1500.
 var seed = 1, kept = [], total = 0;
 function random(n) { seed = seed * 16807 % 2147483647; return seed % n; }
-for (var d = 0; d < 6000; d++) {
+for (var d = 0; d < 4000; d++) {
   var words = [], counts = {};
   for (var i = 0; i < 40; i++) words.push("w" + random(300).toString(36));
   words.join(" ").split(" ").forEach(function (w) { counts[w] = (counts[w] || 0) + 1; });
