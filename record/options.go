@@ -83,60 +83,55 @@ func parseCommandLine(args []string) (*commandLine, error) {
 			c.variables = append(c.variables, name+"="+strings.Join(kept, " "))
 		}
 	}
-	args, err := expandArgumentFiles(args)
-	if err != nil {
-		return nil, err
-	}
-	n := countOptions(args)
-	kept, err := c.sift(args[:n], "")
-	c.args = append(kept, args[n:]...)
+	kept, _, err := c.siftArguments(args, "")
+	c.args = kept
 	return c, err
 }
 
-// countOptions returns how many arguments come before the program's name.
-func countOptions(args []string) int {
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
+// siftArguments sifts those before the program's name, and reports whether that is among them.
+func (c *commandLine) siftArguments(args []string, where string) (kept []string, named bool, err error) {
+	for len(args) > 0 && !named && err == nil {
+		var these []string
+		arg, n := args[0], 1
+		switch {
 		case slices.Contains(takesValue, arg):
-			i++
+			n = min(2, len(args))
+			these = args[:n]
+		case strings.HasPrefix(arg, "@") && where == "":
+			these, named, err = c.siftFile(arg[1:])
 		case !strings.HasPrefix(arg, "-") || arg == "-m" || arg == "--module" || strings.HasPrefix(arg, "--module="):
-			return i
+			n, named = 0, true
+		default:
+			these, err = c.sift(args[:1], where)
 		}
+		kept, args = append(kept, these...), args[n:]
 	}
-	return len(args)
+	return append(kept, args...), named, err
 }
 
-// argument matches a comment, or an argument of a file, in which quotes keep blanks.
-var argument = regexp.MustCompile(`#.*|(?:"[^"\n]*"|'[^'\n]*'|\S)+`)
+var (
+	// argument matches a comment or an argument in a file.
+	argument = regexp.MustCompile(`#.*|(?:"[^"\n]*"|'[^'\n]*'|\S)+`)
+	quoted   = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+)
 
-// expandArgumentFiles replaces each @FILE of the JVM's by its arguments, if one of those needs attention.
-func expandArgumentFiles(args []string) ([]string, error) {
-	for i := 0; i < len(args); i++ {
-		if !strings.HasPrefix(args[i], "@") || countOptions(args[:i]) < i {
-			continue
-		}
-		text, err := os.ReadFile(args[i][1:])
-		if err != nil {
-			return nil, fmt.Errorf("java's argument file: %w", err)
-		}
-		var inside []string
-		for _, arg := range argument.FindAllString(string(text), -1) {
-			if arg[0] != '#' {
-				inside = append(inside, quoted.ReplaceAllString(arg, "$1$2"))
-			}
-		}
-		var trial commandLine
-		if _, err := trial.sift(inside[:countOptions(inside)], " in "+args[i][1:]); err != nil {
-			return nil, err
-		} else if trial.setAside != nil || trial.noExplicitGCs {
-			args = slices.Concat(args[:i], inside, args[i+1:])
-			i += len(inside) - 1
+// siftFile leaves an argument file to java, unless something has to come out of it.
+func (c *commandLine) siftFile(path string) (kept []string, named bool, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, false, fmt.Errorf("java's argument file: %w", err)
+	}
+	var args []string
+	for _, arg := range argument.FindAllString(string(text), -1) {
+		if arg[0] != '#' {
+			args = append(args, quoted.ReplaceAllString(arg, "$1$2"))
 		}
 	}
-	return args, nil
+	if kept, named, err = c.siftArguments(args, " in "+path); len(kept) == len(args) {
+		kept = []string{"@" + path}
+	}
+	return kept, named, err
 }
-
-var quoted = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
 
 // sift refuses the options that conflict, and takes out those that size the heap.
 func (c *commandLine) sift(options []string, where string) (kept []string, err error) {

@@ -81,7 +81,7 @@ func (s *server) outcome(state *os.ProcessState) error {
 		return fmt.Errorf("the recorder failed inside the JVM: %s", s.failure)
 	case s.finished:
 		return nil
-	case !s.started:
+	case !s.started || s.abandoned:
 		return ExitError{exitStatus(state), fmt.Errorf("the JVM did not start the program (%v), so there is no recording", state)}
 	}
 	return ExitError{exitStatus(state), fmt.Errorf("the JVM ended without shutting down (%v), so there is no recording; "+

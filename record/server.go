@@ -25,6 +25,8 @@ const (
 	askFinished
 	// askFailed has the text of an exception.
 	askFailed
+	// askAbandoned says that java found no program to run.
+	askAbandoned
 )
 
 // A server answers the agent.
@@ -36,9 +38,9 @@ type server struct {
 	// halt ends the JVM without waiting for its shutdown hooks.
 	halt atomic.Bool
 
-	started, finished bool
-	ending            Ending
-	failure           string
+	started, finished, abandoned bool
+	ending                       Ending
+	failure                      string
 }
 
 // serve returns when the JVM has gone.
@@ -78,6 +80,8 @@ func (s *server) answer(kind, number uint32, body []byte) []byte {
 		if s.finished, s.ending = true, Ending(number); s.ending != Exited {
 			s.stop()
 		}
+	case askAbandoned:
+		s.abandoned = true
 	case askFailed:
 		s.failure = string(body)
 		s.stop()

@@ -15,7 +15,7 @@ import jdk.internal.access.SharedSecrets;
 /** Starts and ends a recording, and asks gcsim for what it needs: record/server.go is the other side. */
 public final class GcsimAgent implements ClassFileTransformer, Runnable {
     static final int DUMP_FD = 3, REQUEST_FD = 4, REPLY_FD = 5;
-    static final int REWRITE = 1, FIELDS = 2, PROGRESS = 3, FINISHED = 4, FAILED = 5;
+    static final int REWRITE = 1, FIELDS = 2, PROGRESS = 3, FINISHED = 4, FAILED = 5, ABANDONED = 6;
     static final int EXITED = 0, REACHED_LIMIT = 1, FILLED_MEMORY = 2;
     /** Room in the log for timing the hooks. */
     static final long SPARE_RECORDS = 1 << 20;
@@ -141,7 +141,7 @@ public final class GcsimAgent implements ClassFileTransformer, Runnable {
     }
 
     private static long allocatedWords() {
-        return Math.max(0, GcsimThreads.clock - started - GcsimThreads.garbage);
+        return recording ? Math.max(0, GcsimThreads.clock - started - GcsimThreads.garbage) : 0;
     }
 
     static boolean isFull(long records) {
@@ -167,6 +167,13 @@ public final class GcsimAgent implements ClassFileTransformer, Runnable {
             recording = false;
         }
         Runtime.getRuntime().halt(1);
+    }
+
+    /** There is no program to record, as java could not find its main method. */
+    static void abandon() throws IOException {
+        recording = false;
+        U.putLong(CURSOR, CLOSED);
+        ask(ABANDONED, 0, new byte[0]);
     }
 
     /** Closes the log, and writes it and the heap. Each other thread waits here when it next wants a record. */

@@ -1,5 +1,6 @@
 package java.lang;
 
+import java.io.IOException;
 import java.lang.ref.Reference;
 import jdk.internal.misc.Unsafe;
 import jdk.internal.vm.annotation.DontInline;
@@ -198,6 +199,10 @@ public final class GcsimHooks {
 
     public static void programEnds() {
         GcsimAgent.finish(false);
+    }
+
+    public static void launchFails() throws IOException {
+        GcsimAgent.abandon();
     }
 
     // A program that sizes its caches by the heap sees the one that it would have had, half full.

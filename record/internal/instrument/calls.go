@@ -29,6 +29,7 @@ var (
 	wakes        = hook{"wakes", "()V"}
 	threadEnds   = hook{"threadEnds", "()V"}
 	collects     = hook{"collects", "()V"}
+	launchFails  = hook{"launchFails", "()V"}
 	programEnds  = hook{"programEnds", "()V"}
 )
 
@@ -81,6 +82,8 @@ func (m *method) invocation(i int) (edit classfile.Edit) {
 		edit.After = m.call(programEnds)
 	case qualified == "java/lang/Shutdown.halt0":
 		edit.Before = m.call(programEnds)
+	case qualified == "sun/launcher/LauncherHelper.abort":
+		edit.Before = m.call(launchFails)
 	case ref.Owner == unsafe:
 		for _, name := range unsafeStores {
 			if strings.HasPrefix(ref.Name, name) {
