@@ -10,6 +10,8 @@ import (
 type series struct {
 	mean, variance float64
 	samples        int
+	// wary widens the margin of the first samples, as a new JVM does.
+	wary bool
 }
 
 // confidence is the standard deviations that a prediction adds: G1ConfidencePercent.
@@ -28,14 +30,21 @@ func (s *series) weigh(x, weight float64) {
 	s.variance = (1 - weight) * (s.variance + weight*d*d)
 }
 
-// predict leaves out the wider margin that G1 allows its first five samples, as in a JVM that has warmed up.
-func (s series) predict() float64 { return s.mean + confidence*math.Sqrt(s.variance) }
+func (s series) predict() float64 {
+	const enough = 5
+	deviation := math.Sqrt(s.variance)
+	if s.wary {
+		deviation = max(deviation, s.mean*float64(enough-s.samples)/2)
+	}
+	return s.mean + confidence*deviation
+}
 
 // survival predicts the share of each young region that survives, by the region's age: 0 is the one filled last.
 type survival struct {
 	rates []series
 	// sums holds the predictions, summed up to each age.
 	sums []float64
+	wary bool // as in a series
 }
 
 // firstSurvival is what G1 expects before it has seen a collection.
@@ -57,7 +66,7 @@ func (s *survival) learn(survived []object.Bytes, size object.Bytes, extend bool
 	}
 	s.rates = append(s.rates, make([]series, max(n-len(s.rates), 0))...)
 	for age := range s.rates {
-		if age < n || extend {
+		if s.rates[age].wary = s.wary; age < n || extend {
 			s.rates[age].add(float64(survived[max(n-1-age, 0)]) / float64(size))
 		}
 	}

@@ -63,8 +63,21 @@ func (p *g1) Retune() {
 	if m := &p.c.heap.Machine; !p.c.env.Options.Given("threads") {
 		m.SetThreads(hotspot.Workers(m.Cores(), p.c.heap.Limit()))
 	}
+	if !p.c.env.Options.Switch("warm") && p.perByte.samples == 0 {
+		p.startNew()
+	}
 	p.c.noteTarget()
 	p.sizeYoung()
+}
+
+// firstPerByte is the picoseconds that a new JVM expects the copying of a byte to take, by its number of threads.
+var firstPerByte = [...]float64{60_000, 30_000, 30_000, 15_000, 15_000, 10_000, 10_000, 9000}
+
+// startNew gives the predictions a new JVM's caution, which keeps its first edens small.
+func (p *g1) startNew() {
+	p.perByte.wary, p.eden.wary, p.eden.rates[0].wary = true, true, true
+	p.perByte.add(firstPerByte[min(p.c.heap.Machine.Threads(), len(firstPerByte))-1])
+	p.eden.sum()
 }
 
 func (p *g1) option(name string) int { return p.c.env.Options.Whole(name) }

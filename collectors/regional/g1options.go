@@ -37,6 +37,8 @@ func G1() *collectors.Definition {
 				Help: "MaxTenuringThreshold: the greatest age in a survivor region"},
 			{Name: "preventive", Type: collectors.Switch, Default: "true", Live: true,
 				Help: "G1UsePreventiveGC: collect early if the survivors might not fit in the free regions"},
+			{Name: "warm", Type: collectors.Switch, Default: "true", Live: true,
+				Help: "start as a JVM that has been collecting for a while; false starts as a new one, whose first edens are small"},
 		},
 	}
 }
