@@ -1,10 +1,14 @@
 package calibrate
 
 import (
+	"path/filepath"
 	"slices"
 
+	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/gclog"
+	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/object"
 )
 
 // gcLog reads the run's pauses if they are in a GC log, and otherwise returns nil.
@@ -63,4 +67,23 @@ func (r *reader) takeLog(run *Run, log *gclog.Log) (err error) {
 	}
 	run.Logged = true
 	return nil
+}
+
+// NewPlan makes a plan of one workload's runs, from their GC logs alone. A workload that stands for only
+// this share of each run, or only resembles it, is held to that share of the total pause time; 0 pairs each pause.
+func NewPlan(w *experiment.Workload, logs []*gclog.Log, share float64, registry collectors.Registry) (*Plan, error) {
+	const within = 2 // one workload determines few costs
+	p := &Plan{At: input.Position{File: logs[0].Name()}, Source: "the pauses of " + filepath.Base(logs[0].Files[0]), Within: within}
+	r := reader{Plan: p, registry: registry}
+	for _, l := range logs {
+		run := &Run{At: input.Position{File: l.Name()}, Name: l.Name(), Recipe: (&experiment.Grid{Workloads: []*experiment.Workload{w}}).Recipes()[0]}
+		if err := r.takeLog(run, l); err != nil {
+			return nil, err
+		}
+		if total, _ := l.PauseTotal(); share > 0 {
+			run.Pauses, run.PauseTotal = nil, object.Nanos(float64(total)*share)
+		}
+		p.Runs = append(p.Runs, run)
+	}
+	return p, nil
 }

@@ -2,39 +2,36 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/gcsim-project/gcsim/calibrate"
+	"github.com/gcsim-project/gcsim/gclog"
 	"github.com/gcsim-project/gcsim/heap"
-	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/study"
-	"github.com/gcsim-project/gcsim/report"
+	"github.com/gcsim-project/gcsim/logfit"
 )
 
-type calibrateFlags struct{ profile, plot, format string }
-
 func (a *app) calibrateCommand() *cobra.Command {
-	var flags calibrateFlags
+	var flags fitFlags
+	var workload string
 	cmd := &cobra.Command{
-		Use:   "calibrate CALIBRATION.yaml",
+		Use:   "calibrate CALIBRATION.yaml | LOG...",
 		Short: "Fit a cost profile to the pauses and elapsed times of real runs",
 		Long: `Fit a cost profile to the pauses and elapsed times of real runs, and say how well it
 predicts each workload from the others. Costs that they cannot determine keep their
-values from --costs. The file lists the measured runs:
+values from --costs. Give GC logs of one program, or a file that lists the runs:
 
   runs:
     - workload: app.txt                    # a trace or scenario, with set and seed
       collector: generational:nursery=8MiB
       heap: 64MiB
-      pauses: app.csv                      # a row per pause, as run --pauses writes
+      pauses: app.csv                      # a row per pause; or a GC log
       elapsed: 1.84s                       # the wall time; either will do, or pause_total
   within: 2                                # optional: each cost is within this factor of
                                            # --costs, once that is scaled to the machine
@@ -49,23 +46,24 @@ other logs, these keys go in a run or, for all runs, at the top:
   final: {kind: final}                     # a complete collection after the trace's end
   overhead: {full: 1ms}                    # spent on what the trace does not have`,
 		Example: `  gcsim calibrate myvm.yaml -o myvm-costs.yaml
+  gcsim calibrate gc.log --workload app.gct -o costs.yaml
   gcsim run server --costs myvm-costs.yaml`,
-		Args: oneArgument("a calibration file"),
+		Args: someArguments("a calibration file, or GC logs"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := a.loadStudy(cmd, study.Request{})
+			s, err := a.loadStudy(cmd, study.Request{Workloads: slices.DeleteFunc([]string{workload}, func(name string) bool { return name == "" })})
 			if err != nil {
 				return err
 			}
-			plan, err := calibrate.Read(cmd.Context(), args[0], a.collectors)
+			plan, err := a.readPlan(cmd.Context(), s, args)
 			if err != nil {
 				return err
 			}
 			defer plan.Close()
 			a.inputs = append(a.inputs, plan.Inputs...)
-			if err := flags.settle(args[0]); err != nil {
+			if err := flags.settle(filepath.Join(outRoot, uniqueName(args[0], args[0])+"-calibrate", "costs.yaml")); err != nil {
 				return err
 			}
-			if err := a.claim(flags.profile, flags.plot); err != nil {
+			if err := a.claim(flags.out, flags.plot); err != nil {
 				return err
 			}
 			result, err := calibrate.Calibrate(cmd.Context(), plan, calibrate.Options{Base: s.Costs, Jobs: s.Jobs, Progress: a.progress("runs")})
@@ -77,43 +75,54 @@ other logs, these keys go in a run or, for all runs, at the top:
 			return a.finishCalibration(flags, result)
 		},
 	}
-	cmd.Flags().StringVarP(&flags.profile, "out", "o", "", "the `FILE` for the profile (default: under gcsim-out/)")
-	cmd.Flags().StringVar(&flags.plot, "plot", "", "the `FILE` for predicted against measured: .svg, .png or .pdf (default: beside the profile)")
-	cmd.Flags().StringVar(&flags.format, "format", "table", "what goes to standard output: `table|json`")
-	shared := pflag.NewFlagSet("", pflag.ContinueOnError)
-	study.AddFlags(shared, study.Replays|study.Machine)
-	cmd.Flags().AddFlag(shared.Lookup("costs"))
-	cmd.Flags().AddFlag(shared.Lookup("jobs"))
+	flags.add(cmd, "profile")
+	cmd.Flags().StringVar(&workload, "workload", "", "with GC logs, the `WORKLOAD` of their program (default: a scenario fitted to them)")
+	study.AddNamedFlags(cmd.Flags(), "costs", "jobs")
 	return cmd
 }
 
-// settle fills in the defaults, and refuses before any run what would fail after.
-func (f *calibrateFlags) settle(plan string) error {
-	formats := []string{"table", "json"}
-	if f.format = strings.ToLower(f.format); !slices.Contains(formats, f.format) {
-		return fmt.Errorf("--format: %w", input.Unknown("format", f.format, formats))
+// readPlan reads a calibration file, or makes a plan of GC logs. Without a workload, it fits a scenario to them.
+func (a *app) readPlan(ctx context.Context, s *study.Study, args []string) (*calibrate.Plan, error) {
+	isLog, err := gclog.RecognizeFile(args[0])
+	switch {
+	case err != nil:
+		return nil, err
+	case !isLog && len(args) > 1:
+		return nil, fmt.Errorf("calibrate takes one argument, a calibration file, but was also given %q", args[1])
+	case !isLog && s.Workloads != nil:
+		return nil, errors.New("--workload goes with GC logs; a calibration file names its own")
+	case !isLog:
+		return calibrate.Read(ctx, args[0], a.collectors)
 	}
-	beside := filepath.Join(outRoot, uniqueName(plan, plan)+"-calibrate", "costs.yaml")
-	if f.profile = cmp.Or(f.profile, beside); f.profile != toStdout {
-		beside = f.profile
+	s.Collectors = nil // each log has its own
+	sources, err := a.readSources(ctx, s, args)
+	if err != nil {
+		return nil, err
 	}
-	f.plot = cmp.Or(f.plot, strings.TrimSuffix(beside, filepath.Ext(beside))+"-fit.svg")
-	if format := strings.ToLower(strings.TrimPrefix(filepath.Ext(f.plot), ".")); !slices.Contains(report.Formats(), format) {
-		return fmt.Errorf("--plot: %w", input.Unknown("plot format", format, report.Formats()))
+	var logs []*gclog.Log
+	for _, source := range sources {
+		logs = append(logs, source.Log)
 	}
-	return nil
+	if s.Workloads != nil {
+		return calibrate.NewPlan(s.Workloads[0], logs, 0, a.collectors)
+	}
+	fitted, w, err := fitWorkload(ctx, "a scenario fitted to the log", sources, logfit.Options{UsualObjects: true})
+	if err != nil {
+		return nil, err
+	}
+	return calibrate.NewPlan(w, logs, fitted.Length, a.collectors)
 }
 
-func (a *app) finishCalibration(flags calibrateFlags, result *calibrate.Result) error {
-	if err := os.MkdirAll(filepath.Dir(flags.plot), 0o777); err != nil {
+func (a *app) finishCalibration(flags fitFlags, result *calibrate.Result) error {
+	if err := makeFolderOf(flags.plot); err != nil {
 		return err
 	}
-	if err := cmp.Or(a.write(flags.profile, result.Profile.Write), result.Plot(flags.plot)); err != nil {
+	if err := cmp.Or(a.write(flags.out, result.Profile.Write), result.Plot(flags.plot)); err != nil {
 		return err
 	}
 	if a.clearProgress(); flags.format == "json" {
 		return a.printJSON(result.Document())
 	}
-	fmt.Fprintf(a.stdout, "%s\nWrote %s and %s\n", result, flags.profile, flags.plot)
+	fmt.Fprintf(a.stdout, "%s\nWrote %s and %s\n", result, flags.out, flags.plot)
 	return nil
 }

@@ -59,7 +59,7 @@ summary.md beside the report.`,
 	cmd.Flags().BoolVar(&flags.update, "update", false, "write the baseline from this run")
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "write JUnit XML to `FILE` (default: junit.xml in the output folder)")
 	cmd.Flags().StringVar(&flags.markdown, "markdown", "", "write a Markdown summary to `FILE` (default: summary.md in the output folder)")
-	a.addFlags(cmd, study.All)
+	a.addFlags(cmd, study.All&^study.Against)
 	flags.addFlags(cmd)
 	return cmd
 }

@@ -118,6 +118,7 @@ func (a *app) commands() []*cobra.Command {
 		a.minheapCommand(),
 		a.adviseCommand(),
 		a.tuneCommand(),
+		a.fitCommand(),
 		a.calibrateCommand(),
 		a.validateCommand(),
 		a.listCommand(),

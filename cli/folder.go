@@ -57,7 +57,7 @@ func (a *app) openFolder(s *study.Study, name string) (folder, error) {
 	if info, err := os.Stat(f.dir); err == nil && !info.IsDir() {
 		return f, fmt.Errorf("%s is a file; --out takes a folder", f.dir)
 	}
-	for _, name := range append(s.Report.Files(), experiment.ResultsName) {
+	for _, name := range append(s.Report.Files(), experiment.ResultsName, againstName) {
 		if err := a.claim(f.path(name)); err != nil {
 			return f, err
 		}

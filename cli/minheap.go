@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +15,8 @@ import (
 	"github.com/gcsim-project/gcsim/internal/safecsv"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/internal/texttable"
+	"github.com/gcsim-project/gcsim/logfit"
+	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -34,7 +39,7 @@ it held.`,
 			if err != nil || share >= 1 {
 				return fmt.Errorf("--precision: %q is not a share below 100%% (write 0.5%%, or 0 for the exact byte)", precision)
 			}
-			s, err := a.loadStudy(cmd, study.Request{Workloads: args})
+			s, err := a.loadStudy(cmd, study.Request{Workloads: args, ByRuntime: true})
 			if err != nil {
 				return err
 			}
@@ -47,7 +52,7 @@ it held.`,
 			if err != nil {
 				return err
 			}
-			if err := a.printMinimums(s.Format, found); err != nil {
+			if err := a.printMinimums(cmd.Context(), s, found); err != nil {
 				return err
 			}
 			var ends []experiment.Run
@@ -62,14 +67,22 @@ it held.`,
 	return cmd
 }
 
-func (a *app) printMinimums(format string, found []experiment.Minimum) error {
+func (a *app) printMinimums(ctx context.Context, s *study.Study, found []experiment.Minimum) error {
 	a.clearProgress()
-	switch format {
+	switch s.Format {
 	case "json":
+		type minimum struct {
+			experiment.Minimum
+			RealFlags string `json:"real_flags,omitempty"`
+		}
+		var all []minimum
+		for _, m := range found {
+			all = append(all, minimum{m, minimumFlags(s, m)})
+		}
 		return a.printJSON(struct {
-			Format   string               `json:"format"`
-			Minimums []experiment.Minimum `json:"minimums"`
-		}{"gcsim-minheap/1", found})
+			Format   string    `json:"format"`
+			Minimums []minimum `json:"minimums"`
+		}{"gcsim-minheap/1", all})
 	case "csv":
 		w := safecsv.NewWriter(a.stdout)
 		w.Row("workload", "seed", "trace", "collector", "ignored_hints", "status", "live_bytes_max", "heap_bytes", "safe_heap_bytes", "detail", "limited_by", "below_heap_bytes")
@@ -81,6 +94,7 @@ func (a *app) printMinimums(format string, found []experiment.Minimum) error {
 	}
 	var table *texttable.Table
 	var notes []string
+	first := 0 // of the trace whose table is under way
 	for i, m := range found {
 		if table == nil {
 			fmt.Fprintf(a.stdout, "%s: %s live at most\n", texttable.Clean(m.Label()), m.LiveBytes)
@@ -99,8 +113,43 @@ func (a *app) printMinimums(format string, found []experiment.Minimum) error {
 		if i+1 == len(found) || found[i+1].Label() != m.Label() {
 			fmt.Fprintln(a.stdout, table)
 			a.printNotes(notes)
-			table, notes = nil, nil
+			if err := a.printLeast(ctx, s, found[first:i+1]); err != nil {
+				return err
+			}
+			table, notes, first = nil, nil, i+1
 		}
+	}
+	return nil
+}
+
+// minimumFlags gives the heap from which every size that was tried finished, as real flags.
+func minimumFlags(s *study.Study, m experiment.Minimum) string {
+	if m.Status != sim.OK {
+		return ""
+	}
+	return realFlags(s, m.Collector, max(m.Heap, m.Safe))
+}
+
+// printLeast prints the least of one trace's heaps as real flags. For a fitted scenario it adds a range, in proportion to the live bytes.
+func (a *app) printLeast(ctx context.Context, s *study.Study, found []experiment.Minimum) error {
+	found = slices.DeleteFunc(slices.Clone(found), func(m experiment.Minimum) bool { return minimumFlags(s, m) == "" })
+	if len(found) == 0 {
+		return nil
+	}
+	best := slices.MinFunc(found, func(a, b experiment.Minimum) int { return cmp.Compare(max(a.Heap, a.Safe), max(b.Heap, b.Safe)) })
+	fmt.Fprintf(a.stdout, "The smallest, as real flags:\n\n  %s\n\n", minimumFlags(s, best))
+	recipes := s.Recipes()
+	var ends []object.Bytes
+	for _, end := range logfit.Ends(recipes[slices.IndexFunc(recipes, func(r experiment.Recipe) bool { return r.Subject().Label() == best.Label() })]) {
+		t, release, err := end.Build(ctx)
+		if err != nil {
+			return err
+		}
+		ends = append(ends, object.Bytes(float64(max(best.Heap, best.Safe))*float64(t.LiveBytesMax)/float64(max(best.LiveBytes, 1))))
+		release()
+	}
+	if a.clearProgress(); ends != nil {
+		fmt.Fprintln(a.stdout, texttable.Wrap(fmt.Sprintf("The scenario's log leaves its live size open, so that heap may be from about %s to %s.", ends[0], ends[1]), ""))
 	}
 	return nil
 }

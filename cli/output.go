@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,6 +12,7 @@ import (
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/internal/texttable"
+	"github.com/gcsim-project/gcsim/logfit"
 	"github.com/gcsim-project/gcsim/report"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -61,6 +64,33 @@ func (a *app) finish(s *study.Study, f folder, results *experiment.Results) erro
 	return brokenCollectors(results.Runs)
 }
 
+// finishRuns is finish for a study that has workloads. It adds what bears on the user's own program.
+func (a *app) finishRuns(ctx context.Context, s *study.Study, f folder, results *experiment.Results) error {
+	if err := cmp.Or(a.saveAgainst(s, f, results), a.printAgainst(s, results)); err != nil {
+		return err
+	}
+	if s.Format == "table" {
+		if s.Against == nil {
+			if err := a.printRanges(ctx, s, results.Runs); err != nil {
+				return err
+			}
+		}
+		a.printRealFlags(s, results.Runs)
+	}
+	if a.mention(s, f, "report.html"); s.Against != nil {
+		a.mention(s, f, "plots/against."+plotFormats(s)[0])
+	}
+	return brokenCollectors(results.Runs)
+}
+
+// printRanges prints how far the runs of fitted scenarios rest on what their logs could not tell.
+func (a *app) printRanges(ctx context.Context, s *study.Study, runs []experiment.Run) error {
+	ranges, err := logfit.Ranges(ctx, a.runner(s), &s.Grid, runs)
+	a.clearProgress()
+	fmt.Fprint(a.stdout, logfit.RangesText(ranges))
+	return err
+}
+
 // printNotes prints each note once.
 func (a *app) printNotes(notes []string) {
 	seen := map[string]bool{}
@@ -72,8 +102,10 @@ func (a *app) printNotes(notes []string) {
 	}
 }
 
-func (a *app) printJSON(document any) error {
-	e := json.NewEncoder(a.stdout)
+func (a *app) printJSON(document any) error { return writeJSON(a.stdout, document) }
+
+func writeJSON(w io.Writer, document any) error {
+	e := json.NewEncoder(w)
 	e.SetIndent("", "  ")
 	e.SetEscapeHTML(false)
 	return e.Encode(document)

@@ -26,17 +26,19 @@ report.html and plots/.
 
 A WORKLOAD is a stock scenario's name, a scenario file (.yaml), a trace in any
 supported format, or - for a trace on standard input. The default is ` + demonstration + `,
-under the four classic collectors.`,
+under the four classic collectors. A workload from a JVM or from Go runs under that
+runtime's collectors, and the winner is printed as its flags.`,
 		Example: `  gcsim run
   gcsim run gcbench -c copying,generational:nursery=4MiB:tenure=2 --heap 3x,64MiB
   gcsim run server --seeds 5 --heap 1.5x..6x -o out
   gcsim run app.yaml --ignore-hints none,all --format csv --no-report
-  gcsim run app.trace.zst -c refcount --pauses pauses.csv`,
+  gcsim run app.trace.zst -c refcount --pauses pauses.csv
+  gcsim run app.yaml --against gc.log`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				args = []string{demonstration}
 			}
-			s, err := a.loadStudy(cmd, study.Request{Workloads: args})
+			s, err := a.loadStudy(cmd, study.Request{Workloads: args, ByRuntime: true})
 			if err != nil {
 				return err
 			}
@@ -52,7 +54,7 @@ under the four classic collectors.`,
 				// Unlike a sweep's, these runs are kept nowhere else.
 				return cmp.Or(err, a.print(s.Format, results))
 			}
-			return a.finish(s, f, results)
+			return a.finishRuns(cmd.Context(), s, f, results)
 		},
 	}
 	a.addFlags(cmd, study.All)

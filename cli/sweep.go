@@ -97,7 +97,7 @@ func (a *app) sweep(ctx context.Context, s *study.Study, f folder, flags sweepFl
 			return err
 		}
 	}
-	return a.finish(s, f, results)
+	return a.finishRuns(ctx, s, f, results)
 }
 
 func (a *app) sweepHere(ctx context.Context, s *study.Study, f folder, flags sweepFlags) (_ *experiment.Results, err error) {

@@ -54,7 +54,7 @@ short to show its steady state, and never wins.`,
 				return err
 			}
 			shippable := slices.DeleteFunc(slices.Clone(a.collectors), func(d *collectors.Definition) bool { return d.Baseline })
-			s, err := a.loadStudy(cmd, study.Request{Workloads: args, Collectors: shippable.Names()})
+			s, err := a.loadStudy(cmd, study.Request{Workloads: args, Collectors: shippable.Names(), ByRuntime: true})
 			if err != nil {
 				return err
 			}
@@ -75,7 +75,7 @@ short to show its steady state, and never wins.`,
 	cmd.Flags().StringArrayVar(&flags.limits, "limit", nil, "a limit, `METRIC=VALUE`, to be no worse than; or with <= or >= in quotes; repeated or comma-separated")
 	cmd.Flags().Var(&flags.runs, "runs", "make at most `N` runs")
 	cmd.Flags().Var(&flags.seed, "search-seed", "seed `N` for the search's own choices")
-	a.addFlags(cmd, study.All)
+	a.addFlags(cmd, study.All&^study.Against)
 	return cmd
 }
 
@@ -137,9 +137,12 @@ func (a *app) finishTuning(ctx context.Context, s *study.Study, f folder, goal t
 	a.clearProgress()
 	switch s.Format {
 	case "table":
-		a.printTrials(goal, answer)
+		a.printTrials(s, goal, answer)
+		if best := answer.Trials[0]; best.Meets() {
+			err = a.printRanges(ctx, s, best.Runs)
+		}
 	case "json":
-		err = a.printJSON(tuningDocument(goal, answer))
+		err = a.printJSON(tuningDocument(s, goal, answer))
 	default:
 		err = a.print(s.Format, answer.Results)
 	}
@@ -171,11 +174,7 @@ func drawTrials(s *study.Study, f folder, goal tune.Goal, trials []*tune.Trial) 
 	if err := os.MkdirAll(f.path("plots"), 0o777); err != nil {
 		return "", err
 	}
-	formats := s.Report.Formats
-	if formats == nil {
-		formats = []string{"svg"}
-	}
-	for _, format := range formats {
+	for _, format := range plotFormats(s) {
 		name = "plots/pareto." + format
 		if err := report.Pareto(f.path(name), x, y, points, s.Report); err != nil {
 			return "", err
@@ -216,7 +215,7 @@ func tiedRivals(goal tune.Goal, trials []*tune.Trial) (names []string) {
 	return names
 }
 
-func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
+func (a *app) printTrials(s *study.Study, goal tune.Goal, answer *tune.Answer) {
 	aim, header := "lowest", []string{">" + goal.Metric.Name}
 	if goal.Maximize {
 		aim = "highest"
@@ -230,6 +229,9 @@ func (a *app) printTrials(goal tune.Goal, answer *tune.Answer) {
 	switch {
 	case best.Meets():
 		fmt.Fprintf(a.stdout, "The winner:\n\n  %s\n\n", trialFlags(best))
+		if flags := realFlags(s, best.Collector, best.Heap); flags != "" {
+			fmt.Fprintf(a.stdout, "As real flags:\n\n  %s\n\n", flags)
+		}
 		if rivals := tiedRivals(goal, answer.Trials); rivals != nil {
 			fmt.Fprintln(a.stdout, texttable.Wrap(fmt.Sprintf("It ties with %s: its lead is less than %.2f×, gcsim's median error against real collectors (gcsim validate).",
 				strings.Join(rivals, ", "), report.Margin(goal.Metric, append(rivals, best.Collector)...)), ""))
@@ -271,6 +273,9 @@ func tuningNotes(answer *tune.Answer) (notes []string) {
 			notes = append(notes, fmt.Sprintf("%s is measured from the label %s.", r.Workload, r.From))
 		}
 	}
+	if answer.Whole {
+		notes = append(notes, "The workload is judged as the whole run. A program that runs on for longer may collect more.")
+	}
 	short := slices.DeleteFunc(slices.Clone(answer.Trials), func(t *tune.Trial) bool { return !t.TooShort })
 	if len(short) > 0 && answer.Trials[0].Problem == "" {
 		notes = append(notes, fmt.Sprintf("%d of %d trials were too short to rank. With a longer workload, one of them may do better.", len(short), len(answer.Trials)))
@@ -286,6 +291,7 @@ type tuning struct {
 
 type tunedTrial struct {
 	Flags     string       `json:"flags"`
+	RealFlags string       `json:"real_flags,omitempty"`
 	Collector string       `json:"collector"`
 	Heap      object.Bytes `json:"heap_bytes"`
 	Meets     bool         `json:"meets_limits"`
@@ -296,14 +302,14 @@ type tunedTrial struct {
 	Worst     sim.Metrics  `json:"limited"`
 }
 
-func tuningDocument(goal tune.Goal, answer *tune.Answer) tuning {
+func tuningDocument(s *study.Study, goal tune.Goal, answer *tune.Answer) tuning {
 	doc := tuning{Format: "gcsim-tune/1", Command: answer.Results.Command}
 	for _, t := range answer.Trials {
 		worst := sim.Metrics{}
 		for i, v := range t.Worst {
 			worst[goal.Limits[i].Metric.Name] = v
 		}
-		doc.Trials = append(doc.Trials, tunedTrial{trialFlags(t), t.Collector, t.Heap, t.Meets(), t.Problem, t.TooShort, tied(goal, answer.Trials[0], t), t.Value, worst})
+		doc.Trials = append(doc.Trials, tunedTrial{trialFlags(t), realFlags(s, t.Collector, t.Heap), t.Collector, t.Heap, t.Meets(), t.Problem, t.TooShort, tied(goal, answer.Trials[0], t), t.Value, worst})
 	}
 	return doc
 }

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,6 +106,7 @@ type outcome struct {
 	Status   sim.Status
 	Detail   string
 	From     string
+	Cores    int
 	Notes    []string
 	Metrics  sim.Metrics
 	Series   *Series
@@ -137,7 +137,7 @@ func (b *Bench) run(ctx context.Context, s setting, size object.Bytes, c curves)
 	return Run{
 		Subject: b.recipe.Subject(), Collector: s.Collector.Text, Baseline: s.Collector.Definition.Baseline,
 		Heap: s.Heap.String(), HeapBytes: size, Ignored: s.Ignore.Names(), Costs: b.grid.profile().Name, Thrashing: b.grid.Thrashing,
-		Cores: cmp.Or(b.grid.Cores, sim.DefaultCores), From: o.From, Notes: o.Notes,
+		Cores: o.Cores, From: o.From, Notes: o.Notes,
 		Status: o.Status, Detail: o.Detail, Metrics: o.Metrics, Series: o.Series, Turnover: o.Turnover,
 		Unsound: o.Metrics["false_keystones"].Int() > 0 && s.Ignore&object.Keystone == 0,
 	}, nil
@@ -163,7 +163,7 @@ func (b *Bench) replay(ctx context.Context, config sim.Config, c curves) (*outco
 			return err
 		}
 		b.runner.replays.Add(1)
-		if o = (&outcome{Status: result.Status, Detail: result.Detail, From: result.From, Notes: result.Notes, Metrics: result.Metrics, Turnover: newTurnover(result)}); c != noCurves {
+		if o = (&outcome{Status: result.Status, Detail: result.Detail, From: result.From, Cores: result.Cores, Notes: result.Notes, Metrics: result.Metrics, Turnover: newTurnover(result)}); c != noCurves {
 			o.Series = newSeries(result)
 		}
 		return nil
@@ -171,7 +171,7 @@ func (b *Bench) replay(ctx context.Context, config sim.Config, c curves) (*outco
 	if !errors.Is(err, collectors.ErrHeapTooSmall) {
 		return o, err
 	}
-	o = &outcome{Status: sim.OutOfMemory, Detail: "not started: " + err.Error(), Metrics: sim.Metrics{}}
+	o = &outcome{Status: sim.OutOfMemory, Detail: "not started: " + err.Error(), Cores: sim.CoresFor(&t.Tables, config.Cores), Metrics: sim.Metrics{}}
 	for _, m := range sim.AllMetrics() {
 		o.Metrics[m.Name] = sim.Value{}
 	}

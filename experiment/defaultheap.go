@@ -22,10 +22,26 @@ func canDouble(size object.Bytes) bool { return size <= heap.MaxLimit/2 }
 // defaultHeap makes room for sizes that the collectors' options fix.
 func (b *Bench) defaultHeap(t *trace.Trace) object.Bytes {
 	size := sim.DefaultHeap(&t.Summary)
+	for _, c := range b.grid.Collectors {
+		if t.Runtime == trace.Go && c.Definition.Name == "go" {
+			size = max(size, aboveGoal(c.Options, t.LiveBytesMax))
+		}
+	}
 	for i := 0; i < maxDoublings && canDouble(size) && errors.Is(b.check(t, size), collectors.ErrHeapTooSmall); i++ {
 		size *= 2
 	}
 	return size
+}
+
+// aboveGoal returns a heap that leaves Go's goal alone, as a Go program has no hard limit.
+func aboveGoal(o collectors.Options, live object.Bytes) object.Bytes {
+	const mostGOGC = 10_000 // beyond it, or off, the limit or the heap is meant to decide
+	goal := o.Size("limit")
+	if gogc := object.Bytes(o.Whole("gogc")); gogc <= mostGOGC {
+		goal = max(live, 4*object.MiB) / 100 * (100 + gogc)
+	}
+	// What is born during a cycle counts as live, and a cycle may overshoot.
+	return min(min(goal, heap.MaxLimit)*3/object.MiB*object.MiB, heap.MaxLimit)
 }
 
 // fit runs each setting in a heap of this size. If that is the default heap, and

@@ -108,6 +108,26 @@ func NewWorkload(name string, t *trace.Trace) (*Workload, error) {
 	return w, w.identify()
 }
 
+// ParseWorkload makes a workload of a scenario's text.
+func ParseWorkload(name string, text []byte) (_ *Workload, err error) {
+	w := &Workload{Name: name}
+	if w.Scenario, err = workload.Parse(name, text); err != nil {
+		return nil, err
+	}
+	return w, w.identify()
+}
+
+// Runtime returns what the workload's program ran on, if it says. It builds no trace.
+func (w *Workload) Runtime(ctx context.Context) trace.Runtime {
+	switch {
+	case w.Scenario != nil:
+		return w.Scenario.Runtime
+	case w.loaded != nil:
+		return w.loaded.Runtime
+	}
+	return formats.Runtime(ctx, w.Path)
+}
+
 func (w *Workload) load(ctx context.Context, path string, stdin io.Reader) (err error) {
 	advance, end := Watch(ctx, "reading "+path, 0)
 	defer end()

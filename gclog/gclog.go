@@ -83,6 +83,8 @@ type Collection struct {
 	Allocated object.Bytes
 	// Before and After are the bytes in use. Capacity is what was committed, or 0.
 	Before, After, Capacity object.Bytes
+	// Marks says that G1 started a cycle in this young collection.
+	Marks bool
 	// Born is what the program allocated during a concurrent cycle. After includes it.
 	Born object.Bytes
 	// Goal is the size at which Go meant the cycle to end, and Roots is its stacks and globals.

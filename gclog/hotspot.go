@@ -149,6 +149,7 @@ func (s *scanner) ending(message string) (e entry, collector string, ok bool) {
 	} else if collector = "shenandoah"; !strings.HasPrefix(message, "Concurrent") {
 		collector, e.Kind = "zgc", Concurrent
 	}
+	e.Marks = strings.Contains(m[1], "Concurrent Start") || strings.HasPrefix(m[1], "Initial Mark")
 	for _, cause := range causeText.FindAllStringSubmatch(m[1], -1) {
 		if !strings.HasPrefix(cause[1], "Evacuation Failure") {
 			e.Cause = cause[1]

@@ -1,9 +1,7 @@
 package gclog
 
 import (
-	"bytes"
 	"errors"
-	"io"
 	"os"
 	"regexp"
 	"strings"
@@ -29,14 +27,9 @@ var others = []struct {
 	{regexp.MustCompile(`\[(Full GC|GC)[ -].*\d ?secs\]|CommandLine flags: .*-XX:\+PrintGC`), "this is a GC log of JDK 8 or older, which gcsim does not read; " + askJVM},
 }
 
-func decoded(head []byte) []byte {
-	text, _ := io.ReadAll(input.Text(bytes.NewReader(head))) // what it could decode will do
-	return text
-}
-
 // unusable names what a file is, by its start, if that is one of the others.
 func unusable(head []byte) error {
-	text := decoded(head)
+	text := input.Decoded(head)
 	for _, other := range others {
 		if other.pattern.Match(text) {
 			return errors.New(other.what)
@@ -49,7 +42,7 @@ func unusable(head []byte) error {
 // that cannot be read, or a profile, and says how to get a log that can.
 func Recognize(head []byte) (bool, error) {
 	s := &scanner{}
-	for line := range strings.Lines(string(decoded(head))) {
+	for line := range strings.Lines(string(input.Decoded(head))) {
 		if s.line(strings.TrimSpace(line)) != nil || s.stretches != nil {
 			return true, nil
 		}

@@ -141,6 +141,9 @@ func (l *Log) regionSettings(s *Settings, least, most object.Bytes) {
 	if l.Region > 0 && l.Region != usual && l.Region*8 <= s.Heap {
 		s.Collector += ":region=" + l.Region.Exact()
 	}
+	if l.Whole {
+		s.Collector += ":warm=false"
+	}
 	if least == most {
 		return
 	}

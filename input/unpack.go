@@ -27,3 +27,9 @@ func Unpack(r *bufio.Reader) (io.ReadCloser, error) {
 	}
 	return nil, nil
 }
+
+// Decoded returns as much of a file's start as Text can decode.
+func Decoded(head []byte) []byte {
+	text, _ := io.ReadAll(Text(bytes.NewReader(head)))
+	return text
+}

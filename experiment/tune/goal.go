@@ -14,6 +14,9 @@ import (
 // A Goal is the best value of one metric, within limits on others. Over several
 // traces, the value is their geometric mean, and each must meet the limits.
 type Goal struct {
+	// whole says that the traces are real programs from start to end, and no samples of a steady state.
+	whole bool
+
 	Metric   sim.Metric
 	Maximize bool
 	Limits   []Limit

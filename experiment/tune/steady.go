@@ -7,6 +7,7 @@ import (
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
+	"github.com/gcsim-project/gcsim/trace"
 )
 
 // A run that ends before its collector has had to catch up looks better than
@@ -27,6 +28,7 @@ func (g Goal) shortfall(r *experiment.Run) (by float64, why string) {
 	t := r.Turnover
 	room := r.HeapBytes - object.Bytes(r.Metrics["live_bytes_max"].Int())
 	switch held := float64(t.Held) / float64(max(t.Made, 1)); {
+	case g.whole:
 	case t.Freed == 0:
 		return 2 + held, "it ends before any garbage is freed"
 	case held > 1.0/turnovers:
@@ -37,6 +39,9 @@ func (g Goal) shortfall(r *experiment.Run) (by float64, why string) {
 	}
 	return 0, ""
 }
+
+// isWholeRun reports whether a trace is of a real program from its start. That has no steady state to miss: it ends where the program did.
+func isWholeRun(t *trace.Trace) bool { return t.Runtime != "" && t.From == "" && t.SnapshotEvents == 0 }
 
 // isWorstCase reports that one rare collection could decide a metric.
 func isWorstCase(m sim.Metric) bool {

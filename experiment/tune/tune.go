@@ -33,6 +33,8 @@ type Question struct {
 
 // An Answer is every trial that was made, best first.
 type Answer struct {
+	// Whole says that the workloads are whole runs of real programs, so that no trial is too short.
+	Whole   bool
 	Trials  []*Trial
 	Results *experiment.Results
 }
@@ -60,7 +62,7 @@ func Search(ctx context.Context, r *experiment.Runner, q Question) (*Answer, err
 	if err == nil && len(s.trials) == 0 {
 		err = l.refusal
 	}
-	return &Answer{s.trials, l.results}, err
+	return &Answer{Whole: l.Goal.whole, Trials: s.trials, Results: l.results}, err
 }
 
 // A lab measures points of a space on real traces.
@@ -117,7 +119,9 @@ func openLab(ctx context.Context, r *experiment.Runner, q Question) (*lab, error
 		live, byDefault = max(live, t.LiveBytesMax), max(byDefault, sim.DefaultHeap(&t.Summary))
 		garbage = min(garbage, t.AllocatedBytes-t.LiveBytesEnd)
 	}
-	l.steady = live + garbage/(turnovers+1)
+	if l.Goal.whole = g.From == "" && !slices.ContainsFunc(l.traces, func(t *trace.Trace) bool { return !isWholeRun(t) }); !l.Goal.whole {
+		l.steady = live + garbage/(turnovers+1)
+	}
 	for _, c := range g.Collectors {
 		if err := l.check(c, byDefault); err != nil && !errors.Is(err, collectors.ErrHeapTooSmall) {
 			return l, err

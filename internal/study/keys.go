@@ -23,8 +23,9 @@ const (
 	Printing                     // --format
 	Folder                       // -o, --no-report, --plot-format, --plot-width
 	Exports                      // --plot, --export
+	Against                      // --against
 
-	All = Exports<<1 - 1
+	All = Against<<1 - 1
 )
 
 // Formats lists what --format takes. The first is the default.
@@ -64,6 +65,9 @@ var keys = []key{
 	{name: "heap", flag: "heap", arg: "LIST", group: Heaps, list: true, apply: (*Study).addHeaps,
 		form: heapForm, needsEntry: true,
 		help: "sizes (64MiB), multiples of the peak live bytes (3x) or of the least heap in which a collector finishes (2xmin), or ranges (1.5x..6x, 2x..8x/5)"},
+	{name: "against", flag: "against", arg: "LOG", group: Against, list: true, apply: (*Study).addLog,
+		form: nameForm, needsEntry: true,
+		help: "a GC log, or its rotated files, to show predicted against logged; its collector, heap and cores are the defaults"},
 	{name: "set", flag: "set", arg: "key=value", group: OneTrace, merges: true, apply: (*Study).addParams,
 		form: paramForm,
 		help: "a scenario's parameter; key=a,b runs each value, and WORKLOAD.key narrows it"},
@@ -88,7 +92,7 @@ var keys = []key{
 		help: "measure times, pauses and latencies only after this label (default: the scenario's from, or the start)"},
 	{name: "cores", flag: "cores", arg: "N", group: Replays,
 		form:  countForm(mostCores),
-		help:  fmt.Sprintf("the simulated cores that the program and the collector share (default %d)", sim.DefaultCores),
+		help:  fmt.Sprintf("the simulated cores that the program and the collector share (default: %d, or the program's threads if more)", sim.DefaultCores),
 		apply: func(s *Study, v value) error { return setCount(&s.Cores, v, mostCores) }},
 	{name: "costs", flag: "costs", arg: "NAME-OR-FILE", group: Replays, apply: (*Study).setCosts,
 		form: nameForm,

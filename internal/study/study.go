@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -18,18 +19,24 @@ import (
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/experiment/gate"
+	"github.com/gcsim-project/gcsim/gclog"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/report"
 	"github.com/gcsim-project/gcsim/scenarios"
 	"github.com/gcsim-project/gcsim/studies"
+	"github.com/gcsim-project/gcsim/trace"
 )
 
 // A Study is what to run, and what to do with the results. Close it afterwards.
 type Study struct {
 	experiment.Grid
 	Budgets []gate.Budget
+	// Runtime is what all the workloads' programs ran on, if they agree.
+	Runtime trace.Runtime
+	// Against is the log to compare the runs with, or nil.
+	Against *gclog.Log
 
 	Jobs     int
 	Memory   object.Bytes
@@ -44,6 +51,7 @@ type Study struct {
 	// The rest serves Load.
 	ctx     context.Context
 	request Request
+	logs    []string
 	// flagParams says which of Params came from flags.
 	flagParams map[string]bool
 	// afterBareNumber says that the last heap had no unit.
@@ -77,7 +85,9 @@ type Request struct {
 	Registry collectors.Registry
 	// Collectors names those to use if none is given.
 	Collectors []string
-	Stdin      io.Reader
+	// ByRuntime puts the collectors of the workloads' runtime in their place, if they have one.
+	ByRuntime bool
+	Stdin     io.Reader
 }
 
 // A value is one setting's text, and where it is from.
@@ -131,15 +141,15 @@ func Load(ctx context.Context, r Request) (_ *Study, err error) {
 			}
 			values = append(values, inFile...)
 		}
-		if k.flag == "collector" && values == nil {
-			values = plain(r.Collectors)
-		}
 		s.listed = 0
 		for _, v := range k.entries(values) {
 			if err := cmp.Or(k.apply(s, v), s.count(1)); err != nil {
 				return nil, k.blame(v, err)
 			}
 		}
+	}
+	if err := s.fillDefaults(); err != nil {
+		return nil, err
 	}
 	if s.Budgets, err = gate.ReadBudgets(root.Get("budgets")); err != nil {
 		return nil, err
@@ -200,14 +210,26 @@ func Schema() []byte { return format().Schema() }
 // AddFlags declares the flags of these groups.
 func AddFlags(flags *pflag.FlagSet, groups Group) {
 	for _, k := range keys {
-		switch {
-		case k.group&groups == 0 || k.flag == "":
-			continue
-		case k.arg == "":
-			flags.BoolP(k.flag, k.short, false, k.help)
-		default:
-			flags.VarP(&flagValue{key: k}, k.flag, k.short, k.help)
+		if k.group&groups != 0 {
+			k.declare(flags)
 		}
+	}
+}
+
+// AddNamedFlags declares single flags.
+func AddNamedFlags(flags *pflag.FlagSet, names ...string) {
+	for _, k := range keys {
+		if slices.Contains(names, k.flag) {
+			k.declare(flags)
+		}
+	}
+}
+
+func (k key) declare(flags *pflag.FlagSet) {
+	if k.arg == "" {
+		flags.BoolP(k.flag, k.short, false, k.help)
+	} else {
+		flags.VarP(&flagValue{key: k}, k.flag, k.short, k.help)
 	}
 }
 
@@ -287,7 +309,7 @@ func (k key) entries(values []value) []value {
 	var entries []value
 	for _, v := range values {
 		texts := strings.Split(v.text, ",")
-		if k.flag == "" {
+		if k.flag == "" || k.flag == "against" {
 			texts = SplitPaths(v.text, v.dir(), scenarios.Names())
 		}
 		for _, text := range texts {

@@ -154,9 +154,7 @@ func recognise(head []byte, name string) Format {
 	if bytes.HasPrefix(head, []byte(hprof.Magic)) {
 		return HPROF
 	}
-	text := make([]byte, len(head))
-	n, _ := io.ReadFull(input.Text(bytes.NewReader(head)), text) // what it could decode will do
-	text = text[:n]
+	text := input.Decoded(head)
 	if v8Start.Match(text) && bytes.Contains(text, []byte(`"node_fields"`)) {
 		return V8
 	}

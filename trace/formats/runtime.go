@@ -1,0 +1,35 @@
+package formats
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/trace"
+)
+
+var runtimeLine = regexp.MustCompile(`(?im)^[ \t]*#gcsim:[ \t]+runtime[ \t]+(jvm|go)\b`)
+
+// Runtime tells from the start of a trace's file what its program ran on. It is empty
+// if the start does not say, or is spoilt, which is for Load to report.
+func Runtime(ctx context.Context, path string) trace.Runtime {
+	s, err := openFile(ctx, path)
+	if err != nil {
+		return ""
+	}
+	defer s.close()
+	switch s.format {
+	case HPROF:
+		return trace.JVM
+	case Binary:
+		summary, _ := trace.ReadSummary(s)
+		return summary.Runtime
+	case Text:
+		head, _ := s.Peek(headLength)
+		if m := runtimeLine.FindSubmatch(input.Decoded(head)); m != nil {
+			return trace.Runtime(strings.ToLower(string(m[1])))
+		}
+	}
+	return ""
+}
