@@ -48,8 +48,9 @@ type threadClock struct {
 	// From freeFrom to freeUntil it idled, or spun without a safepoint. A stop costs it nothing there.
 	freeFrom, freeUntil object.Nanos
 	spinning            bool
-	// busyUntil is the time, on the scale of floor, up to which it counts as wanting a core.
+	// busyUntil is the time without stops up to which it counts as wanting a core. late says that it did not wait for its last arrival.
 	busyUntil object.Nanos
+	late      bool
 }
 
 func (s *schedule) start(threads, cores int) {
@@ -135,7 +136,7 @@ func (c *clock) spin(work object.Nanos) {
 	c.spinUntil = max(c.spinUntil, t.freeUntil)
 }
 
-// lingering is how long a thread that has been switched out counts as busy, if it has not ended a request. Its next event would tell.
+// lingering is how long a thread that has been switched out counts as busy, unless it has ended a request that did not queue. Only its next event would tell.
 const lingering = 100 * object.Microsecond
 
 // switchTo runs another thread. The last event of this one worked for so long, or ended a request.
@@ -143,8 +144,8 @@ func (c *clock) switchTo(thread uint32, work object.Nanos, served bool) {
 	c.release()
 	t := c.running
 	c.floor = c.nowBefore(work)
-	if t.busyUntil = c.floor + work + lingering; served {
-		t.busyUntil = t.at
+	if t.busyUntil = c.floor - c.stopped + work + lingering; served && !t.late {
+		t.busyUntil = t.at - t.passed
 	}
 	c.running, c.others = &c.threads[thread], -1
 	c.offset = c.running.at - c.serial()
@@ -177,7 +178,8 @@ func (c *clock) idleUntil(until object.Nanos, wait func()) {
 	if c.release(); c.queuedAt == c.event-1 { // it needed no core until now
 		c.advance(-c.queued)
 	}
-	if from, active := c.own(), c.active(); from < until {
+	if c.running.late = c.own() >= until; !c.running.late {
+		active := c.active()
 		c.idling = true
 		wait()
 		c.skipTo(until)
@@ -234,7 +236,7 @@ func (c *clock) active() object.Nanos { return c.serial() + c.delayed }
 
 // eachBusy visits the busy threads but for the running one.
 func (c *clock) eachBusy(visit func(*threadClock)) {
-	now := c.now()
+	now := c.now() - c.stopped - (nanos(c.machine.Slept()) - c.slept)
 	for i := range c.threads {
 		if t := &c.threads[i]; t != c.running && t.busyUntil > now {
 			visit(t)
