@@ -87,7 +87,7 @@ func (p *References) Update(s Slot) {
 	written, now := p.entry(s), h.objects[target].Address
 	was := p.address(written, target)
 	if was != now && p.forwards(was, target) {
-		p.probe(was, machine.Dependent)
+		p.probe(was)
 	}
 	if p.Concurrent && (was != now || written.epoch < p.good) {
 		h.Count(HealedReferences, 1)
@@ -118,7 +118,7 @@ func (p *References) Forward(r Ref, from Address) {
 	}
 	*p.forwarded.At(uint32(r)) = pointer{from, p.dropped + 1}
 	p.entries++
-	p.probe(from, machine.Update)
+	p.probe(from)
 }
 
 // tableBytes is the size of an open hash table that is kept half empty.
@@ -132,10 +132,11 @@ func (p *References) forwards(from Address, r Ref) bool {
 }
 
 // probe charges for the entry of an address, which hashing puts anywhere in the table of its neighbourhood.
-func (p *References) probe(from Address, how machine.Access) {
+// Making one waits as a look-up does, since it takes an atomic instruction.
+func (p *References) probe(from Address) {
 	const neighbourhood, scatter = 1<<18 - 1, 0x9e3779b1
 	p.heap.Count(ForwardingProbes, 1)
-	p.heap.Machine.Touch(p.table.base+(from&^neighbourhood|from*scatter&neighbourhood)>>p.table.shift, how)
+	p.heap.Machine.Touch(p.table.base+(from&^neighbourhood|from*scatter&neighbourhood)>>p.table.shift, machine.Dependent)
 }
 
 // store records what the program is about to write.

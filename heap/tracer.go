@@ -188,6 +188,8 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 		return false
 	}
 	switch {
+	case fate == Mark && h.markBits != nil && t.Atomic: // an atomic instruction waits for its line
+		h.Machine.Touch(h.markBits.entry(o.Address), machine.Dependent)
 	case fate == Mark && h.markBits != nil:
 		h.markBits.touch(h, o.Address)
 	case holder != 0 && holder == t.latest:

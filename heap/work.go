@@ -32,7 +32,7 @@ var (
 	SharedObjects    = register("shared_objects", "marking", "objects that one of several threads evacuated through a work-stealing queue")
 	ScannedSlots     = register("scanned_slots", "marking", "slots read in reached objects")
 	VisitedTests     = register("visited_tests", "marking", "references tested for having been reached before")
-	RuntimeObjects   = register("runtime_objects", "marking", "objects of the runtime's own, which no trace shows, that a concurrent phase visited")
+	RuntimeObjects   = register("runtime_objects", "marking", "objects of the runtime's own, which no trace shows, that a concurrent phase or a full collection visited")
 	CopiedObjects    = register("copied_objects", "copying", "objects evacuated to another space")
 	AgedObjects      = register("aged_objects", "copying", "of those, the ones that a young collection aged or promoted, and tested for references to remember")
 	CopiedBytes      = register("copied_bytes", "copying", "bytes moved, by evacuation or by compaction")
@@ -96,7 +96,7 @@ func newSideTable(h *Heap, shift uint) sideTable {
 	return sideTable{-h.sideTables << 56, shift}
 }
 
+func (t sideTable) entry(a Address) Address { return t.base + a>>(t.shift&63) }
+
 // touch charges for the memory of the entry for an address.
-func (t sideTable) touch(h *Heap, a Address) {
-	h.Machine.Touch(t.base+a>>(t.shift&63), machine.Update)
-}
+func (t sideTable) touch(h *Heap, a Address) { h.Machine.Touch(t.entry(a), machine.Update) }
