@@ -254,6 +254,7 @@ func (c *collector) evacuate(r, holder heap.Ref) {
 func (c *collector) collectFull(depth collectors.Depth) {
 	h, t := c.heap, c.marker
 	h.Begin(heap.Full, true)
+	h.Count(heap.RuntimeObjects, c.ownObjects)
 	young := c.youngSpaces(c.oldest())
 	t.Reset()
 	t.CondemnAll()

@@ -54,6 +54,8 @@ type settings struct {
 	target int
 	// deadRatio is the percentage of a compacted old generation that may stay dead, to save moving what lies above.
 	deadRatio int
+	// ownObjects is how many objects the runtime has beside the program's, which each full collection visits.
+	ownObjects int64
 	// live says that requests may change nursery and tenure.
 	live bool
 }

@@ -66,5 +66,5 @@ func Workers(cores int, limit object.Bytes) int {
 	return min(cores, 8+max(cores-8, 0)*5/8, max(int(limit/heapPerWorker), 2))
 }
 
-// OwnObjects is how many objects a JVM has beside the program's, in most of 1 MiB. They take no heap here, but lengthen each cycle.
+// OwnObjects is how many objects a JVM has beside the program's, in most of 1 MiB. They lengthen each cycle and full collection.
 const OwnObjects = 20_000

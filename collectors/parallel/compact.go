@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"github.com/gcsim-project/gcsim/collectors/hotspot"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -10,6 +11,7 @@ func (c *collector) compact(requested bool) {
 	c.timed(&c.policy.major, requested, func() {
 		h, t := c.heap, c.marker
 		h.Begin(heap.Full, true)
+		h.Count(heap.RuntimeObjects, hotspot.OwnObjectsIn(h.Limit()))
 		t.Reset()
 		t.CondemnAll()
 		t.AllRoots()
