@@ -3,9 +3,9 @@ pause_threshold: 10us
 caches: {l1: 48KiB, l2: 1MiB, l3: 16MiB}
 costs:
   # events, which cost the program this much under any collector
-  event: {time: 0.106ns, basis: assumed, source: "scaled with the fitted costs, from: mostly a move between registers"}
+  event: {time: 0.104ns, basis: assumed, source: "scaled with the fitted costs, from: mostly a move between registers"}
   # loads from objects and stores into them, on top of that
-  access: {time: 0.318ns, basis: assumed, source: "scaled with the fitted costs, from: an address, and a load or a store"}
+  access: {time: 0.313ns, basis: assumed, source: "scaled with the fitted costs, from: an address, and a load or a store"}
   # dependent loads served by the second-level cache
   l2_hits: {time: 3.2ns, basis: measured, source: "a chain of random loads in 512 KiB, less one in 32 KiB"}
   # dependent loads served by the third-level cache
@@ -13,108 +13,108 @@ costs:
   # dependent loads that waited for main memory
   cache_misses: {time: 157ns, basis: measured, source: "the same in 64 MiB"}
   # independent loads that went to main memory
-  overlapped_misses: {time: 67.7ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  overlapped_misses: {time: 68.8ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # stores and updates that went to main memory
   store_misses: {time: 8.4ns, basis: measured, source: "random accesses in 64 MiB that nothing waits for"}
   # lines of main memory that were fetched ahead, as a neighbour had just been used
-  prefetched_lines: {time: 4.61ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  prefetched_lines: {time: 4.64ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # lines of main memory that were cleared, copied or swept in order
   streamed_lines: {time: 1ns, basis: measured, source: "clearing 256 MiB, less clearing 32 KiB, for each 64 bytes"}
   # stores and independent loads served by the third-level cache
-  overlapped_hits: {time: 0.902ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  overlapped_hits: {time: 0.914ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare
-  brief_pauses: {time: 5560ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  brief_pauses: {time: 5530ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # further threads of the program that a pause stopped, and whose stacks and allocation buffers it took in
   stopped_threads: {time: 2120ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
   # allocation buffers that one of several threads took from the shared heap
-  buffer_refills: {time: 53.1ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  buffer_refills: {time: 53ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
   # objects placed by moving a pointer
   bump_allocations: {time: 1.29ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # objects placed from a free list
-  list_allocations: {time: 6.43ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  list_allocations: {time: 6.46ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # objects placed from a free list by a call that also records their layout, and accounts for assists and profiling
-  typed_allocations: {time: 21.7ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  typed_allocations: {time: 21.8ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # times that an allocation asked to wait for a concurrent collector; the wait is lost time but no pause
-  allocation_stalls: {time: 21.2ns, basis: assumed, source: "scaled with the fitted costs, from: take a lock, and queue a request"}
+  allocation_stalls: {time: 20.9ns, basis: assumed, source: "scaled with the fitted costs, from: take a lock, and queue a request"}
   # bytes cleared for new objects
   zeroed_bytes: {time: 0.009ns, basis: measured, source: "clearing 32 KiB"}
   # stores that a barrier tested
-  barriers: {time: 0.318ns, basis: assumed, source: "scaled with the fitted costs, from: a compare and a branch"}
+  barriers: {time: 0.313ns, basis: assumed, source: "scaled with the fitted costs, from: a compare and a branch"}
   # stores that a barrier recorded
-  remembered_stores: {time: 2.12ns, basis: assumed, source: "scaled with the fitted costs, from: mark a card, or append to a buffer"}
+  remembered_stores: {time: 2.09ns, basis: assumed, source: "scaled with the fitted costs, from: mark a card, or append to a buffer"}
   # pointers that a barrier buffered, and then looked up to find their object and test its mark
-  resolved_pointers: {time: 3.18ns, basis: assumed, source: "scaled with the fitted costs, from: find the span, and divide by its cell size"}
+  resolved_pointers: {time: 3.13ns, basis: assumed, source: "scaled with the fitted costs, from: find the span, and divide by its cell size"}
   # stores tested for being null, within one region, or into a young object
-  region_barriers: {time: 0.637ns, basis: assumed, source: "scaled with the fitted costs, from: three compares and branches"}
+  region_barriers: {time: 0.626ns, basis: assumed, source: "scaled with the fitted costs, from: three compares and branches"}
   # stores that passed those tests, and so waited at a memory fence before reading their card
-  fences: {time: 8.04ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  fences: {time: 8ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # clean cards that were dirtied and queued for refinement
-  dirtied_cards: {time: 5.31ns, basis: assumed, source: "scaled with the fitted costs, from: a store, and a push on a queue"}
+  dirtied_cards: {time: 5.22ns, basis: assumed, source: "scaled with the fitted costs, from: a store, and a push on a queue"}
   # queued cards that were cleaned and read while the program ran
-  refined_cards: {time: 318ns, basis: assumed, source: "scaled with the fitted costs, from: a fence, and a walk to the card's first object"}
+  refined_cards: {time: 313ns, basis: assumed, source: "scaled with the fitted costs, from: a fence, and a walk to the card's first object"}
   # cards entered in a region's remembered set
-  remembered_cards: {time: 31.8ns, basis: assumed, source: "scaled with the fitted costs, from: an insertion in a hash table"}
+  remembered_cards: {time: 31.3ns, basis: assumed, source: "scaled with the fitted costs, from: an insertion in a hash table"}
   # loads that a barrier tested
-  load_barriers: {time: 0.318ns, basis: assumed, source: "scaled with the fitted costs, from: a test and a branch"}
+  load_barriers: {time: 0.313ns, basis: assumed, source: "scaled with the fitted costs, from: a test and a branch"}
   # loads that failed that test, and called the barrier's slow path
-  slow_loads: {time: 5.31ns, basis: assumed, source: "scaled with the fitted costs, from: a call into the runtime"}
+  slow_loads: {time: 5.22ns, basis: assumed, source: "scaled with the fitted costs, from: a call into the runtime"}
   # roots scanned
-  scanned_roots: {time: 1.06ns, basis: assumed, source: "scaled with the fitted costs, from: a load, through a frame's map"}
+  scanned_roots: {time: 1.04ns, basis: assumed, source: "scaled with the fitted costs, from: a load, through a frame's map"}
   # slots scanned on dirty cards or from remembered sets
-  remembered_slots: {time: 3.18ns, basis: assumed, source: "scaled with the fitted costs, from: find the slot's object, test it, and remember it again"}
+  remembered_slots: {time: 3.13ns, basis: assumed, source: "scaled with the fitted costs, from: find the slot's object, test it, and remember it again"}
   # queued or remembered cards that a pause merged and read
-  scanned_cards: {time: 63.7ns, basis: assumed, source: "scaled with the fitted costs, from: a walk to the card's first object"}
+  scanned_cards: {time: 62.6ns, basis: assumed, source: "scaled with the fitted costs, from: a walk to the card's first object"}
   # slots whose target's region was looked up, to scan or refine a card or to rebuild remembered sets
-  card_slots: {time: 5ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  card_slots: {time: 5.06ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # objects that a trace reached, whether it then copied them or not
   marked_objects: {time: 1.49ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # of those, the ones that passed through a mark stack, which Cheney's scan does without
-  stacked_objects: {time: 6.01ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  stacked_objects: {time: 5.97ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # objects marked or claimed beside another thread, which takes an atomic instruction
-  atomic_marks: {time: 5.29ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  atomic_marks: {time: 5.09ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # objects that one of several threads evacuated through a work-stealing queue
-  shared_objects: {time: 12.7ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  shared_objects: {time: 13ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # slots read in reached objects
-  scanned_slots: {time: 0.424ns, basis: assumed, source: "scaled with the fitted costs, from: a load and a test for null"}
+  scanned_slots: {time: 0.417ns, basis: assumed, source: "scaled with the fitted costs, from: a load and a test for null"}
   # references tested for having been reached before
-  visited_tests: {time: 0.637ns, basis: assumed, source: "scaled with the fitted costs, from: test a bit in cache"}
-  # objects of the runtime's own, which no trace shows, that a concurrent phase visited
-  runtime_objects: {time: 61.2ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  visited_tests: {time: 0.626ns, basis: assumed, source: "scaled with the fitted costs, from: test a bit in cache"}
+  # objects of the runtime's own, which no trace shows, that a concurrent phase or a full collection visited
+  runtime_objects: {time: 70.1ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # objects evacuated to another space
-  copied_objects: {time: 1.59ns, basis: assumed, source: "scaled with the fitted costs, from: allocate, and leave a forwarding address"}
+  copied_objects: {time: 1.57ns, basis: assumed, source: "scaled with the fitted costs, from: allocate, and leave a forwarding address"}
   # of those, the ones that a young collection aged or promoted, and tested for references to remember
-  aged_objects: {time: 11.9ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  aged_objects: {time: 11.6ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # bytes moved, by evacuation or by compaction
   copied_bytes: {time: 0.027ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # references given a new address or colour beside the program, which takes an atomic instruction
-  healed_references: {time: 6.92ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  healed_references: {time: 6.1ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # entries put in a forwarding table, or looked up there
-  forwarding_probes: {time: 4.24ns, basis: assumed, source: "scaled with the fitted costs, from: a hash, and a compare in cache"}
+  forwarding_probes: {time: 4.17ns, basis: assumed, source: "scaled with the fitted costs, from: a hash, and a compare in cache"}
   # live objects given an address and adjusted by compaction
-  compacted_objects: {time: 23.5ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  compacted_objects: {time: 13.3ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # references whose new address was worked out from the mark bits of the objects before their target
-  address_lookups: {time: 58.8ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  address_lookups: {time: 58.5ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # dead objects that compaction walked past, for want of a table of mark bits
-  skipped_objects: {time: 2.12ns, basis: assumed, source: "scaled with the fitted costs, from: read a mark and a size"}
+  skipped_objects: {time: 2.09ns, basis: assumed, source: "scaled with the fitted costs, from: read a mark and a size"}
   # live objects whose lines were marked in a mark-region space
-  marked_lines: {time: 2.05ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  marked_lines: {time: 2.03ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # cells, lines, objects or words of mark bits examined by a sweep
-  swept_cells: {time: 1.18ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  swept_cells: {time: 1.17ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # holes visited to search or to coalesce a first-fit list
-  free_list_steps: {time: 2.12ns, basis: assumed, source: "scaled with the fitted costs, from: follow a link, and compare sizes"}
+  free_list_steps: {time: 2.09ns, basis: assumed, source: "scaled with the fitted costs, from: follow a link, and compare sizes"}
   # reference counts raised or lowered
-  count_updates: {time: 0.318ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
+  count_updates: {time: 0.313ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # objects freed one at a time
-  released_objects: {time: 3.18ns, basis: assumed, source: "scaled with the fitted costs, from: find the size class, and push its list"}
+  released_objects: {time: 3.13ns, basis: assumed, source: "scaled with the fitted costs, from: find the size class, and push its list"}
   # objects that a cycle search visited after its first pass
-  cycle_steps: {time: 8.49ns, basis: assumed, source: "scaled with the fitted costs, from: two more visits to the object"}
+  cycle_steps: {time: 8.35ns, basis: assumed, source: "scaled with the fitted costs, from: two more visits to the object"}
   # references entered in, or taken from, the index of referrers
-  witness_updates: {time: 1.59ns, basis: assumed, source: "scaled with the fitted costs, from: link or unlink a list entry"}
+  witness_updates: {time: 1.57ns, basis: assumed, source: "scaled with the fitted costs, from: link or unlink a list entry"}
   # objects visited to repair a timely object's path from a root
-  witness_steps: {time: 5.31ns, basis: assumed, source: "scaled with the fitted costs, from: about as much as marking an object"}
+  witness_steps: {time: 5.22ns, basis: assumed, source: "scaled with the fitted costs, from: about as much as marking an object"}
   # steps of a pause for which its threads were woken, and then waited for
   hand_offs: {time: 36900ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # times that the program was stopped for a collection, each at a fixed cost
   pauses: {time: 36400ns, basis: measured, source: "fitted to the twins, without twins/buffers"}
   # objects that a pass over the heap found by their mark bits, to test their references for being stale
-  walked_objects: {time: 8.49ns, basis: assumed, source: "scaled with the fitted costs, from: find the next mark bit, and the object's size and slots"}
+  walked_objects: {time: 8.35ns, basis: assumed, source: "scaled with the fitted costs, from: find the next mark bit, and the object's size and slots"}

@@ -3,9 +3,9 @@ pause_threshold: 10us
 caches: {l1: 48KiB, l2: 1MiB, l3: 16MiB}
 costs:
   # events, which cost the program this much under any collector
-  event: {time: 0.105ns, basis: assumed, source: "scaled with the fitted costs, from: mostly a move between registers"}
+  event: {time: 0.106ns, basis: assumed, source: "scaled with the fitted costs, from: mostly a move between registers"}
   # loads from objects and stores into them, on top of that
-  access: {time: 0.316ns, basis: assumed, source: "scaled with the fitted costs, from: an address, and a load or a store"}
+  access: {time: 0.317ns, basis: assumed, source: "scaled with the fitted costs, from: an address, and a load or a store"}
   # dependent loads served by the second-level cache
   l2_hits: {time: 3.2ns, basis: measured, source: "a chain of random loads in 512 KiB, less one in 32 KiB"}
   # dependent loads served by the third-level cache
@@ -13,108 +13,108 @@ costs:
   # dependent loads that waited for main memory
   cache_misses: {time: 157ns, basis: measured, source: "the same in 64 MiB"}
   # independent loads that went to main memory
-  overlapped_misses: {time: 77.5ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  overlapped_misses: {time: 77.9ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # stores and updates that went to main memory
   store_misses: {time: 8.4ns, basis: measured, source: "random accesses in 64 MiB that nothing waits for"}
   # lines of main memory that were fetched ahead, as a neighbour had just been used
-  prefetched_lines: {time: 3.11ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  prefetched_lines: {time: 3.35ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # lines of main memory that were cleared, copied or swept in order
   streamed_lines: {time: 1ns, basis: measured, source: "clearing 256 MiB, less clearing 32 KiB, for each 64 bytes"}
   # stores and independent loads served by the third-level cache
-  overlapped_hits: {time: 0.828ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  overlapped_hits: {time: 0.825ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare
-  brief_pauses: {time: 5550ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  brief_pauses: {time: 5520ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # further threads of the program that a pause stopped, and whose stacks and allocation buffers it took in
-  stopped_threads: {time: 2110ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  stopped_threads: {time: 2140ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
   # allocation buffers that one of several threads took from the shared heap
-  buffer_refills: {time: 52.7ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  buffer_refills: {time: 53.6ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
   # objects placed by moving a pointer
-  bump_allocations: {time: 1.05ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  bump_allocations: {time: 1.06ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # objects placed from a free list
-  list_allocations: {time: 5.57ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  list_allocations: {time: 5.56ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # objects placed from a free list by a call that also records their layout, and accounts for assists and profiling
-  typed_allocations: {time: 20.8ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  typed_allocations: {time: 20.7ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # times that an allocation asked to wait for a concurrent collector; the wait is lost time but no pause
   allocation_stalls: {time: 21.1ns, basis: assumed, source: "scaled with the fitted costs, from: take a lock, and queue a request"}
   # bytes cleared for new objects
   zeroed_bytes: {time: 0.009ns, basis: measured, source: "clearing 32 KiB"}
   # stores that a barrier tested
-  barriers: {time: 0.316ns, basis: assumed, source: "scaled with the fitted costs, from: a compare and a branch"}
+  barriers: {time: 0.317ns, basis: assumed, source: "scaled with the fitted costs, from: a compare and a branch"}
   # stores that a barrier recorded
   remembered_stores: {time: 2.11ns, basis: assumed, source: "scaled with the fitted costs, from: mark a card, or append to a buffer"}
   # pointers that a barrier buffered, and then looked up to find their object and test its mark
-  resolved_pointers: {time: 3.16ns, basis: assumed, source: "scaled with the fitted costs, from: find the span, and divide by its cell size"}
+  resolved_pointers: {time: 3.17ns, basis: assumed, source: "scaled with the fitted costs, from: find the span, and divide by its cell size"}
   # stores tested for being null, within one region, or into a young object
-  region_barriers: {time: 0.632ns, basis: assumed, source: "scaled with the fitted costs, from: three compares and branches"}
+  region_barriers: {time: 0.633ns, basis: assumed, source: "scaled with the fitted costs, from: three compares and branches"}
   # stores that passed those tests, and so waited at a memory fence before reading their card
-  fences: {time: 7.91ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  fences: {time: 7.89ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # clean cards that were dirtied and queued for refinement
-  dirtied_cards: {time: 5.27ns, basis: assumed, source: "scaled with the fitted costs, from: a store, and a push on a queue"}
+  dirtied_cards: {time: 5.28ns, basis: assumed, source: "scaled with the fitted costs, from: a store, and a push on a queue"}
   # queued cards that were cleaned and read while the program ran
-  refined_cards: {time: 316ns, basis: assumed, source: "scaled with the fitted costs, from: a fence, and a walk to the card's first object"}
+  refined_cards: {time: 317ns, basis: assumed, source: "scaled with the fitted costs, from: a fence, and a walk to the card's first object"}
   # cards entered in a region's remembered set
-  remembered_cards: {time: 31.6ns, basis: assumed, source: "scaled with the fitted costs, from: an insertion in a hash table"}
+  remembered_cards: {time: 31.7ns, basis: assumed, source: "scaled with the fitted costs, from: an insertion in a hash table"}
   # loads that a barrier tested
-  load_barriers: {time: 0.316ns, basis: assumed, source: "scaled with the fitted costs, from: a test and a branch"}
+  load_barriers: {time: 0.317ns, basis: assumed, source: "scaled with the fitted costs, from: a test and a branch"}
   # loads that failed that test, and called the barrier's slow path
-  slow_loads: {time: 5.27ns, basis: assumed, source: "scaled with the fitted costs, from: a call into the runtime"}
+  slow_loads: {time: 5.28ns, basis: assumed, source: "scaled with the fitted costs, from: a call into the runtime"}
   # roots scanned
-  scanned_roots: {time: 1.05ns, basis: assumed, source: "scaled with the fitted costs, from: a load, through a frame's map"}
+  scanned_roots: {time: 1.06ns, basis: assumed, source: "scaled with the fitted costs, from: a load, through a frame's map"}
   # slots scanned on dirty cards or from remembered sets
-  remembered_slots: {time: 3.16ns, basis: assumed, source: "scaled with the fitted costs, from: find the slot's object, test it, and remember it again"}
+  remembered_slots: {time: 3.17ns, basis: assumed, source: "scaled with the fitted costs, from: find the slot's object, test it, and remember it again"}
   # queued or remembered cards that a pause merged and read
-  scanned_cards: {time: 63.2ns, basis: assumed, source: "scaled with the fitted costs, from: a walk to the card's first object"}
+  scanned_cards: {time: 63.3ns, basis: assumed, source: "scaled with the fitted costs, from: a walk to the card's first object"}
   # slots whose target's region was looked up, to scan or refine a card or to rebuild remembered sets
-  card_slots: {time: 4.3ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  card_slots: {time: 4.23ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # objects that a trace reached, whether it then copied them or not
-  marked_objects: {time: 1.08ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  marked_objects: {time: 1.14ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # of those, the ones that passed through a mark stack, which Cheney's scan does without
-  stacked_objects: {time: 6.45ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  stacked_objects: {time: 6.25ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # objects marked or claimed beside another thread, which takes an atomic instruction
-  atomic_marks: {time: 4.51ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  atomic_marks: {time: 4.56ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # objects that one of several threads evacuated through a work-stealing queue
   shared_objects: {time: 12.3ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # slots read in reached objects
   scanned_slots: {time: 0.422ns, basis: assumed, source: "scaled with the fitted costs, from: a load and a test for null"}
   # references tested for having been reached before
-  visited_tests: {time: 0.632ns, basis: assumed, source: "scaled with the fitted costs, from: test a bit in cache"}
-  # objects of the runtime's own, which no trace shows, that a concurrent phase visited
-  runtime_objects: {time: 91.1ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  visited_tests: {time: 0.633ns, basis: assumed, source: "scaled with the fitted costs, from: test a bit in cache"}
+  # objects of the runtime's own, which no trace shows, that a concurrent phase or a full collection visited
+  runtime_objects: {time: 85.1ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # objects evacuated to another space
   copied_objects: {time: 1.58ns, basis: assumed, source: "scaled with the fitted costs, from: allocate, and leave a forwarding address"}
   # of those, the ones that a young collection aged or promoted, and tested for references to remember
-  aged_objects: {time: 9.13ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  aged_objects: {time: 9.54ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # bytes moved, by evacuation or by compaction
-  copied_bytes: {time: 0.084ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  copied_bytes: {time: 0.067ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # references given a new address or colour beside the program, which takes an atomic instruction
-  healed_references: {time: 5.51ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  healed_references: {time: 5.68ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # entries put in a forwarding table, or looked up there
   forwarding_probes: {time: 4.22ns, basis: assumed, source: "scaled with the fitted costs, from: a hash, and a compare in cache"}
   # live objects given an address and adjusted by compaction
-  compacted_objects: {time: 8.43ns, basis: assumed, source: "scaled with the fitted costs, from: three more passes over the object"}
+  compacted_objects: {time: 8.45ns, basis: assumed, source: "scaled with the fitted costs, from: three more passes over the object"}
   # references whose new address was worked out from the mark bits of the objects before their target
-  address_lookups: {time: 38.3ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  address_lookups: {time: 36.9ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # dead objects that compaction walked past, for want of a table of mark bits
   skipped_objects: {time: 2.11ns, basis: assumed, source: "scaled with the fitted costs, from: read a mark and a size"}
   # live objects whose lines were marked in a mark-region space
-  marked_lines: {time: 2.34ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  marked_lines: {time: 2.35ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # cells, lines, objects or words of mark bits examined by a sweep
   swept_cells: {time: 1.23ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # holes visited to search or to coalesce a first-fit list
-  free_list_steps: {time: 4.62ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  free_list_steps: {time: 4.64ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # reference counts raised or lowered
-  count_updates: {time: 0.41ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  count_updates: {time: 0.409ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # objects freed one at a time
   released_objects: {time: 3.7ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # objects that a cycle search visited after its first pass
-  cycle_steps: {time: 8.43ns, basis: assumed, source: "scaled with the fitted costs, from: two more visits to the object"}
+  cycle_steps: {time: 8.45ns, basis: assumed, source: "scaled with the fitted costs, from: two more visits to the object"}
   # references entered in, or taken from, the index of referrers
   witness_updates: {time: 1.58ns, basis: assumed, source: "scaled with the fitted costs, from: link or unlink a list entry"}
   # objects visited to repair a timely object's path from a root
-  witness_steps: {time: 5.27ns, basis: assumed, source: "scaled with the fitted costs, from: about as much as marking an object"}
+  witness_steps: {time: 5.28ns, basis: assumed, source: "scaled with the fitted costs, from: about as much as marking an object"}
   # steps of a pause for which its threads were woken, and then waited for
-  hand_offs: {time: 64100ns, basis: measured, source: "fitted to the twins, without twins/queue"}
+  hand_offs: {time: 66200ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # times that the program was stopped for a collection, each at a fixed cost
   pauses: {time: 38600ns, basis: measured, source: "fitted to the twins, without twins/queue"}
   # objects that a pass over the heap found by their mark bits, to test their references for being stale
-  walked_objects: {time: 8.43ns, basis: assumed, source: "scaled with the fitted costs, from: find the next mark bit, and the object's size and slots"}
+  walked_objects: {time: 8.45ns, basis: assumed, source: "scaled with the fitted costs, from: find the next mark bit, and the object's size and slots"}

@@ -3,9 +3,9 @@ pause_threshold: 10us
 caches: {l1: 48KiB, l2: 1MiB, l3: 16MiB}
 costs:
   # events, which cost the program this much under any collector
-  event: {time: 0.098ns, basis: assumed, source: "scaled with the fitted costs, from: mostly a move between registers"}
+  event: {time: 0.096ns, basis: assumed, source: "scaled with the fitted costs, from: mostly a move between registers"}
   # loads from objects and stores into them, on top of that
-  access: {time: 0.294ns, basis: assumed, source: "scaled with the fitted costs, from: an address, and a load or a store"}
+  access: {time: 0.289ns, basis: assumed, source: "scaled with the fitted costs, from: an address, and a load or a store"}
   # dependent loads served by the second-level cache
   l2_hits: {time: 3.2ns, basis: measured, source: "a chain of random loads in 512 KiB, less one in 32 KiB"}
   # dependent loads served by the third-level cache
@@ -13,108 +13,108 @@ costs:
   # dependent loads that waited for main memory
   cache_misses: {time: 157ns, basis: measured, source: "the same in 64 MiB"}
   # independent loads that went to main memory
-  overlapped_misses: {time: 88ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  overlapped_misses: {time: 90.4ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # stores and updates that went to main memory
   store_misses: {time: 8.4ns, basis: measured, source: "random accesses in 64 MiB that nothing waits for"}
   # lines of main memory that were fetched ahead, as a neighbour had just been used
-  prefetched_lines: {time: 2.72ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  prefetched_lines: {time: 2.94ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # lines of main memory that were cleared, copied or swept in order
   streamed_lines: {time: 1ns, basis: measured, source: "clearing 256 MiB, less clearing 32 KiB, for each 64 bytes"}
   # stores and independent loads served by the third-level cache
-  overlapped_hits: {time: 0.979ns, basis: assumed, source: "scaled with the fitted costs, from: a dozen under way at once"}
+  overlapped_hits: {time: 0.964ns, basis: assumed, source: "scaled with the fitted costs, from: a dozen under way at once"}
   # times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare
-  brief_pauses: {time: 4510ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  brief_pauses: {time: 4450ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # further threads of the program that a pause stopped, and whose stacks and allocation buffers it took in
   stopped_threads: {time: 1960ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
   # allocation buffers that one of several threads took from the shared heap
-  buffer_refills: {time: 48.9ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  buffer_refills: {time: 49ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
   # objects placed by moving a pointer
-  bump_allocations: {time: 1.34ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  bump_allocations: {time: 1.37ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # objects placed from a free list
-  list_allocations: {time: 6.96ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  list_allocations: {time: 7.02ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # objects placed from a free list by a call that also records their layout, and accounts for assists and profiling
   typed_allocations: {time: 22.1ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # times that an allocation asked to wait for a concurrent collector; the wait is lost time but no pause
-  allocation_stalls: {time: 19.6ns, basis: assumed, source: "scaled with the fitted costs, from: take a lock, and queue a request"}
+  allocation_stalls: {time: 19.3ns, basis: assumed, source: "scaled with the fitted costs, from: take a lock, and queue a request"}
   # bytes cleared for new objects
   zeroed_bytes: {time: 0.009ns, basis: measured, source: "clearing 32 KiB"}
   # stores that a barrier tested
-  barriers: {time: 0.294ns, basis: assumed, source: "scaled with the fitted costs, from: a compare and a branch"}
+  barriers: {time: 0.289ns, basis: assumed, source: "scaled with the fitted costs, from: a compare and a branch"}
   # stores that a barrier recorded
-  remembered_stores: {time: 1.96ns, basis: assumed, source: "scaled with the fitted costs, from: mark a card, or append to a buffer"}
+  remembered_stores: {time: 1.93ns, basis: assumed, source: "scaled with the fitted costs, from: mark a card, or append to a buffer"}
   # pointers that a barrier buffered, and then looked up to find their object and test its mark
-  resolved_pointers: {time: 2.94ns, basis: assumed, source: "scaled with the fitted costs, from: find the span, and divide by its cell size"}
+  resolved_pointers: {time: 2.89ns, basis: assumed, source: "scaled with the fitted costs, from: find the span, and divide by its cell size"}
   # stores tested for being null, within one region, or into a young object
-  region_barriers: {time: 0.587ns, basis: assumed, source: "scaled with the fitted costs, from: three compares and branches"}
+  region_barriers: {time: 0.578ns, basis: assumed, source: "scaled with the fitted costs, from: three compares and branches"}
   # stores that passed those tests, and so waited at a memory fence before reading their card
-  fences: {time: 4.89ns, basis: assumed, source: "scaled with the fitted costs, from: a locked instruction"}
+  fences: {time: 4.82ns, basis: assumed, source: "scaled with the fitted costs, from: a locked instruction"}
   # clean cards that were dirtied and queued for refinement
-  dirtied_cards: {time: 4.89ns, basis: assumed, source: "scaled with the fitted costs, from: a store, and a push on a queue"}
+  dirtied_cards: {time: 4.82ns, basis: assumed, source: "scaled with the fitted costs, from: a store, and a push on a queue"}
   # queued cards that were cleaned and read while the program ran
-  refined_cards: {time: 294ns, basis: assumed, source: "scaled with the fitted costs, from: a fence, and a walk to the card's first object"}
+  refined_cards: {time: 289ns, basis: assumed, source: "scaled with the fitted costs, from: a fence, and a walk to the card's first object"}
   # cards entered in a region's remembered set
-  remembered_cards: {time: 29.4ns, basis: assumed, source: "scaled with the fitted costs, from: an insertion in a hash table"}
+  remembered_cards: {time: 28.9ns, basis: assumed, source: "scaled with the fitted costs, from: an insertion in a hash table"}
   # loads that a barrier tested
-  load_barriers: {time: 0.294ns, basis: assumed, source: "scaled with the fitted costs, from: a test and a branch"}
+  load_barriers: {time: 0.289ns, basis: assumed, source: "scaled with the fitted costs, from: a test and a branch"}
   # loads that failed that test, and called the barrier's slow path
-  slow_loads: {time: 4.89ns, basis: assumed, source: "scaled with the fitted costs, from: a call into the runtime"}
+  slow_loads: {time: 4.82ns, basis: assumed, source: "scaled with the fitted costs, from: a call into the runtime"}
   # roots scanned
-  scanned_roots: {time: 0.979ns, basis: assumed, source: "scaled with the fitted costs, from: a load, through a frame's map"}
+  scanned_roots: {time: 0.964ns, basis: assumed, source: "scaled with the fitted costs, from: a load, through a frame's map"}
   # slots scanned on dirty cards or from remembered sets
-  remembered_slots: {time: 2.94ns, basis: assumed, source: "scaled with the fitted costs, from: find the slot's object, test it, and remember it again"}
+  remembered_slots: {time: 2.89ns, basis: assumed, source: "scaled with the fitted costs, from: find the slot's object, test it, and remember it again"}
   # queued or remembered cards that a pause merged and read
-  scanned_cards: {time: 58.7ns, basis: assumed, source: "scaled with the fitted costs, from: a walk to the card's first object"}
+  scanned_cards: {time: 57.8ns, basis: assumed, source: "scaled with the fitted costs, from: a walk to the card's first object"}
   # slots whose target's region was looked up, to scan or refine a card or to rebuild remembered sets
-  card_slots: {time: 2.94ns, basis: assumed, source: "scaled with the fitted costs, from: look up a region's attributes"}
+  card_slots: {time: 2.89ns, basis: assumed, source: "scaled with the fitted costs, from: look up a region's attributes"}
   # objects that a trace reached, whether it then copied them or not
-  marked_objects: {time: 0.958ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  marked_objects: {time: 1.04ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # of those, the ones that passed through a mark stack, which Cheney's scan does without
-  stacked_objects: {time: 7.41ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  stacked_objects: {time: 7.18ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # objects marked or claimed beside another thread, which takes an atomic instruction
-  atomic_marks: {time: 4.52ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  atomic_marks: {time: 4.48ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # objects that one of several threads evacuated through a work-stealing queue
-  shared_objects: {time: 11ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  shared_objects: {time: 11.3ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # slots read in reached objects
-  scanned_slots: {time: 0.391ns, basis: assumed, source: "scaled with the fitted costs, from: a load and a test for null"}
+  scanned_slots: {time: 0.386ns, basis: assumed, source: "scaled with the fitted costs, from: a load and a test for null"}
   # references tested for having been reached before
-  visited_tests: {time: 0.587ns, basis: assumed, source: "scaled with the fitted costs, from: test a bit in cache"}
-  # objects of the runtime's own, which no trace shows, that a concurrent phase visited
-  runtime_objects: {time: 90.9ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  visited_tests: {time: 0.578ns, basis: assumed, source: "scaled with the fitted costs, from: test a bit in cache"}
+  # objects of the runtime's own, which no trace shows, that a concurrent phase or a full collection visited
+  runtime_objects: {time: 87.5ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # objects evacuated to another space
-  copied_objects: {time: 1.47ns, basis: assumed, source: "scaled with the fitted costs, from: allocate, and leave a forwarding address"}
+  copied_objects: {time: 1.45ns, basis: assumed, source: "scaled with the fitted costs, from: allocate, and leave a forwarding address"}
   # of those, the ones that a young collection aged or promoted, and tested for references to remember
-  aged_objects: {time: 8.3ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  aged_objects: {time: 8.21ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # bytes moved, by evacuation or by compaction
-  copied_bytes: {time: 0.081ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  copied_bytes: {time: 0.066ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # references given a new address or colour beside the program, which takes an atomic instruction
-  healed_references: {time: 3.91ns, basis: assumed, source: "scaled with the fitted costs, from: an uncontended locked instruction"}
+  healed_references: {time: 4.48ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # entries put in a forwarding table, or looked up there
-  forwarding_probes: {time: 3.91ns, basis: assumed, source: "scaled with the fitted costs, from: a hash, and a compare in cache"}
+  forwarding_probes: {time: 3.86ns, basis: assumed, source: "scaled with the fitted costs, from: a hash, and a compare in cache"}
   # live objects given an address and adjusted by compaction
-  compacted_objects: {time: 18.7ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  compacted_objects: {time: 9.28ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # references whose new address was worked out from the mark bits of the objects before their target
-  address_lookups: {time: 66.9ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  address_lookups: {time: 63.7ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # dead objects that compaction walked past, for want of a table of mark bits
-  skipped_objects: {time: 1.96ns, basis: assumed, source: "scaled with the fitted costs, from: read a mark and a size"}
+  skipped_objects: {time: 1.93ns, basis: assumed, source: "scaled with the fitted costs, from: read a mark and a size"}
   # live objects whose lines were marked in a mark-region space
-  marked_lines: {time: 2.08ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  marked_lines: {time: 2.06ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # cells, lines, objects or words of mark bits examined by a sweep
-  swept_cells: {time: 1.07ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  swept_cells: {time: 1.04ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # holes visited to search or to coalesce a first-fit list
-  free_list_steps: {time: 4.06ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  free_list_steps: {time: 3.97ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # reference counts raised or lowered
-  count_updates: {time: 0.294ns, basis: assumed, source: "scaled with the fitted costs, from: add to a header in cache, without a lock"}
+  count_updates: {time: 0.289ns, basis: assumed, source: "scaled with the fitted costs, from: add to a header in cache, without a lock"}
   # objects freed one at a time
-  released_objects: {time: 2.94ns, basis: assumed, source: "scaled with the fitted costs, from: find the size class, and push its list"}
+  released_objects: {time: 2.89ns, basis: assumed, source: "scaled with the fitted costs, from: find the size class, and push its list"}
   # objects that a cycle search visited after its first pass
-  cycle_steps: {time: 7.83ns, basis: assumed, source: "scaled with the fitted costs, from: two more visits to the object"}
+  cycle_steps: {time: 7.71ns, basis: assumed, source: "scaled with the fitted costs, from: two more visits to the object"}
   # references entered in, or taken from, the index of referrers
-  witness_updates: {time: 1.47ns, basis: assumed, source: "scaled with the fitted costs, from: link or unlink a list entry"}
+  witness_updates: {time: 1.45ns, basis: assumed, source: "scaled with the fitted costs, from: link or unlink a list entry"}
   # objects visited to repair a timely object's path from a root
-  witness_steps: {time: 4.89ns, basis: assumed, source: "scaled with the fitted costs, from: about as much as marking an object"}
+  witness_steps: {time: 4.82ns, basis: assumed, source: "scaled with the fitted costs, from: about as much as marking an object"}
   # steps of a pause for which its threads were woken, and then waited for
-  hand_offs: {time: 56100ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
+  hand_offs: {time: 57100ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # times that the program was stopped for a collection, each at a fixed cost
   pauses: {time: 35900ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # objects that a pass over the heap found by their mark bits, to test their references for being stale
-  walked_objects: {time: 7.83ns, basis: assumed, source: "scaled with the fitted costs, from: find the next mark bit, and the object's size and slots"}
+  walked_objects: {time: 7.71ns, basis: assumed, source: "scaled with the fitted costs, from: find the next mark bit, and the object's size and slots"}

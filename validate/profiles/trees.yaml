@@ -3,9 +3,9 @@ pause_threshold: 10us
 caches: {l1: 48KiB, l2: 1MiB, l3: 16MiB}
 costs:
   # events, which cost the program this much under any collector
-  event: {time: 0.119ns, basis: assumed, source: "scaled with the fitted costs, from: mostly a move between registers"}
+  event: {time: 0.118ns, basis: assumed, source: "scaled with the fitted costs, from: mostly a move between registers"}
   # loads from objects and stores into them, on top of that
-  access: {time: 0.357ns, basis: assumed, source: "scaled with the fitted costs, from: an address, and a load or a store"}
+  access: {time: 0.355ns, basis: assumed, source: "scaled with the fitted costs, from: an address, and a load or a store"}
   # dependent loads served by the second-level cache
   l2_hits: {time: 3.2ns, basis: measured, source: "a chain of random loads in 512 KiB, less one in 32 KiB"}
   # dependent loads served by the third-level cache
@@ -13,108 +13,108 @@ costs:
   # dependent loads that waited for main memory
   cache_misses: {time: 157ns, basis: measured, source: "the same in 64 MiB"}
   # independent loads that went to main memory
-  overlapped_misses: {time: 74.8ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  overlapped_misses: {time: 77.4ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # stores and updates that went to main memory
   store_misses: {time: 8.4ns, basis: measured, source: "random accesses in 64 MiB that nothing waits for"}
   # lines of main memory that were fetched ahead, as a neighbour had just been used
-  prefetched_lines: {time: 2.34ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  prefetched_lines: {time: 2.4ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # lines of main memory that were cleared, copied or swept in order
   streamed_lines: {time: 1ns, basis: measured, source: "clearing 256 MiB, less clearing 32 KiB, for each 64 bytes"}
   # stores and independent loads served by the third-level cache
-  overlapped_hits: {time: 0.608ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  overlapped_hits: {time: 0.628ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare
-  brief_pauses: {time: 5470ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  brief_pauses: {time: 5430ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # further threads of the program that a pause stopped, and whose stacks and allocation buffers it took in
-  stopped_threads: {time: 2380ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  stopped_threads: {time: 2400ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
   # allocation buffers that one of several threads took from the shared heap
-  buffer_refills: {time: 59.6ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  buffer_refills: {time: 60.1ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
   # objects placed by moving a pointer
-  bump_allocations: {time: 3.76ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  bump_allocations: {time: 3.86ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # objects placed from a free list
-  list_allocations: {time: 9.84ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  list_allocations: {time: 10.1ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # objects placed from a free list by a call that also records their layout, and accounts for assists and profiling
-  typed_allocations: {time: 26ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  typed_allocations: {time: 26.3ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # times that an allocation asked to wait for a concurrent collector; the wait is lost time but no pause
-  allocation_stalls: {time: 23.8ns, basis: assumed, source: "scaled with the fitted costs, from: take a lock, and queue a request"}
+  allocation_stalls: {time: 23.7ns, basis: assumed, source: "scaled with the fitted costs, from: take a lock, and queue a request"}
   # bytes cleared for new objects
   zeroed_bytes: {time: 0.009ns, basis: measured, source: "clearing 32 KiB"}
   # stores that a barrier tested
-  barriers: {time: 0.596ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  barriers: {time: 0.355ns, basis: assumed, source: "scaled with the fitted costs, from: a compare and a branch"}
   # stores that a barrier recorded
-  remembered_stores: {time: 2.38ns, basis: assumed, source: "scaled with the fitted costs, from: mark a card, or append to a buffer"}
+  remembered_stores: {time: 2.37ns, basis: assumed, source: "scaled with the fitted costs, from: mark a card, or append to a buffer"}
   # pointers that a barrier buffered, and then looked up to find their object and test its mark
-  resolved_pointers: {time: 3.57ns, basis: assumed, source: "scaled with the fitted costs, from: find the span, and divide by its cell size"}
+  resolved_pointers: {time: 3.55ns, basis: assumed, source: "scaled with the fitted costs, from: find the span, and divide by its cell size"}
   # stores tested for being null, within one region, or into a young object
-  region_barriers: {time: 0.715ns, basis: assumed, source: "scaled with the fitted costs, from: three compares and branches"}
+  region_barriers: {time: 0.71ns, basis: assumed, source: "scaled with the fitted costs, from: three compares and branches"}
   # stores that passed those tests, and so waited at a memory fence before reading their card
-  fences: {time: 7.63ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  fences: {time: 7.78ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # clean cards that were dirtied and queued for refinement
-  dirtied_cards: {time: 5.96ns, basis: assumed, source: "scaled with the fitted costs, from: a store, and a push on a queue"}
+  dirtied_cards: {time: 5.92ns, basis: assumed, source: "scaled with the fitted costs, from: a store, and a push on a queue"}
   # queued cards that were cleaned and read while the program ran
-  refined_cards: {time: 357ns, basis: assumed, source: "scaled with the fitted costs, from: a fence, and a walk to the card's first object"}
+  refined_cards: {time: 355ns, basis: assumed, source: "scaled with the fitted costs, from: a fence, and a walk to the card's first object"}
   # cards entered in a region's remembered set
-  remembered_cards: {time: 35.7ns, basis: assumed, source: "scaled with the fitted costs, from: an insertion in a hash table"}
+  remembered_cards: {time: 35.5ns, basis: assumed, source: "scaled with the fitted costs, from: an insertion in a hash table"}
   # loads that a barrier tested
-  load_barriers: {time: 0.357ns, basis: assumed, source: "scaled with the fitted costs, from: a test and a branch"}
+  load_barriers: {time: 0.355ns, basis: assumed, source: "scaled with the fitted costs, from: a test and a branch"}
   # loads that failed that test, and called the barrier's slow path
-  slow_loads: {time: 5.96ns, basis: assumed, source: "scaled with the fitted costs, from: a call into the runtime"}
+  slow_loads: {time: 5.92ns, basis: assumed, source: "scaled with the fitted costs, from: a call into the runtime"}
   # roots scanned
-  scanned_roots: {time: 1.19ns, basis: assumed, source: "scaled with the fitted costs, from: a load, through a frame's map"}
+  scanned_roots: {time: 1.18ns, basis: assumed, source: "scaled with the fitted costs, from: a load, through a frame's map"}
   # slots scanned on dirty cards or from remembered sets
-  remembered_slots: {time: 3.57ns, basis: assumed, source: "scaled with the fitted costs, from: find the slot's object, test it, and remember it again"}
+  remembered_slots: {time: 3.55ns, basis: assumed, source: "scaled with the fitted costs, from: find the slot's object, test it, and remember it again"}
   # queued or remembered cards that a pause merged and read
-  scanned_cards: {time: 71.5ns, basis: assumed, source: "scaled with the fitted costs, from: a walk to the card's first object"}
+  scanned_cards: {time: 71ns, basis: assumed, source: "scaled with the fitted costs, from: a walk to the card's first object"}
   # slots whose target's region was looked up, to scan or refine a card or to rebuild remembered sets
-  card_slots: {time: 4.64ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  card_slots: {time: 4.65ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # objects that a trace reached, whether it then copied them or not
-  marked_objects: {time: 1.1ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  marked_objects: {time: 1.16ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # of those, the ones that passed through a mark stack, which Cheney's scan does without
-  stacked_objects: {time: 5.21ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  stacked_objects: {time: 5.05ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # objects marked or claimed beside another thread, which takes an atomic instruction
-  atomic_marks: {time: 4.77ns, basis: assumed, source: "scaled with the fitted costs, from: an uncontended locked instruction"}
+  atomic_marks: {time: 4.73ns, basis: assumed, source: "scaled with the fitted costs, from: an uncontended locked instruction"}
   # objects that one of several threads evacuated through a work-stealing queue
-  shared_objects: {time: 9.75ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  shared_objects: {time: 9.97ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # slots read in reached objects
-  scanned_slots: {time: 0.477ns, basis: assumed, source: "scaled with the fitted costs, from: a load and a test for null"}
+  scanned_slots: {time: 0.473ns, basis: assumed, source: "scaled with the fitted costs, from: a load and a test for null"}
   # references tested for having been reached before
-  visited_tests: {time: 0.715ns, basis: assumed, source: "scaled with the fitted costs, from: test a bit in cache"}
-  # objects of the runtime's own, which no trace shows, that a concurrent phase visited
-  runtime_objects: {time: 85.4ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  visited_tests: {time: 0.71ns, basis: assumed, source: "scaled with the fitted costs, from: test a bit in cache"}
+  # objects of the runtime's own, which no trace shows, that a concurrent phase or a full collection visited
+  runtime_objects: {time: 81.2ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # objects evacuated to another space
-  copied_objects: {time: 1.79ns, basis: assumed, source: "scaled with the fitted costs, from: allocate, and leave a forwarding address"}
+  copied_objects: {time: 1.78ns, basis: assumed, source: "scaled with the fitted costs, from: allocate, and leave a forwarding address"}
   # of those, the ones that a young collection aged or promoted, and tested for references to remember
-  aged_objects: {time: 11.2ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  aged_objects: {time: 10.9ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # bytes moved, by evacuation or by compaction
-  copied_bytes: {time: 0.078ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  copied_bytes: {time: 0.063ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # references given a new address or colour beside the program, which takes an atomic instruction
-  healed_references: {time: 5.57ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  healed_references: {time: 5.7ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # entries put in a forwarding table, or looked up there
-  forwarding_probes: {time: 4.77ns, basis: assumed, source: "scaled with the fitted costs, from: a hash, and a compare in cache"}
+  forwarding_probes: {time: 4.73ns, basis: assumed, source: "scaled with the fitted costs, from: a hash, and a compare in cache"}
   # live objects given an address and adjusted by compaction
-  compacted_objects: {time: 18.3ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  compacted_objects: {time: 10.7ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # references whose new address was worked out from the mark bits of the objects before their target
-  address_lookups: {time: 64.6ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  address_lookups: {time: 62.9ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # dead objects that compaction walked past, for want of a table of mark bits
-  skipped_objects: {time: 2.38ns, basis: assumed, source: "scaled with the fitted costs, from: read a mark and a size"}
+  skipped_objects: {time: 2.37ns, basis: assumed, source: "scaled with the fitted costs, from: read a mark and a size"}
   # live objects whose lines were marked in a mark-region space
   marked_lines: {time: 2.15ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # cells, lines, objects or words of mark bits examined by a sweep
-  swept_cells: {time: 1.27ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  swept_cells: {time: 1.22ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # holes visited to search or to coalesce a first-fit list
-  free_list_steps: {time: 4.88ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  free_list_steps: {time: 4.81ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # reference counts raised or lowered
-  count_updates: {time: 0.446ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  count_updates: {time: 0.478ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # objects freed one at a time
-  released_objects: {time: 3.57ns, basis: assumed, source: "scaled with the fitted costs, from: find the size class, and push its list"}
+  released_objects: {time: 3.55ns, basis: assumed, source: "scaled with the fitted costs, from: find the size class, and push its list"}
   # objects that a cycle search visited after its first pass
-  cycle_steps: {time: 9.53ns, basis: assumed, source: "scaled with the fitted costs, from: two more visits to the object"}
+  cycle_steps: {time: 9.47ns, basis: assumed, source: "scaled with the fitted costs, from: two more visits to the object"}
   # references entered in, or taken from, the index of referrers
-  witness_updates: {time: 1.79ns, basis: assumed, source: "scaled with the fitted costs, from: link or unlink a list entry"}
+  witness_updates: {time: 1.78ns, basis: assumed, source: "scaled with the fitted costs, from: link or unlink a list entry"}
   # objects visited to repair a timely object's path from a root
-  witness_steps: {time: 5.96ns, basis: assumed, source: "scaled with the fitted costs, from: about as much as marking an object"}
+  witness_steps: {time: 5.92ns, basis: assumed, source: "scaled with the fitted costs, from: about as much as marking an object"}
   # steps of a pause for which its threads were woken, and then waited for
-  hand_offs: {time: 68300ns, basis: measured, source: "fitted to the twins, without twins/trees"}
+  hand_offs: {time: 70900ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # times that the program was stopped for a collection, each at a fixed cost
   pauses: {time: 38100ns, basis: measured, source: "fitted to the twins, without twins/trees"}
   # objects that a pass over the heap found by their mark bits, to test their references for being stale
-  walked_objects: {time: 9.53ns, basis: assumed, source: "scaled with the fitted costs, from: find the next mark bit, and the object's size and slots"}
+  walked_objects: {time: 9.47ns, basis: assumed, source: "scaled with the fitted costs, from: find the next mark bit, and the object's size and slots"}
