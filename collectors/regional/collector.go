@@ -233,7 +233,7 @@ func (c *collector) compact() {
 	c.cycle.abandon()
 	c.clock.stop(c.env)
 	h.Begin(heap.Full, true)
-	h.Count(heap.RuntimeObjects, c.ownObjects)
+	h.Machine.CountSerial(heap.RuntimeObjects, c.ownObjects)
 	c.wakeThreads()
 	t.Reset()
 	t.CondemnAll()
