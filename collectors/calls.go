@@ -6,37 +6,53 @@ import (
 )
 
 // Collect is the call "collect DEPTH".
-func (r *Runtime) Collect(depth Depth) {
+func (r *Runtime) Collect(depth Depth) { r.collect(request{depth, depth >= Complete}) }
+
+// CollectGently is Collect as System.gc() is: a complete collection runs once, and keeps what soft slots hold.
+func (r *Runtime) CollectGently(depth Depth) { r.collect(request{depth: depth}) }
+
+// A request is a collection that the program asks for. A thorough one leaves no garbage at all.
+type request struct {
+	depth    Depth
+	thorough bool
+}
+
+func (r *Runtime) collect(q request) {
 	// A collection is nearly due when three quarters of the room that the last one made are gone.
-	if depth == Optional && 3*r.scheduler.room(false) > r.scheduler.occupied()-r.scheduler.settled {
+	if q.depth == Optional && 3*r.scheduler.room(false) > r.scheduler.occupied()-r.scheduler.settled {
 		return
 	}
-	if depth = min(max(depth, Usual), Compact); r.mayCollectWidely(depth) {
-		r.scheduler.collect(depth)
-	}
+	q.depth = min(max(q.depth, Usual), Compact)
+	r.serve(q, func() { r.scheduler.collect(q.depth) })
 }
 
 // CollectThrough is the call "collect generation=N".
 func (r *Runtime) CollectThrough(n int64) {
 	if n >= int64(r.Generations()-1) {
 		r.Collect(Complete)
-	} else if r.mayCollectWidely(Usual) {
-		r.scheduler.collectBy(false, func() { r.Collector().(Generational).CollectThrough(heap.Generation(n)) })
+		return
 	}
+	r.serve(request{depth: Usual}, func() {
+		r.scheduler.collectBy(false, func() { r.Collector().(Generational).CollectThrough(heap.Generation(n)) })
+	})
 }
 
-// mayCollectWidely handles a call that a pragma postpones or narrows.
-func (r *Runtime) mayCollectWidely(depth Depth) bool {
+// serve runs a call's collection, unless a pragma postpones or narrows it.
+func (r *Runtime) serve(q request, collect func()) {
 	r.event.Cause = ByCollect
+	if r.Pragmas&object.Local != 0 {
+		collect = r.scheduler.collectLocally
+	}
 	switch {
 	case r.Pragmas&object.NoFinalization != 0:
-		r.postponed = max(r.postponed, depth)
-	case r.Pragmas&object.Local != 0:
-		r.scheduler.collectLocally()
+		r.postponed = request{max(r.postponed.depth, q.depth), r.postponed.thorough || q.thorough}
+	case q.thorough:
+		r.scheduler.thoroughly(collect)
+	case q.depth >= Complete:
+		r.scheduler.withSoft(false, collect)
 	default:
-		return true
+		collect()
 	}
-	return false
 }
 
 // Generations returns how many generations the collector has.
@@ -54,7 +70,7 @@ func (r *Runtime) Stall() bool {
 	}
 	r.event.Cause = ByStall
 	r.event.Overridden |= r.Pragmas & object.Local
-	r.scheduler.collect(Complete)
+	r.scheduler.withSoft(true, func() { r.scheduler.collect(Complete) })
 	return true
 }
 

@@ -30,6 +30,9 @@ func (f *finalization) start(env *Env, p *Program) {
 	if timely && f.watched == nil || f.program.Finalizes {
 		f.witness = newWitness(f.env.driver, f.queue)
 	}
+	if timely || f.program.Finalizes {
+		env.driver.IndexReferrers()
+	}
 }
 
 // watch sees to it that a timely object's death is noticed.
@@ -50,6 +53,9 @@ func (f *finalization) queue(ref heap.Ref) {
 }
 
 func (f *finalization) finalizeDue() {
+	for _, ref := range f.doomed {
+		f.env.Heap.Weak.ClearReferrers(ref) // or an ephemeron would still be a witness
+	}
 	if f.witness != nil && f.witness.repair() && f.env.event.Cause == "" {
 		f.env.event.Cause = ByTimely
 	}
@@ -65,6 +71,11 @@ func (f *finalization) finalizeDue() {
 func (f *finalization) finalize(dead []heap.Ref) {
 	if len(dead) == 0 {
 		return
+	}
+	for _, ref := range dead {
+		if f.env.Heap.Object(ref).Flags&heap.Due != 0 {
+			f.amongGarbage(func() { f.env.Heap.Weak.ClearReferrers(ref) })
+		}
 	}
 	f.flush()
 	h := f.env.Heap
@@ -108,7 +119,7 @@ func (f *finalization) hold(ref heap.Ref) bool {
 		return false
 	}
 	f.queue(ref)
-	f.amongGarbage(func() { clearSlots(f.env.driver, ref) })
+	f.amongGarbage(func() { disconnect(f.env.driver, ref) })
 	if n := len(f.idle) - 1; n >= 0 {
 		f.env.driver.Store(f.idle[n], ref)
 		f.held, f.idle = append(f.held, f.idle[n]), f.idle[:n]
@@ -127,8 +138,9 @@ func (f *finalization) amongGarbage(work func()) {
 	}
 }
 
-// clearSlots sets a dead object's slots to null, through the barriers.
-func clearSlots(d heap.Driver, ref heap.Ref) {
+// disconnect clears a dead object's weak referrers and sets its slots to null, through the barriers.
+func disconnect(d heap.Driver, ref heap.Ref) {
+	d.Heap().Weak.ClearReferrers(ref)
 	for i, target := range d.Heap().Slots(ref) {
 		if target != 0 {
 			d.Store(heap.Slot{Holder: ref, Index: uint32(i)}, 0)
@@ -150,6 +162,7 @@ func (f *finalization) holdDead() {
 func (f *finalization) probe() *heap.Tracer {
 	if f.prober == nil {
 		f.prober = heap.NewTracer(f.env.Heap, heap.Probed)
+		f.prober.Weak = heap.Observe
 	}
 	f.prober.Reset()
 	f.prober.CondemnAll()

@@ -154,10 +154,11 @@ func (l *locality) remember(thread int32, s heap.Slot, value heap.Ref) bool {
 
 // findDead returns the innermost level's objects that no outer slot or root
 // reaches. They are left Probed.
-func (l *locality) findDead() (dead []heap.Ref) {
+func (l *locality) findDead(weak heap.Treatment) (dead []heap.Ref) {
 	h, v, t := l.heap, l.inner(), l.tracer
 	own := l.purge(sort.Search(len(l.objects), func(i int) bool { return l.objects[i].serial >= v.first }))
 	t.Reset()
+	t.Weak = weak
 	for _, b := range own {
 		h.Object(b.ref).Flags |= heap.Probed
 		t.Condemn(h.SpaceOf(b.ref), heap.Mark)
@@ -181,11 +182,26 @@ func (l *locality) findDead() (dead []heap.Ref) {
 	return dead
 }
 
+// revive takes from the dead those that have a queued finalizer, and all that they reach.
+func (l *locality) revive(dead []heap.Ref) []heap.Ref {
+	if !l.tracer.Revive(dead) {
+		return dead
+	}
+	l.tracer.Drain()
+	return slices.DeleteFunc(dead, func(ref heap.Ref) bool { return l.heap.Object(ref).Flags&heap.Probed == 0 })
+}
+
 // collectLocally collects the innermost local scope's objects, in whatever spaces they lie.
 func (s *scheduler) collectLocally() {
 	h := s.env.Heap
 	h.Begin(heap.Local, false)
-	dead := slices.DeleteFunc(s.env.local.findDead(), func(ref heap.Ref) bool {
+	var dead []heap.Ref
+	s.finalization.amongGarbage(func() {
+		if dead = s.env.local.findDead(heap.Process); s.env.Pragmas&object.NoFinalization == 0 {
+			dead = s.env.local.revive(dead)
+		}
+	})
+	dead = slices.DeleteFunc(dead, func(ref heap.Ref) bool {
 		if !s.finalization.hold(ref) {
 			return false
 		}
@@ -195,6 +211,7 @@ func (s *scheduler) collectLocally() {
 	// The collector's barriers must hear that the survivors lose these references.
 	s.finalization.amongGarbage(func() {
 		for _, ref := range dead {
+			clearWeakSlots(s.env.driver, ref)
 			for i, target := range h.Slots(ref) {
 				if target != 0 && h.Object(target).Flags&heap.Probed == 0 {
 					s.env.driver.Store(heap.Slot{Holder: ref, Index: uint32(i)}, 0)

@@ -38,6 +38,8 @@ func CommonOptions() []Option {
 		{Name: "header", Type: Size, Default: "0", Max: 1 << 20, Help: "extra heap per object"},
 		{Name: "timely", Type: Choice, Default: "exact", Choices: []string{"exact", "scope"},
 			Help: "finalize timely objects at their death, or by a trace at each scope's exit"},
+		{Name: "ephemerons", Type: Choice, Default: "rounds", Choices: []string{"rounds", "table"},
+			Help: "test every waiting ephemeron again until none is added, which is quadratic for a chain, or find them in a table by key"},
 	}
 }
 

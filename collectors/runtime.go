@@ -66,7 +66,7 @@ type Runtime struct {
 	// needs holds the most that each scope has allocated on one visit.
 	needs heap.Table[object.Bytes]
 	// postponed is the deepest collection asked for inside no-finalization.
-	postponed Depth
+	postponed request
 }
 
 // NewRuntime makes the collector that spec describes, on an empty heap.
@@ -80,6 +80,7 @@ func NewRuntime(d heap.Driver, spec Spec, p Program) (*Runtime, error) {
 	r := &Runtime{spec: spec, program: p, step: func() {}}
 	r.Env = Env{Heap: d.Heap(), Options: spec.Options, Now: p.Now, PauseThreshold: p.PauseThreshold, Sizing: &Sizing{env: &r.Env}, driver: d, notes: map[string]string{}}
 	r.setThreads()
+	d.TableEphemerons(r.Options.Choice("ephemerons") == "table")
 	if p.Pragmas&object.Local != 0 {
 		r.local = newLocality(d, max(p.Threads, 1))
 	}
@@ -172,6 +173,9 @@ func (r *Runtime) Safepoint() {
 		f.finalizeDue()
 	}
 	r.driver.Safepoint(r.step)
+	if r.Heap.Log.Concurrent != r.scheduler.soft.cycles {
+		r.scheduler.judgeCycle()
+	}
 }
 
 // TakeOutcome returns what was done since it was last called.

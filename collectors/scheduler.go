@@ -17,6 +17,7 @@ type scheduler struct {
 	checkAt object.Bytes
 	// After the last collection, settled bytes were occupied, and the collector was sure of room for roomMade more.
 	settled, roomMade object.Bytes
+	soft              softPolicy
 }
 
 // collect runs the collector, whatever the pragmas say, and reports whether it examined the whole heap.
@@ -27,7 +28,7 @@ func (s *scheduler) collect(depth Depth) (full bool) {
 func (s *scheduler) collectBy(complete bool, collect func()) (full bool) {
 	h, pragmas, before, updates := s.env.Heap, s.env.Pragmas, s.env.Heap.Log.Full, s.env.Sizing.updates
 	s.env.Pragmas &^= restraints
-	collect()
+	kept := s.runCollector(complete, collect)
 	if s.env.Pragmas = pragmas; complete || s.env.Restrained {
 		h.FinishSweeping()
 	}
@@ -38,8 +39,11 @@ func (s *scheduler) collectBy(complete bool, collect func()) (full bool) {
 			s.env.Sizing.Update(s.settled)
 		}
 		s.scheduleSizing()
+		if h.Weak.Uses(object.Soft) {
+			s.judgeRoom(s.room(true))
+		}
 	}
-	s.program.Collected(complete && len(s.finalization.held) == 0)
+	s.program.Collected(complete && !kept && len(s.finalization.held) == 0)
 	return full
 }
 
@@ -97,7 +101,7 @@ func (s *scheduler) allocate(ref heap.Ref) bool {
 	if s.env.Pragmas&object.NoFinalization != 0 {
 		// A cycle that is already under way would not see what is now held.
 		s.finalization.holdDead()
-		s.collect(Complete)
+		s.collectThoroughly(Complete)
 		if s.place(ref, false) || s.place(ref, true) {
 			return true
 		}
@@ -121,7 +125,7 @@ func (s *scheduler) collectFor(ref heap.Ref) bool {
 	if s.place(ref, true) {
 		return true
 	}
-	s.collect(Compact)
+	s.collectThoroughly(Compact)
 	return s.place(ref, false) || s.place(ref, true)
 }
 

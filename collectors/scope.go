@@ -94,8 +94,8 @@ func (r *Runtime) lift(before object.Pragma) {
 	}
 	r.finalization.releaseHeld()
 	r.Safepoint()
-	if depth := r.postponed; depth != Optional {
-		r.postponed = Optional
-		r.Collect(depth)
+	if q := r.postponed; q.depth != Optional {
+		r.postponed = request{}
+		r.collect(q)
 	}
 }

@@ -50,7 +50,7 @@ func (f *finalization) traceForTimely(everything bool) {
 	if everything && local {
 		// A trace cannot tell which outer objects died inside, so they wait for the end of local.
 		f.env.event.Cause, w.outerDue = ByTimely, true
-		for _, ref := range f.env.local.findDead() {
+		for _, ref := range f.env.local.findDead(heap.Observe) {
 			h.Object(ref).Flags &^= heap.Probed
 			f.queue(ref)
 		}
@@ -72,6 +72,9 @@ func (f *finalization) traceForTimely(everything bool) {
 		for len(missing) > 0 && h.Object(missing[0]).Flags&heap.Probed != 0 {
 			missing = missing[1:]
 		}
+	}
+	if len(missing) > 0 {
+		t.Drain() // an ephemeron may yet hold them
 	}
 	for _, ref := range missing {
 		if h.Object(ref).Flags&heap.Probed == 0 {

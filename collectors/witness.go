@@ -38,6 +38,7 @@ type witness struct {
 	lookAhead   bool
 	descendants []heap.Ref
 	ahead       cursor
+	doubts
 }
 
 type cursor struct {
@@ -48,7 +49,7 @@ type cursor struct {
 type node struct {
 	first      uint32 // link of a slot that refers to it
 	roots      uint32
-	parent     uint32 // link of the slot that witnesses it, if held
+	parent     uint32 // link of the slot that witnesses it, if held or leaning
 	dependents uint32
 	rank       int64
 	// toward is the link by which search number seen came from it towards the lost object.
@@ -56,6 +57,11 @@ type node struct {
 	toward      uint32
 	state       state
 	wanted      bool // its death must be reported
+	needed      bool // another may lean on it
+}
+
+func (n *node) hangsBy(l uint32) bool {
+	return (n.state == held || n.state == leaning) && n.parent == l
 }
 
 type state uint8
@@ -64,6 +70,8 @@ const (
 	unwatched state = iota
 	rooted          // a root is its witness
 	held            // a slot is
+	leaning         // a slot is, on a path through an ephemeron
+	doubted         // it has no strong path, and may have one through an ephemeron
 	lost            // its witness was cut in this event
 	unreached       // a search found it dead, but it may have died long ago
 	dead            // and its slots are cleared
@@ -83,6 +91,8 @@ func newWitness(d heap.Driver, died func(heap.Ref)) *witness {
 	h.OnWrite(w)
 	h.OnRootWrite(w)
 	d.OnFree(w.freed)
+	d.OnClear(w.cleared)
+	w.ephemerons = h.Weak.Uses(object.Value)
 	// Two words link each reference, and three describe each object that has one.
 	h.AddTable(func() object.Bytes { return 16*w.linked + 24*object.Bytes(w.nodes.Len()) })
 	return w
@@ -109,12 +119,12 @@ func (w *witness) isolated(r heap.Ref) bool {
 
 // Write implements heap.Barrier.
 func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
-	if old == value {
+	if old == value || w.driver.HoldsWeakly(s.Holder) && w.linksWeakly(s) {
 		return
 	}
 	var l uint32 // 0 for a root
 	if s.Holder != 0 {
-		l = w.driver.SlotNumber(s) + 1
+		l = w.linkOf(s)
 	}
 	if old != 0 {
 		w.drop(old, l)
@@ -138,16 +148,18 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 func (w *witness) drop(r heap.Ref, l uint32) {
 	w.heap.Count(heap.WitnessUpdates, 1)
 	w.heap.Touch(w.heap.Object(r), machine.Update)
-	n, cut := w.node(r), false
 	if l == 0 {
-		n.roots--
-		cut = n.roots == 0 && n.state == rooted
+		w.node(r).roots--
 	} else {
-		cut = n.state == held && n.parent == l
 		w.unlink(l)
 	}
-	switch {
-	case cut || w.everything && n.state == unwatched && n.roots == 0:
+	w.weaken(r, l)
+}
+
+// weaken follows the end of what a link or a root did for an object.
+func (w *witness) weaken(r heap.Ref, l uint32) {
+	switch n := w.node(r); {
+	case l == 0 && n.roots == 0 && n.state == rooted, l != 0 && n.hangsBy(l), w.everything && n.state == unwatched && n.roots == 0:
 		w.lose(r)
 	case w.everything && n.state == unreached:
 		w.lost = append(w.lost, r)
@@ -206,14 +218,18 @@ func (w *witness) lose(r heap.Ref) {
 func (w *witness) repair() bool {
 	some := len(w.lost) > 0
 	w.lookAhead = true
-	for len(w.lost) > 0 {
+	for len(w.lost)+len(w.doubtful) > 0 {
+		if len(w.lost) == 0 {
+			w.resolve()
+			continue
+		}
 		r := w.lost[len(w.lost)-1]
 		w.lost = w.lost[:len(w.lost)-1]
 		switch n := w.node(r); {
 		case n.state == unreached:
 			w.bury(r)
 		case n.state != lost:
-		case !n.wanted && n.dependents == 0 && !w.everything:
+		case !n.wanted && !n.needed && n.dependents == 0 && !w.everything:
 			n.state = unwatched
 		default:
 			switch anchor, below := w.findAnchor(r); {
@@ -221,6 +237,8 @@ func (w *witness) repair() bool {
 				w.attach(anchor, r)
 			case below:
 				w.regrow()
+			case w.conditional:
+				w.doubt()
 			default:
 				w.foundDead()
 			}
@@ -265,7 +283,7 @@ func (w *witness) buryGarbage() {
 // bury clears a dead object's slots. That cuts off its dependents, and leaves nothing that refers to the dead.
 func (w *witness) bury(r heap.Ref) {
 	w.become(r, dead)
-	clearSlots(w.driver, r)
+	disconnect(w.driver, r)
 	if w.everything || w.node(r).wanted {
 		w.died(r)
 	}

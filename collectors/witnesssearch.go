@@ -12,7 +12,7 @@ import (
 // a long path nor an object with many referrers holds it up. It gives up
 // if it first finds a descendant of x that has another referrer.
 func (w *witness) findAnchor(x heap.Ref) (anchor heap.Ref, below bool) {
-	w.search++
+	w.search, w.conditional = w.search+1, false
 	w.heap.Count(heap.WitnessSteps, 1)
 	w.visited, w.node(x).seen = append(w.visited[:0], x), w.search
 	if w.node(x).roots > 0 {
@@ -32,11 +32,11 @@ func (w *witness) findAnchor(x heap.Ref) (anchor heap.Ref, below bool) {
 		w.frontier = append(w.frontier, k.next)
 		w.heap.Touch(w.heap.Object(k.holder), machine.Dependent)
 		n := w.node(k.holder)
-		if n.seen == w.search || n.state == unreached {
+		if w.ephemerons && w.isConditional(l) || n.seen == w.search || n.state == unreached {
 			continue
 		}
 		n.seen, n.toward = w.search, l
-		if n.roots > 0 || n.state != unwatched && n.state != dead && !w.descends(k.holder, x) {
+		if n.roots > 0 || (n.state == rooted || n.state == held || n.state == lost) && !w.descends(k.holder, x) {
 			return k.holder, false
 		}
 		w.visited, w.frontier = append(w.visited, k.holder), append(w.frontier, n.first)

@@ -120,10 +120,10 @@ func (d Driver) BarriersIdle() bool {
 }
 
 // StoreUnheard is Store into an object while the barriers are idle and no references are tracked, unless a filter
-// would let it through: then it does nothing. ChargeUnheard must follow.
+// would let it through or the holder has weak slots: then it does nothing. ChargeUnheard must follow.
 func (d Driver) StoreUnheard(s Slot, value Ref) bool {
 	o := &d.h.objects[s.Holder]
-	if s.Index >= o.slots || int(d.h.traits[o.Space].generation) >= d.h.barriers.heeded {
+	if s.Index >= o.slots || o.rare&holdsWeakly != 0 || int(d.h.traits[o.Space].generation) >= d.h.barriers.heeded {
 		return false
 	}
 	d.h.slots[o.first+s.Index] = value

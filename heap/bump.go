@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -18,6 +19,7 @@ type Bump struct {
 	members []Ref // in address order; 0 is a hole
 	indexed int   // members below this are in Heap.positions
 	holes   bool
+	islands
 }
 
 // NewBump makes a space that commits memory as it fills.
@@ -40,7 +42,7 @@ func (b *Bump) Claim() bool { return b.Commit(b.capacity - b.Committed) }
 // Resize gives a zone another capacity, if the heap has it and the zone's objects fit.
 // To grow larger than it has ever been, a zone takes new addresses, and so must be empty.
 func (b *Bump) Resize(capacity object.Bytes) bool {
-	if capacity < b.top || capacity > b.span && b.top > 0 || !b.Commit(capacity-b.Committed) {
+	if capacity < b.Top() || capacity > b.span && b.Top() > 0 || !b.Commit(capacity-b.Committed) {
 		return false
 	}
 	h := b.heap
@@ -55,20 +57,26 @@ func (b *Bump) Resize(capacity object.Bytes) bool {
 // Capacity returns a zone's size.
 func (b *Bump) Capacity() object.Bytes { return b.capacity }
 
-// Top returns how far the space is filled, holes included.
-func (b *Bump) Top() object.Bytes { return b.top }
+// Top returns how far the space is filled, holes and pinned objects included.
+func (b *Bump) Top() object.Bytes { return max(b.top, b.reach) }
 
 // Offset returns how far into the space an object of its own lies.
 func (b *Bump) Offset(r Ref) object.Bytes { return b.offset(&b.heap.objects[r]) }
 
 // Skip leaves a hole of n bytes at the top, which must be Available.
 func (b *Bump) Skip(n object.Bytes) {
+	if n > 0 {
+		b.setTop(b.Top())
+	}
 	b.Commit(n * b.weight)
 	b.top += n
 }
 
 // Place implements Space.
 func (b *Bump) Place(r Ref) bool {
+	if b.ahead > 0 {
+		return b.placeAmongIslands(r)
+	}
 	o := &b.heap.objects[r]
 	n := b.heap.Footprint(o)
 	if b.weight == 0 {
@@ -93,8 +101,12 @@ func (b *Bump) growMembers(more int) {
 
 // Allot implements BulkSpace.
 func (b *Bump) Allot(births []Birth, below, room object.Bytes) int {
-	n, bytes := b.LayOut(births, below, min(room, b.Available()), b.top)
-	b.Commit(bytes * b.weight)
+	available, weight := b.Available(), b.weight
+	if b.ahead > 0 {
+		available, weight = b.gap(), 0
+	}
+	n, bytes := b.LayOut(births, below, min(room, available), b.top)
+	b.Commit(bytes * weight)
 	b.top += bytes
 	return n
 }
@@ -113,9 +125,9 @@ func (b *Bump) Cell(o *Object) object.Bytes { return b.heap.Footprint(o) }
 // Room implements Space.
 func (b *Bump) Room() object.Bytes {
 	if b.weight == 0 {
-		return b.Committed - b.top
+		return b.Committed - b.top - b.ahead
 	}
-	return 0
+	return b.Top() - b.top - b.ahead
 }
 
 // Available returns what the space could still take, from its own memory or the heap's.
@@ -123,38 +135,48 @@ func (b *Bump) Available() object.Bytes {
 	if b.weight == 0 {
 		return b.Room()
 	}
-	return b.heap.Uncommitted() / b.weight
+	return b.heap.Uncommitted()/b.weight + b.Room()
 }
 
 // Each implements Space, in address order.
 func (b *Bump) Each(visit func(Ref)) {
+	fixed := slices.Clone(b.fixed) // visit may remove them
 	for _, r := range b.members {
-		if r != 0 {
-			visit(r)
+		if r == 0 {
+			continue
 		}
+		for ; len(fixed) > 0 && b.byAddress(fixed[0], r) < 0; fixed = fixed[1:] {
+			visit(fixed[0])
+		}
+		visit(r)
+	}
+	for _, r := range fixed {
+		visit(r)
 	}
 }
 
 // Remove implements Space.
 func (b *Bump) Remove(r Ref) {
 	h := b.heap
+	if b.Drop(b.Cell(&h.objects[r])); b.removeIsland(r) {
+		return
+	}
 	for ; b.indexed < len(b.members); b.indexed++ {
 		*h.positions.At(uint32(b.members[b.indexed])) = uint32(b.indexed)
 	}
 	b.members[*h.positions.At(uint32(r))] = 0
 	b.holes = true
-	b.Drop(b.Cell(&h.objects[r]))
 }
 
 // truncate keeps the first n members, and lowers the top to their end.
 func (b *Bump) truncate(n int) {
-	var top object.Bytes
+	top := b.floor
 	if n > 0 {
 		last := &b.heap.objects[b.members[n-1]]
 		top = b.offset(last) + b.Cell(last)
 	}
-	b.Uncommit((b.top - top) * b.weight)
-	b.top, b.members, b.indexed = top, b.members[:n], min(b.indexed, n)
+	b.setTop(top)
+	b.members, b.indexed = b.members[:n], min(b.indexed, n)
 }
 
 // Tidy implements Tidier: it slides down the movable objects at the top.
@@ -163,7 +185,7 @@ func (b *Bump) Tidy(movable func(Ref) bool) {
 		return
 	}
 	h, n := b.heap, len(b.members)
-	for n > 0 && (b.members[n-1] == 0 || movable(b.members[n-1])) {
+	for n > 0 && (b.members[n-1] == 0 || movable(b.members[n-1]) && !b.isPinned(b.members[n-1])) {
 		n--
 	}
 	tail := b.members[n:]
@@ -183,8 +205,17 @@ func (b *Bump) Tidy(movable func(Ref) bool) {
 
 // Evacuated ends t's evacuation: it frees the objects that were not reached, and
 // reports whether the space is now empty, as it is unless some had to stay.
+// If only pinned ones did, allocation starts again at the bottom all the same, and Filled is 0.
 func (b *Bump) Evacuated(t *Tracer) bool {
 	b.sweep(t.bit)
+	switch {
+	case b.twin != nil && b.Committed == 0:
+		b.handOver()
+	case len(b.members) > 0 && !b.solid && !slices.ContainsFunc(b.members, func(r Ref) bool { return !b.isPinned(r) }):
+		b.strand(b.members)
+		return false
+	}
+	b.truncate(len(b.members))
 	return len(b.members) == 0
 }
 
@@ -192,20 +223,22 @@ func (b *Bump) Evacuated(t *Tracer) bool {
 func (b *Bump) Scrub() {
 	b.heap.Count(SweptCells, int64(len(b.members)))
 	swept := b.sweep(Marked)
+	b.truncate(len(b.members))
 	b.heap.Log.Swept += swept
 }
 
 // sweep frees the objects that lack a bit, and returns the sum of their sizes.
 func (b *Bump) sweep(bit Flags) (freed object.Bytes) {
+	b.absorb()
 	b.members = b.heap.frees.sweep(b.members, b.ID, bit, func(_ []Ref, sizes object.Bytes) { freed += sizes })
 	b.Drop(b.Used - b.heap.footprints(b.members))
 	b.indexed = 0
-	b.truncate(len(b.members))
 	return freed
 }
 
 func (b *Bump) overlapping(from, to Address, visit func(Ref)) {
 	h := b.heap
+	b.eachIsland(from, to, visit)
 	first := sort.Search(len(b.members), func(i int) bool {
 		for i < len(b.members) && b.members[i] == 0 {
 			i++
@@ -238,6 +271,7 @@ func NewSemispaces(h *Heap, name string, g Generation) *Semispaces {
 		half.weight, half.Reserve = 2, true
 		half.SetGeneration(g)
 	}
+	s.twin, s.other.twin = s.other, s.Bump
 	return s
 }
 

@@ -1,6 +1,8 @@
 package heap
 
 import (
+	"slices"
+
 	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -8,6 +10,7 @@ import (
 // Compact is sliding compaction, as in Lisp 2. After marking, it frees the
 // unmarked objects of the spaces and empties them. Then, in address order, it
 // offers each survivor to place. One that place refuses slides down in its own space.
+// A pinned one is not offered: it stays, and the others are placed around it.
 func (h *Heap) Compact(spaces []*Bump, place func(Ref) bool) {
 	survivors := make([][]Ref, len(spaces))
 	for i, b := range spaces {
@@ -18,12 +21,18 @@ func (h *Heap) Compact(spaces []*Bump, place func(Ref) bool) {
 			from.slide(r, place)
 		}
 	}
+	for _, b := range spaces {
+		if b.solid {
+			b.absorb()
+		}
+	}
 }
 
 // takeMarked empties the space, and returns its marked objects. They share
 // memory with its list, which is safe while objects only slide down.
 func (b *Bump) takeMarked() []Ref {
 	h := b.heap
+	b.absorb()
 	// The time of the first free stands for all of the event's, so the survivors below it are charged first.
 	first := 0
 	for first < len(b.members) && (b.members[first] == 0 || h.objects[b.members[first]].Flags&Marked != 0) {
@@ -51,8 +60,19 @@ func (b *Bump) takeMarked() []Ref {
 	}
 	h.Machine.Divide(start, len(b.members))
 	h.Count(ScannedSlots, slots)
-	b.Drop(b.Used)
-	b.truncate(0)
+	var stay []Ref
+	if len(h.pins) > 0 {
+		live = slices.DeleteFunc(live, func(r Ref) bool {
+			if b.isPinned(r) {
+				stay = append(stay, r)
+				adjustAll(h, r)
+			}
+			return b.isPinned(r)
+		})
+		h.Count(PinnedObjects, int64(len(stay)))
+	}
+	b.Drop(b.Used - h.footprints(stay))
+	b.strand(stay)
 	return live
 }
 

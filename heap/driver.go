@@ -24,6 +24,9 @@ type Config struct {
 	Freeing func(Ref)
 	// Freed is told of all objects just after they go, some at a time, with the sum of their sizes.
 	Freed func([]Ref, object.Bytes)
+	// Finalize runs a queued finalizer, and Auditor is needed once there are weak slots or pins.
+	Finalize func(Ref)
+	Auditor  Auditor
 }
 
 // NewDriver makes an empty heap.
@@ -35,7 +38,8 @@ func NewDriver(c Config, m machine.Machine) Driver {
 		// Null is in space 0. As the oldest of all, no barrier remembers it.
 		spaces: []Space{nil}, traits: []traits{{generation: Eternal}}, nextBase: firstAddress,
 	}
-	if h.frees = (frees{graph: &h.graph, freeing: c.Freeing, freed: c.Freed}); h.Uses(object.Immortal) {
+	h.Weak.heap, h.queue.finalize, h.pins, h.auditor = h, c.Finalize, map[Ref]*pin{}, c.Auditor
+	if h.frees = (frees{graph: &h.graph, freeing: c.Freeing, freed: c.Freed, forget: h.forgetRare}); h.Uses(object.Immortal) {
 		h.immortal = newImmortals(h)
 	}
 	return Driver{h}
@@ -126,6 +130,9 @@ func (d Driver) Store(s Slot, value Ref) {
 	}
 	o := &h.objects[s.Holder]
 	p := &h.slotsOf(o)[s.Index]
+	if o.rare&holdsWeakly != 0 {
+		h.Weak.relink(s, value)
+	}
 	old := *p
 	h.Machine.ProgramTouch(o.slotAddress(s.Index), machine.Update)
 	if *p = value; b.onSlots != nil {
@@ -156,12 +163,12 @@ func (d Driver) Rewrite(r Ref) {
 	}
 }
 
-// Relocate moves one object to another space, outside any collection, if that has room.
+// Relocate moves one object to another space, outside any collection, if that has room and it is not pinned.
 func (d Driver) Relocate(r Ref, to Space) bool {
 	h := d.h
 	o := &h.objects[r]
 	from, before, position := h.spaces[o.Space], *o, *h.positions.At(uint32(r))
-	if !to.Place(r) {
+	if o.Pinned() || !to.Place(r) {
 		return false
 	}
 	// The old space finds the object by its old header.

@@ -12,6 +12,8 @@ type frees struct {
 	*graph
 	freeing func(Ref)
 	freed   func([]Ref, object.Bytes)
+	// forget hears first of each object that has rare bits.
+	forget func(Ref)
 	// everyFree says that freeing hears of every object.
 	everyFree bool
 	// Within gather, the frees after the first wait in gone, and are reported together.
@@ -22,8 +24,11 @@ type frees struct {
 	dead []Ref
 }
 
-// Release takes one object from its space and frees it.
+// Release clears one object's weak referrers, takes it from its space, and frees it.
 func (h *Heap) Release(r Ref) {
+	if h.objects[r].rare&heldWeakly != 0 {
+		h.Weak.ClearReferrers(r)
+	}
 	if s := h.objects[r].Space; s != 0 { // else Free reports it as freed twice
 		h.spaces[s].Remove(r)
 	}
@@ -46,6 +51,9 @@ func (h *Heap) Free(r Ref) {
 func (f *frees) retire(r Ref) object.Bytes {
 	o := &f.objects[r]
 	if f.needsNotice(o) {
+		if o.rare != 0 {
+			f.forget(r)
+		}
 		f.freeing(r)
 	}
 	o.Space, o.Flags = 0, 0
@@ -56,7 +64,7 @@ func (f *frees) retire(r Ref) object.Bytes {
 }
 
 func (f *frees) needsNotice(o *Object) bool {
-	return o.Space == 0 || o.Flags&Finalizable != 0 || f.everyFree
+	return o.Space == 0 || o.Flags&Finalizable|Flags(o.rare) != 0 || f.everyFree
 }
 
 func (f *frees) report() {

@@ -56,6 +56,7 @@ type Object struct {
 	Flags   Flags
 	Hints   object.Hints // those that the collector is told of
 	Age     uint8
+	rare    rare
 	shape   uint8 // index of its slot capacity in graph.spare
 }
 
@@ -88,6 +89,8 @@ type Heap struct {
 	Log     Log
 	// Sweeps is the lazy sweeping that is left to do.
 	Sweeps Sweeps
+	// Weak knows the slots that are not strong.
+	Weak WeakSlots
 	// PromotedBytes lets a collector that counts promotion by hand still build. Nothing
 	// reads it, as the Tracer counts that itself, in Log.Promoted.
 	PromotedBytes object.Bytes
@@ -95,6 +98,9 @@ type Heap struct {
 	graph
 	barriers barriers
 	frees    frees
+	queue    finalizerQueue
+	pins     map[Ref]*pin
+	auditor  Auditor
 
 	limit, committed, used, allocated object.Bytes
 	spaces                            []Space

@@ -24,17 +24,18 @@ type Snapshot struct {
 	at     object.Nanos
 }
 
-// NewSnapshot installs the barrier.
+// NewSnapshot installs the barriers: on stores, and on weak reads.
 func NewSnapshot(h *Heap) *Snapshot {
 	s := NewLoadMarker(h)
 	s.barrier = NewFilter(h, Never, Barriers, BarrierFunc(s.write))
+	h.Weak.OnRead(s.read)
 	return s
 }
 
 // NewLoadMarker makes a marker with no write barrier, for a collector whose load barrier shades all that the program holds.
 func NewLoadMarker(h *Heap) *Snapshot {
 	s := &Snapshot{Tracer: NewTracer(h, Marked), Duty: 1}
-	s.postpones = true
+	s.postpones, h.Weak.markers = true, append(h.Weak.markers, s)
 	h.AddMarkBits()
 	return s
 }
@@ -88,6 +89,13 @@ func (s *Snapshot) write(_ Slot, old, value Ref) {
 	}
 	if !s.Atomic {
 		s.charge() // or it would pile up, and make a pause of the next slice
+	}
+}
+
+// read is the barrier on weak reads. The snapshot may have no strong path to what the program now holds.
+func (s *Snapshot) read(referent Ref) {
+	if s.active {
+		s.write(Slot{}, referent, 0)
 	}
 }
 

@@ -26,7 +26,7 @@ const (
 type Tracer struct {
 	heap *Heap
 	// Move evacuates an object that holder refers to (0 for a root), by placing
-	// it in another space. It may leave the object where it is.
+	// it in another space. It may leave the object where it is. It never gets a pinned one.
 	Move func(r, holder Ref)
 	// Scanned, if set, hears of each non-null slot of a reached object, once its target has moved.
 	Scanned func(s Slot, target Ref)
@@ -34,6 +34,10 @@ type Tracer struct {
 	Cheney bool
 	// Atomic says that the program runs on another thread meanwhile.
 	Atomic bool
+	// Weak says what to do with the slots that are not strong.
+	Weak Treatment
+	// Revived, if set, hears of each dead object that the trace keeps for its queued finalizer.
+	Revived func(Ref)
 
 	bit, unseen Flags // an object is new to the trace if Flags&bit == unseen
 	fates       *[math.MaxUint16 + 1]Fate
@@ -46,6 +50,7 @@ type Tracer struct {
 	// postpones makes it only note the roots, which keeps the pause that starts concurrent marking short.
 	postpones bool
 	postponed []Ref
+	discovery
 	// What it has done, but not yet charged for.
 	objects, slots, tests, copies int64
 	bytes                         object.Bytes
@@ -70,7 +75,7 @@ func (t *Tracer) Reset() {
 		t.fates[id] = Spare
 	}
 	t.condemned, t.postponed, t.partial = t.condemned[:0], t.postponed[:0], Slot{}
-	t.grey, t.promoted = t.grey[:0], t.promoted[:0]
+	t.grey, t.promoted, t.discovered, t.rooted = t.grey[:0], t.promoted[:0], t.discovered[:0], false
 }
 
 // Condemn makes the trace enter a space. It stays condemned until Reset.
@@ -101,6 +106,7 @@ func (t *Tracer) Condemned(r Ref) bool { return t.fates[t.heap.objects[r].Space]
 func (t *Tracer) Roots() {
 	h := t.heap
 	defer h.Machine.Divide(h.Machine.Spent(), len(h.roots))
+	t.rooted = true
 	for i, r := range h.ScanRoots() {
 		h.prefetchAhead(h.roots, i)
 		if r != 0 {
@@ -125,7 +131,8 @@ func (t *Tracer) AllRoots() {
 	t.Roots()
 }
 
-// Slots traces slots from outside the condemned spaces. If keep is set, it then hears of each that is not null.
+// Slots traces slots from outside the condemned spaces. If keep is set, it then hears of each that is
+// not null; of a weak one, perhaps before its target has moved or it is cleared.
 func (t *Tracer) Slots(slots []Slot, keep func(s Slot, target Ref)) {
 	defer t.heap.Machine.Divide(t.heap.Machine.Spent(), len(slots))
 	for _, s := range slots {
@@ -143,7 +150,7 @@ func (t *Tracer) Remembered(s Slot) Ref {
 		t.heap.Machine.Touch(t.heap.objects[s.Holder].slotAddress(s.Index), machine.Independent)
 	}
 	target := t.heap.Load(s)
-	if target != 0 {
+	if target != 0 && (t.heap.objects[s.Holder].rare&holdsWeakly == 0 || !t.defers(s, target, false)) {
 		t.root(target, s.Holder)
 		t.update(s)
 	}
@@ -207,7 +214,11 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 	grey := &t.grey
 	if fate == Evacuate {
 		was := o.Address
-		t.Move(r, holder)
+		if o.Pinned() {
+			h.Count(PinnedObjects, 1)
+		} else {
+			t.Move(r, holder)
+		}
 		if o.Address != was {
 			t.copies++
 			chargeMove(h, o, was)
@@ -228,6 +239,9 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 				h.Log.Promoted += o.Size
 			}
 		}
+	}
+	if t.waiting != nil {
+		t.wake(r)
 	}
 	if o.slots != 0 {
 		*grey, t.latest = append(*grey, r), r
@@ -252,6 +266,10 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 	}
 	if h.Machine.Touch(first, how); to-from > 2 {
 		h.Machine.Stream(first, int64(o.slotAddress(to-1)-first)+1)
+	}
+	if o.rare&holdsWeakly != 0 {
+		t.scanWeak(holder, from, to)
+		from = to
 	}
 	for i := from; i < to; i++ {
 		r := h.slots[o.first+i]
@@ -283,8 +301,15 @@ func (t *Tracer) skipsTest(member Ref) bool {
 
 const allSlots = math.MaxUint32
 
-// Drain traces all that the roots given so far reach.
+// Drain ends a trace. It reaches all that the roots do, through ephemerons too. Then it clears
+// the weak slots whose referent is dead, and keeps the dead objects that have a queued finalizer.
 func (t *Tracer) Drain() {
+	t.Follow()
+	t.process()
+}
+
+// Follow traces what the roots given so far reach through strong slots. It is for a trace that has more roots to come.
+func (t *Tracer) Follow() {
 	t.reachPostponed(len(t.postponed))
 	t.finishPartial(allSlots)
 	switch {

@@ -19,7 +19,8 @@ func (d Driver) Verify() error {
 		var cells object.Bytes
 		for _, r := range listed[first:] {
 			o := &h.objects[r]
-			if o.Space != l.ID || l.offset(o) < 0 || l.offset(o)+s.Cell(o) > l.Extent {
+			// A semispace may hold pinned objects at its other half's addresses.
+			if o.Space != l.ID || !l.Reserve && (l.offset(o) < 0 || l.offset(o)+s.Cell(o) > l.Extent) {
 				return Faultf("the space %q lists an object at %#x that is not in it", l.Name, o.Address)
 			}
 			cells += s.Cell(o)
@@ -51,7 +52,7 @@ func (d Driver) Verify() error {
 	return nil
 }
 
-// Reachable reports, by Ref, which objects the roots and the immortals reach.
+// Reachable reports, by Ref, which objects the roots and the immortals reach strongly.
 // It charges nothing and changes nothing.
 func (d Driver) Reachable() []bool {
 	h := d.h
@@ -65,8 +66,24 @@ func (d Driver) Reachable() []bool {
 		work = work[:len(work)-1]
 		if r != 0 && !seen[r] {
 			seen[r] = true
-			work = append(work, h.Slots(r)...)
+			work = h.Weak.appendHeld(work, r, seen)
 		}
 	}
 	return seen
+}
+
+// appendHeld appends what an object makes strongly reachable, given those seen so far: as a holder, and as a key.
+func (w *WeakSlots) appendHeld(work []Ref, r Ref, seen []bool) []Ref {
+	h := w.heap
+	for i, target := range h.Slots(r) {
+		if s := w.Describe(Slot{r, uint32(i)}); s.Strength == object.Strong || s.Strength == object.Value && seen[h.Load(Slot{r, s.Partner})] {
+			work = append(work, target)
+		}
+	}
+	for key := range w.Referrers(r) {
+		if s := w.Describe(key); s.Strength == object.Key && seen[key.Holder] {
+			work = append(work, h.Load(Slot{key.Holder, s.Partner}))
+		}
+	}
+	return work
 }

@@ -31,8 +31,12 @@ func (y *YoungBlocks) Sweep() {
 			continue
 		}
 		for _, r := range k.cells {
-			if r&freeCell == 0 && h.objects[r].Flags&y.young == 0 {
+			switch {
+			case r&freeCell != 0:
+			case h.objects[r].Flags&y.young == 0:
 				h.objects[r].Flags |= Marked // which the sweep clears
+			case h.objects[r].rare&heldWeakly != 0:
+				h.Weak.ClearReferrers(r)
 			}
 		}
 		c := &b.classes[k.class]

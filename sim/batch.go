@@ -16,7 +16,7 @@ import (
 type batcher struct {
 	m       *mutator
 	records []trace.Event
-	// plain says which sites' objects have no finalizer, and largest bounds a plain birth.
+	// plain says which sites' objects have no finalizer or weak slot, and largest bounds a plain birth.
 	plain   []bool
 	largest uint64
 	// marked is 1 for each Op that a plan must look at, and marks says where those are.
@@ -60,7 +60,7 @@ func (b *batcher) open(m *mutator) {
 		b.largest = uint64(m.stats.mapper.largeSize)
 	}
 	for _, site := range m.finalizers.sites {
-		b.plain = append(b.plain, site.flags == 0)
+		b.plain = append(b.plain, !site.unusual)
 	}
 	for op := range b.marked {
 		switch op := trace.Op(op); {

@@ -15,6 +15,19 @@ type site struct {
 	class *object.Class
 	flags heap.Flags
 	holds []hold
+	// unusual says that its objects have a finalizer, or weak slots. Those are of the heap's layout of this number, if weak is set.
+	unusual, weak bool
+	layout        uint32
+}
+
+// equip tells the heap of a new object's weak slots, and of its queued finalizer.
+func (s *site) equip(d heap.Driver, r heap.Ref) {
+	if s.weak {
+		d.SetLayout(r, s.layout)
+	}
+	if s.class.Queued {
+		d.Queue(r)
+	}
 }
 
 type hold struct {
@@ -35,7 +48,7 @@ type finalizers struct {
 	done, stalls int64
 }
 
-func newFinalizers(t *trace.Trace) finalizers {
+func newFinalizers(t *trace.Trace, d heap.Driver) finalizers {
 	supplies := map[string]*supply{}
 	for i := range t.Resources {
 		supplies[t.Resources[i].Name] = &supply{&t.Resources[i], t.Resources[i].Units}
@@ -46,6 +59,10 @@ func newFinalizers(t *trace.Trace) finalizers {
 		if to.class = &t.Classes[from.Class]; to.class.Finalizable() {
 			to.flags = heap.Finalizable
 		}
+		if layout := t.LayoutOf(uint32(i)); len(layout) > 0 {
+			to.weak, to.layout = true, d.AddLayout(layout)
+		}
+		to.unusual = to.weak || to.flags != 0
 		for _, h := range to.class.Holds {
 			to.holds = append(to.holds, hold{supplies[h.Resource], h.Units})
 		}

@@ -48,7 +48,7 @@ func (s *statistics) measureHeap(m Metrics) {
 
 // totals are the running sums of which a run reports the part after its origin.
 type totals struct {
-	event, accesses, freed           int64
+	event, accesses, freed, cleared  int64
 	now, mutator, finalizer, stalled object.Nanos
 	// serial and active sum the threads' time on a core, and when not idle.
 	serial, active object.Nanos
@@ -63,7 +63,7 @@ type totals struct {
 func (s *statistics) totals() totals {
 	c, m := s.clock, s.clock.machine
 	end, pending := c.forecast()
-	return totals{c.event, c.accesses, s.oracle.freed.objects, end, c.program(), c.finalizers, nanos(m.Stalled()), c.serial(), c.active() + pending, *m.Shares(), m.Total() - m.Delay(), *m.Counts(), s.driver.Heap().Log, s.oracle.born.bytes, m.Idled()}
+	return totals{c.event, c.accesses, s.oracle.freed.objects, s.oracle.cleared, end, c.program(), c.finalizers, nanos(m.Stalled()), c.serial(), c.active() + pending, *m.Shares(), m.Total() - m.Delay(), *m.Counts(), s.driver.Heap().Log, s.oracle.born.bytes, m.Idled()}
 }
 
 func (s *statistics) measureWork(m Metrics, free bool) {
@@ -72,6 +72,7 @@ func (s *statistics) measureWork(m Metrics, free bool) {
 	m["collections"], m["young_collections"] = Whole(b.Collections-a.Collections), Whole(b.Young-a.Young)
 	m["full_collections"], m["concurrent_cycles"] = Whole(b.Full-a.Full), Whole(b.Concurrent-a.Concurrent)
 	m["traced_bytes"], m["promoted_bytes"] = Whole(b.Traced-a.Traced), Whole(b.Promoted-a.Promoted)
+	m["weak_cleared"] = Whole(now.cleared - then.cleared)
 	m["mark_cons"] = Fraction(float64(b.Traced-a.Traced) / float64(max(now.allocated-then.allocated, 1)))
 	// Rounding the running sum makes the phases add up to the total exactly.
 	var sum machine.Picos

@@ -60,6 +60,7 @@ var declared = []Metric{
 	{"traced_bytes", "work", Bytes, Lower, "bytes marked or copied"},
 	{"copied_bytes", "work", Bytes, Lower, "bytes moved"},
 	{"promoted_bytes", "work", Bytes, Lower, "bytes that young collections moved to an older generation"},
+	{"weak_cleared", "work", Count, Neither, "weak and soft slots and ephemerons of live objects that a collector cleared"},
 	{"mark_cons", "work", Ratio, Lower, "traced over allocated bytes"},
 	{"pauses", "pauses", Count, Lower, "pauses"},
 	{"pause_total_ns", "pauses", Nanos, Lower, "all pauses together"},

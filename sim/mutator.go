@@ -66,7 +66,12 @@ func (m *mutator) apply(records []trace.Event) int {
 		m.touch(e.Object)
 	case trace.OpLoads:
 		m.driver.LoadUnseen(e.Amount)
+	case trace.OpPin:
+		m.driver.Pin(m.byID[e.Object])
+	case trace.OpUnpin:
+		m.driver.Unpin(m.byID[e.Object])
 	case trace.OpThread:
+		m.closeSlice()
 		m.switchTo(e.Index)
 	case trace.OpSever:
 		m.store(e.Place, 0)
@@ -86,6 +91,17 @@ func (m *mutator) apply(records []trace.Event) int {
 	return 1
 }
 
+// closeSlice keeps the next thread's pragmas from applying to this one's last event. Only work outside local may wait for its safepoint.
+func (m *mutator) closeSlice() {
+	if (m.op == trace.OpWork || m.op == trace.OpSpin) && m.pragmas&object.Local == 0 {
+		return
+	}
+	if m.safepointDue() {
+		m.safepoint()
+	}
+	m.ended = m.clock.event
+}
+
 func (m *mutator) work(time object.Nanos) {
 	m.clock.work, m.worked = m.clock.work+time, time
 	m.stats.worked(time)
@@ -103,14 +119,22 @@ func (m *mutator) load(from trace.Place) {
 	if from.Holder != 0 {
 		m.clock.accesses++
 	}
-	m.driver.Load(heap.Slot{Holder: m.byID[from.Holder], Index: from.Slot})
+	if s := (heap.Slot{Holder: m.byID[from.Holder], Index: from.Slot}); m.driver.HoldsWeakly(s.Holder) {
+		m.loadFromWeakHolder(s)
+	} else {
+		m.driver.Load(s)
+	}
 }
 
 func (m *mutator) store(into trace.Place, value heap.Ref) {
+	s := heap.Slot{Holder: m.byID[into.Holder], Index: into.Slot}
 	if into.Holder != 0 {
 		m.clock.accesses++
+		if m.driver.HoldsWeakly(s.Holder) {
+			m.prepareEphemeron(s)
+		}
 	}
-	m.driver.Store(heap.Slot{Holder: m.byID[into.Holder], Index: into.Slot}, value)
+	m.driver.Store(s, value)
 }
 
 func (m *mutator) allocate(e *trace.Event) heap.Ref {
@@ -128,6 +152,9 @@ func (m *mutator) allocate(e *trace.Event) heap.Ref {
 		end(OutOfMemory, "no room for an object of class %s, of %d bytes, with %d bytes live in a heap of %d", site.class.Name, size, o.liveBytes(), m.config.Heap)
 	}
 	o.count(e)
+	if site.unusual {
+		site.equip(m.driver, r)
+	}
 	if len(o.exposed) > 0 {
 		o.checkBirth(r)
 	}
@@ -182,8 +209,10 @@ func (m *mutator) call(e *trace.Event) {
 		m.leave()
 	case trace.OpSync:
 		m.clock.sync(func() { m.idle(m.clock.epoch) })
-	case trace.OpCollect, trace.OpCollectGently:
+	case trace.OpCollect:
 		rt.Collect(collectors.Depth(min(e.Amount, int64(collectors.Compact))))
+	case trace.OpCollectGently:
+		rt.CollectGently(collectors.Depth(min(e.Amount, int64(collectors.Compact))))
 	case trace.OpCollectGeneration:
 		rt.CollectThrough(e.Amount)
 	case trace.OpFinalize:

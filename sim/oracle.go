@@ -23,6 +23,8 @@ type oracle struct {
 	born, dead, freed tally
 	liveMax           object.Bytes
 	dying             moment
+	// cleared counts the weak slots and ephemerons of live objects that have been cleared.
+	cleared int64
 
 	// detailed says that lives is kept.
 	detailed bool
@@ -172,6 +174,9 @@ func (o *oracle) checkCollection(complete bool) {
 			}
 		})
 	}
+	if o.config.Verify || o.clock.event == o.trace.Events {
+		o.checkUntouched()
+	}
 	if o.config.Verify {
 		if err := o.driver.Verify(); err != nil {
 			panic(err)
@@ -216,7 +221,7 @@ func (o *oracle) referrer(r heap.Ref, reachable []bool) string {
 		if !reachable[holder] || h.Object(holder).Space == 0 {
 			continue
 		}
-		if i := slices.Index(h.Slots(holder), r); i >= 0 {
+		if i := slices.Index(h.Slots(holder), r); i >= 0 && h.Weak.Counted(heap.Slot{Holder: holder, Index: uint32(i)}) {
 			return fmt.Sprintf("; slot %d of %s, in the space %q, refers to it", i, o.describe(holder), o.spaceName(holder))
 		}
 	}

@@ -137,6 +137,7 @@ func (s *Replay) wire(objects int64) (err error) {
 	d := heap.NewDriver(heap.Config{
 		Limit: c.Heap, Header: c.Collector.Options.Size("header"), Roots: int(t.Summary.Roots), FreeRoots: t.MadeUpRoots, Hints: t.Hints &^ c.Ignore,
 		Objects: int(objects), Slots: int(min(slotsGuess(&t.Summary, objects), 1<<28)), Freeing: m.freeing, Freed: s.oracle.checkFreed,
+		Finalize: m.finalize, Auditor: &s.oracle,
 	}, machine.New(prices, c.Costs.Caches, CoresFor(&t.Tables, c.Cores)))
 	s.clock = clock{machine: &d.Heap().Machine, perEvent: c.Costs.Event.Time, perAccess: c.Costs.Access.Time}
 	if s.clock.start(len(t.Threads), d.Heap().Machine.Cores()); s.clock.threaded() || t.Arrivals {
@@ -158,7 +159,7 @@ func (s *Replay) wire(objects int64) (err error) {
 		s.stats.mapper = newMapper(&s.oracle)
 	}
 	*m = mutator{
-		trace: t, config: c, driver: d, clock: &s.clock, oracle: &s.oracle, stats: &s.stats, finalizers: newFinalizers(t),
+		trace: t, config: c, driver: d, clock: &s.clock, oracle: &s.oracle, stats: &s.stats, finalizers: newFinalizers(t, d),
 		threads:  threads{waiting: make([]thread, len(s.clock.threads))},
 		labelled: s.labelled, paused: s.paused, threshold: machine.Picos(c.Costs.PauseThreshold) * 1000,
 	}

@@ -24,6 +24,13 @@ const (
 		"Or else trace the new objects too."
 	updateReferences = "After moving an object, update each slot and root that refers to it: trace them (Tracer.Roots, Tracer.Remembered), or call " +
 		"References.Update. If the program runs meanwhile, set a load barrier with References.OnLoad, and call References.Forward before reusing the old memory."
+	drainOnce = "End each trace with one Tracer.Drain, once it has had every root: that clears the weak slots. Between roots, call Tracer.Follow. " +
+		"A collector that counts references calls Heap.Weak.Uncount, frees with Heap.Release, and calls Heap.Weak.Trace before it seeks cycles."
+	shadeWeakReads = "While marking, shade each referent that the program reads from a weak slot: set a barrier with Heap.Weak.OnRead, as " +
+		"heap.NewSnapshot does, or shade in the load barrier."
+	leavePinned = "Move no object that is Object.Pinned. A Tracer and Heap.Compact leave such objects where they are, so a space may " +
+		"not be empty afterwards: check what Bump.Evacuated returns."
+
 	matchAllocate = "Lane must place objects just where Allocate would: lower its Below, Until or Stores to stop short of any object that " +
 		"Allocate treats otherwise. A BulkSpace's Allot must match its Place."
 

@@ -69,7 +69,7 @@ func (s *subject) hide(move func(*shellGame)) {
 // the moves never stop, and the live data grows from nothing, past any likely threshold for marking.
 func play(live object.Bytes, move func(*shellGame)) *shellGame {
 	const shell, pea = 96, 32
-	g := &shellGame{program: newProgram(), random: rand.New(rand.NewPCG(1, 3))}
+	g := &shellGame{program: newWeakProgram(), random: rand.New(rand.NewPCG(1, 3))}
 	for last := g.new("Node list"); len(g.shells)*(shell+pea) < int(live); {
 		last = g.new("Node %d.0 size=%d", last, shell)
 		g.shells, g.peas = append(g.shells, last), append(g.peas, g.new("Leaf %d.1 size=%d", last, pea))

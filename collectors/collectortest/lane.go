@@ -14,7 +14,7 @@ import (
 func laneChangesNothing(s *subject) {
 	for seed := range max(*seeds/8, 1) {
 		random := rand.New(rand.NewPCG(seed, 2))
-		t := s.read(bursts(random).text.String())
+		t := s.read(bursts(random, []int{17, 12, 16}[seed%3]).text.String())
 		for _, settings := range [][]string{nil, {"growth=0.5"}} {
 			c := sim.Config{Collector: s.spec(settings...), Heap: object.Bytes(2+random.IntN(4)) * t.LiveBytesMax, HeapMap: true, Verify: true}
 			plain := c
@@ -43,11 +43,13 @@ func difference(with, without *sim.Result) string {
 }
 
 // bursts builds lists of one size or of many, and lets them die, with now and then an event that a lane must stop for.
-func bursts(random *rand.Rand) *program {
+// It ends a burst in one of so many ways: from 13 on they have pins, queued finalizers and weak slots, and from 17 soft ones and ephemerons.
+func bursts(random *rand.Rand, kinds int) *program {
 	const roots, slots = 24, 64
-	p := newProgram()
+	p := newWeakProgram()
 	table := p.new("Node table size=%d slots=%d", 8*slots, slots)
 	hint := []string{"", " hints=tardy", " hints=keystone", " hints=immortal"}[random.IntN(4)]
+	var refs [8]int64
 	for p.events < 30_000 {
 		size, mixed := 8*random.IntN(12), random.IntN(2) == 0
 		last := p.new("Node r%d", random.IntN(roots))
@@ -67,7 +69,7 @@ func bursts(random *rand.Rand) *program {
 				p.do("work %dns", random.IntN(2)*random.IntN(5000))
 			}
 		}
-		switch random.IntN(12) {
+		switch random.IntN(kinds) {
 		case 0:
 			p.new("Leaf %d.0%s", last, hint)
 		case 1:
@@ -76,6 +78,21 @@ func bursts(random *rand.Rand) *program {
 			p.new("Leaf large size=%d", random.IntN(12_000))
 		case 3, 4:
 			p.do("set %d.0 %d", last, last)
+		case 12:
+			p.do("pin %d", last)
+		case 13:
+			p.new("File %d.0", last)
+		case 14, 15:
+			i, weak := random.IntN(len(refs)), "Ref"
+			if random.IntN(4) == 0 && kinds > 16 {
+				weak = []string{"Cache", "Entry"}[random.IntN(2)]
+			}
+			if refs[i] == 0 || random.IntN(4) == 0 {
+				refs[i] = p.new("%s weak%d", weak, i)
+			}
+			p.do("get %d.1", refs[i])
+			p.do("set %d.%d %d", refs[i], random.IntN(2), last)
+			p.do("get %d.0", refs[i])
 		}
 	}
 	return p

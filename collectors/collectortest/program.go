@@ -15,19 +15,24 @@ type program struct {
 	objects int64
 }
 
-func newProgram() *program {
-	p := &program{}
-	p.text.WriteString(`gcsim-trace 1
-resource handle 3
+const classes = `resource handle 3
 resource lock 1 on-empty=deadlock
 class Node size=32 slots=2
 class Leaf size=64 slots=0
 class Closer size=32 slots=2 finalizer=2us
 class Handle size=32 slots=1 holds=handle
 class Lock size=32 slots=1 holds=lock
-`)
+`
+
+func newProgram() *program { return programOf("gcsim-trace 1\n" + classes) }
+
+func programOf(header string) *program {
+	p := &program{}
+	p.text.WriteString(header)
 	return p
 }
+
+func slot(holder int64, i int) string { return fmt.Sprintf("%d.%d", holder, i) }
 
 // do adds one event, and returns its number.
 func (p *program) do(format string, args ...any) int64 {

@@ -3,6 +3,7 @@ package collectortest
 import (
 	"flag"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -59,6 +60,7 @@ func (s *subject) randomProgram(seed uint64) *randomRuns {
 	f.Pragmas &= object.Pragma(random.Uint32() & random.Uint32())
 	f.Hints &= object.Hints(random.Uint32() | random.Uint32())
 	f.Collects, f.Finalizes = random.IntN(2) == 0, random.IntN(2) == 0
+	f.Weak, f.Queued, f.Pins, f.Threads = seed%4 > 0, seed%3 > 0, seed%5 > 1, 3*random.IntN(2)
 	p := tracetest.Generate(seed, f)
 	t, runs := s.read(p.Text()+"collect 2\n"), &randomRuns{truth: p.Objects, events: moments(append(p.Events, "collect 2"))}
 	tight := 2*p.LiveBytesMax + object.Bytes(4096+random.IntN(8192))
@@ -90,17 +92,26 @@ type moment struct {
 	// held says that no-finalization holds once the event is over.
 	held bool
 	// local is the number of the event that entered the innermost local scope.
-	local int64
+	local  int64
+	thread string
 }
 
 // moments reads the scopes from the lines of a program. It indexes them by event number.
 func moments(lines []string) []moment {
-	events, scopes := []moment{{}}, []moment{{}}
+	events, threads, thread := []moment{{}}, map[string][]moment{}, "main"
 	for _, line := range lines {
-		words, now := strings.Fields(line), scopes[len(scopes)-1]
+		words := strings.Fields(line)
+		if words[0] == "thread" {
+			thread, words = words[1], words[2:]
+		}
+		scopes := threads[thread]
+		if delete(threads, thread); scopes == nil {
+			scopes = []moment{{}}
+		}
+		now := scopes[len(scopes)-1]
 		switch words[0] {
 		case "enter":
-			p, _ := object.ParsePragmas(words[2:]...) // the trace has been read, so they are valid
+			p, _ := object.ParsePragmas(slices.DeleteFunc(words[2:], isOption)...) // the trace has been read, so they are valid
 			inner := moment{pragmas: p.Within(now.pragmas), local: now.local}
 			if p.On&object.Local != 0 {
 				inner.local = int64(len(events))
@@ -110,11 +121,19 @@ func moments(lines []string) []moment {
 			scopes = scopes[:len(scopes)-1]
 			now = scopes[len(scopes)-1]
 		}
-		now.verb, now.held = words[0], scopes[len(scopes)-1].pragmas&object.NoFinalization != 0
-		events = append(events, now)
+		// These two hold for all while any thread is inside.
+		var others object.Pragma
+		for _, theirs := range threads {
+			others |= theirs[len(theirs)-1].pragmas & (object.NoDelay | object.NoFinalization)
+		}
+		now.verb, now.thread, now.pragmas = words[0], thread, now.pragmas|others
+		now.held = (scopes[len(scopes)-1].pragmas|others)&object.NoFinalization != 0
+		events, threads[thread] = append(events, now), scopes
 	}
 	return events
 }
+
+func isOption(word string) bool { return strings.Contains(word, "=") }
 
 func (m moment) inside(p object.Pragma) bool {
 	return m.pragmas&p != 0 && m.verb != "enter" && m.verb != "leave"
@@ -139,8 +158,9 @@ func (o *outcome) checkPromises(truth []tracetest.Object, events []moment, exact
 			if at.inside(object.NoFinalization) {
 				freedInside[h.Freed] = true
 			}
+			outer := h.Born < at.local || events[h.Born].thread != at.thread
 			// Under the pragma timely, garbage that refers to a dying object is found with it.
-			if at.inside(object.Local) && h.Born < at.local && !timely && (!exact || at.pragmas.Hints()&object.Timely == 0) {
+			if at.inside(object.Local) && outer && !timely && (!exact || at.pragmas.Hints()&object.Timely == 0) {
 				freedOuter[h.Freed] = true
 			}
 		}

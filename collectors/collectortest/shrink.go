@@ -73,7 +73,13 @@ func (s *shrinker) try(ctx context.Context, events []string, c sim.Config) bool 
 }
 
 func (s *shrinker) upToFailure() []string {
-	return s.events[:min(int(s.best.result.Metrics["events"].Int()), len(s.events))]
+	n := 0
+	for left := s.best.result.Metrics["events"].Int(); left > 0 && n < len(s.events); n++ {
+		if !strings.HasPrefix(s.events[n], "thread ") { // which is no event
+			left--
+		}
+	}
+	return s.events[:n]
 }
 
 func collectingAlways(events []string) (with []string) {
@@ -108,7 +114,7 @@ func renumber(events []string) (kept []string) {
 			}
 		case "set":
 			known = rename(&words[1]) && rename(&words[2])
-		case "get", "hint", "finalize":
+		case "get", "hint", "finalize", "pin", "unpin", "touch":
 			known = rename(&words[1])
 		}
 		if known {

@@ -33,11 +33,11 @@ func RunSafety(t *testing.T, d *collectors.Definition, settings ...string) {
 }
 
 var (
-	safetyCases = slices.Concat(hardCases, hidingCases, movingCases, []testCase{
+	safetyCases = slices.Concat(hardCases, hidingCases, movingCases, weakCases, []testCase{
 		{"random programs lose no object and leave no garbage", checkStaleRefs, randomProgramsAreSafe},
 		{"a lane changes no result", matchAllocate, laneChangesNothing},
 	})
-	policyCases = slices.Concat(adjectiveCases, pragmaCases, callCases, []testCase{
+	policyCases = slices.Concat(adjectiveCases, pragmaCases, callCases, weakPolicyCases, []testCase{
 		{"random programs get what their hints promise", keepToPragmas, randomProgramsKeepPromises},
 	})
 )

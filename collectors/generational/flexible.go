@@ -19,7 +19,7 @@ func (c *collector) flexibleRoom() object.Bytes {
 
 // flex gives a flexible nursery its size for the next cycle.
 func (c *collector) flex() {
-	size, o := c.eden.Top()+c.flexibleRoom(), c.env.Options
+	size, o := c.eden.Filled()+c.flexibleRoom(), c.env.Options
 	c.resizeNursery(min(size, choose(o, "nursery", o.Size, size)))
 }
 
@@ -34,7 +34,7 @@ func (c *collector) resizeNursery(size object.Bytes) {
 // nurseryIsSqueezed reports whether a full collection is due. Without one, the nursery would
 // shrink for ever. At a quarter of its size, young collections come four times as often.
 func (c *collector) nurseryIsSqueezed() bool {
-	return 4*(c.flexibleRoom()+c.eden.Top()/2) < c.nurseryAfterFull
+	return 4*(c.flexibleRoom()+c.eden.Filled()/2) < c.nurseryAfterFull
 }
 
 // placeInNurserysStead is the last resort for an object that is born old: it takes the nursery's unused memory.

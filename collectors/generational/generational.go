@@ -124,7 +124,7 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	if o.Size > c.largeSize || o.Hints&object.Tardy != 0 || c.nursery == 0 {
 		return c.placeOld(r) || overflow && (c.eden.Place(r) || c.flexible && c.placeInNurserysStead(r))
 	}
-	if (c.eden.Top() < c.trigger || overflow) && c.eden.Place(r) {
+	if (c.eden.Filled() < c.trigger || overflow) && c.eden.Place(r) {
 		return true
 	}
 	if c.tight && c.from.Place(r) {
@@ -145,7 +145,7 @@ func (c *collector) placeYoung(r heap.Ref) bool {
 
 func (c *collector) Lane() heap.Lane {
 	l := heap.NewLane(c.eden, c.largeSize+1)
-	l.Until = c.heap.Allocated() + c.trigger - c.eden.Top()
+	l.Until = c.heap.Allocated() + c.trigger - c.eden.Filled()
 	return l
 }
 
@@ -153,7 +153,7 @@ func (c *collector) Room(overflow bool) object.Bytes {
 	if overflow || c.nursery == 0 {
 		return c.eden.Room() + c.tenured.available()
 	}
-	return max(c.trigger-c.eden.Top(), 0)
+	return max(min(c.trigger-c.eden.Filled(), c.eden.Room()), 0)
 }
 
 func (c *collector) Collect(depth collectors.Depth) {
@@ -163,7 +163,7 @@ func (c *collector) Collect(depth collectors.Depth) {
 	}
 	// Take in each next generation that is three quarters full.
 	var g heap.Generation
-	for int(g) < len(c.middles) && 4*c.middles[g].Top() >= 3*c.middles[g].Capacity() {
+	for int(g) < len(c.middles) && 4*c.middles[g].Filled() >= 3*c.middles[g].Capacity() {
 		g++
 	}
 	if int(g) == len(c.middles) && !c.policy.promotionIsSafe(c) {
@@ -204,7 +204,7 @@ func (c *collector) collectYoung(g heap.Generation) bool {
 	h.Begin(heap.Young, false)
 	c.through, c.ages = g, ageTable{}
 	spaces := c.youngSpaces(g)
-	// The survivor space is free for ageing unless a failed attempt has just filled it.
+	// The survivor space is free for ageing unless a failed attempt has just filled it, or it holds a pinned object.
 	if c.ageing = g == 0 && c.to.Top() == 0; c.ageing {
 		spaces = spaces[:len(spaces)-1]
 	}
@@ -218,7 +218,8 @@ func (c *collector) collectYoung(g heap.Generation) bool {
 	t.Drain()
 	emptied := true
 	for _, s := range spaces {
-		emptied = s.Evacuated(t) && emptied
+		s.Evacuated(t)
+		emptied = emptied && s.Filled() == 0
 	}
 	c.from, c.to = c.to, c.from
 	if g+1 == c.oldest() { // a failed attempt counts too, with what it did promote
@@ -266,17 +267,17 @@ func (c *collector) collectFull(depth collectors.Depth) {
 	for _, s := range young {
 		s.Each(func(r heap.Ref) { h.Object(r).Age = 0 })
 	}
-	if c.to.Top() > 0 {
+	if c.to.Filled() > 0 {
 		c.from, c.to = c.to, c.from
 	}
 	if c.boundary != nil {
 		c.boundary.Rebuild()
 	}
-	if c.policy.blindCards && c.cards && c.eden.Top()+c.from.Top() > 0 {
+	if c.policy.blindCards && c.cards && c.eden.Filled()+c.from.Filled() > 0 {
 		c.tenured.Each(c.cardTable.RememberAll) // HotSpot does not work out which cards point into young
 	}
 	c.tight = false
-	c.tight = c.policy.contiguous && c.eden.Top() > 0 && !c.policy.promotionIsSafe(c)
+	c.tight = c.policy.contiguous && c.eden.Filled() > 0 && !c.policy.promotionIsSafe(c)
 	c.nurseryAfterFull = c.flexibleRoom()
 	c.followRequests()
 }
@@ -299,7 +300,7 @@ func (c *collector) promote(r heap.Ref) bool {
 func (c *collector) leaveDeadWood(r heap.Ref) {
 	old := c.tenured.(compacted)
 	gap := old.Offset(r) - old.Top()
-	if c.heap.Object(r).Space != old.ID || gap > c.deadWood {
+	if c.heap.Object(r).Space != old.ID || gap < 0 || gap > c.deadWood {
 		c.deadWood = 0
 		return
 	}

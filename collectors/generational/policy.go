@@ -56,9 +56,9 @@ var serial = policy{
 
 // guaranteesPromotion is HotSpot's test: old has room for all young bytes, or for a padded average of past promotions.
 func (c *collector) guaranteesPromotion() bool {
-	young := c.eden.Top() + c.from.Top()
+	young := c.eden.Filled() + c.from.Filled()
 	for _, m := range c.middles {
-		young += m.Top()
+		young += m.Filled()
 	}
-	return !c.tight && c.to.Top() == 0 && c.tenured.available() >= min(young, c.promotions.Padded())
+	return !c.tight && c.to.Filled() == 0 && c.tenured.available() >= min(young, c.promotions.Padded())
 }

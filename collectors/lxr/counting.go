@@ -39,11 +39,12 @@ func (c *collector) applyIncrements() {
 	c.triggers.unsettled = true
 
 	traced := h.Log.Traced
+	c.rooted = c.rooted[:0]
 	c.lines.CondemnYoung()
 	t.Slots(slots, c.increment)
 	t.Roots()
 	t.Drain()
-	c.rooted = c.counts.RaiseFromRoots(c.rooted[:0])
+	c.rooted = c.counts.RaiseFromRoots(c.rooted)
 	survived := h.Log.Traced - traced
 	h.Log.Promoted += survived
 	c.triggers.observeSurvival(survived, c.youngBytes())
@@ -54,6 +55,12 @@ func (c *collector) applyIncrements() {
 func (c *collector) increment(s heap.Slot, target heap.Ref) {
 	c.counts.Raise(target)
 	c.remember(s, target)
+}
+
+// holdForAnEpoch counts a reference from the queue of finalizers, which the next pause takes away as it does the roots'.
+func (c *collector) holdForAnEpoch(r heap.Ref) {
+	c.counts.Raise(r)
+	c.rooted = append(c.rooted, r)
 }
 
 // decrement takes a reference from an object. If that was its last, it frees the object and queues what that referred to.

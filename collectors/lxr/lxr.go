@@ -17,6 +17,9 @@
 // to refer to, frees what that leaves at zero, and goes on to mark. If all that fails to
 // make room, a full collection stops the program, traces, and counts afresh.
 //
+// Weak slots are counted as any other, so it is a trace that clears them: a pause's for young referents, and else the backup.
+// Pinned objects are never evacuated.
+//
 // Tardy objects are born mature in a space of their own, and have no counts; routine traces take them
 // as live. Immortals are neither counted nor traced. The backup trace marks a keystone's members untested.
 package lxr
@@ -107,6 +110,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 		t.Move = c.lines.Evacuate
 	}
 	c.promoter.Scanned, c.recounter.Scanned, c.marker.Scanned = c.increment, c.increment, c.remember
+	c.evacuator.Weak, c.promoter.Revived = heap.AsStrong, c.holdForAnEpoch
 	h.OnWrite(c)
 	c.startEpoch()
 	return c, nil

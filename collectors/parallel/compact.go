@@ -26,11 +26,11 @@ func (c *collector) compact(requested bool) {
 		h.Compact(c.spaces(), c.slider(prefix))
 
 		c.boundary.Rebuild()
-		if c.eden.Top()+c.from.Top()+c.to.Top() > 0 {
+		if c.eden.Filled()+c.from.Filled()+c.to.Filled() > 0 {
 			c.old.Each(c.cards.RememberAll) // HotSpot does not work out which cards point into young
 		}
 	})
-	if !requested && c.from.Top() == 0 {
+	if !requested && c.from.Filled() == 0 {
 		c.swapSurvivors()
 		c.resize()
 	}

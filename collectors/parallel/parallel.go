@@ -39,8 +39,8 @@ type collector struct {
 	cards             *heap.Cards
 	boundary          *heap.Boundary
 	scavenger, marker *heap.Tracer
-	// overflowed says that the scavenge under way has filled to-space.
-	overflowed bool
+	// overflowed says that the scavenge under way has filled to-space, and ageing that no pinned object keeps it from using that.
+	overflowed, ageing bool
 }
 
 func create(env *collectors.Env) (collectors.Collector, error) {
@@ -116,26 +116,34 @@ func (c *collector) timed(of *cost, requested bool, collect func()) {
 
 // scavenge collects the young generation, unless that is likely to fail, and reports whether it emptied eden.
 func (c *collector) scavenge() (emptied bool) {
-	if c.to.Top() > 0 || !c.policy.mayScavenge(c.eden.Top()+c.from.Top(), c.old.Available()) {
+	if c.to.Filled() > 0 || !c.policy.mayScavenge(c.eden.Filled()+c.from.Filled(), c.old.Available()) {
 		return false
 	}
-	before := c.old.Top()
+	before := c.old.Filled()
 	c.timed(&c.policy.minor, false, func() {
 		t := c.scavenger
 		c.heap.Begin(heap.Young, false)
 		c.overflowed = false
 		t.Reset()
-		t.Condemn(c.eden, heap.Evacuate)
-		t.Condemn(c.from, heap.Evacuate)
+		spaces := []*heap.Bump{c.eden, c.from}
+		if c.ageing = c.to.Top() == 0; !c.ageing {
+			spaces = append(spaces, c.to)
+		}
+		for _, s := range spaces {
+			t.Condemn(s, heap.Evacuate)
+		}
 		c.boundary.Scan(t, 0)
-		t.Drain()
+		t.Follow()
 		t.Roots()
 		t.Drain()
-		emptied = c.eden.Evacuated(t)
-		emptied = c.from.Evacuated(t) && emptied
+		emptied = true
+		for _, s := range spaces {
+			s.Evacuated(t)
+			emptied = emptied && s.Filled() == 0
+		}
 	})
 	if emptied {
-		c.policy.scavenged(c.to.Top(), c.old.Top()-before, c.overflowed)
+		c.policy.scavenged(c.to.Filled(), c.old.Filled()-before, c.overflowed)
 		c.swapSurvivors()
 		c.resize()
 	}
@@ -148,7 +156,7 @@ func (c *collector) evacuate(r, holder heap.Ref) {
 	if k := c.heap.Object(holder); k.Hints&object.Keystone != 0 {
 		staysYoung, age = k.Space == c.to.ID, k.Age
 	}
-	if staysYoung && o.Hints&object.Tardy == 0 {
+	if staysYoung && c.ageing && o.Hints&object.Tardy == 0 {
 		if c.to.Place(r) {
 			o.Age = age
 			return

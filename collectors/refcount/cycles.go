@@ -36,6 +36,14 @@ func (c *collector) outside(o *heap.Object) bool {
 	return o.Hints&object.Immortal != 0 || c.skipTardy && o.Hints&object.Tardy != 0
 }
 
+// releaseRetained frees what has no count, or has one only by a soft slot or an ephemeron that should be cleared.
+func (c *collector) releaseRetained() {
+	if c.releaseZeros(machine.Forever); c.heap.Weak.Retaining() {
+		c.heap.Weak.Trace()
+		c.releaseZeros(machine.Forever)
+	}
+}
+
 // collectCycles is the synchronous cycle collector of Bacon and Rajan (2001).
 func (c *collector) collectCycles(complete bool) {
 	c.markRoots(complete)
@@ -103,8 +111,8 @@ func (c *collector) enter(r heap.Ref, o *heap.Object) {
 func (c *collector) inside(r heap.Ref, visit func(target heap.Ref, o *heap.Object, byKeystone bool)) {
 	h, keystone := c.heap, c.isKeystone(r)
 	h.Count(heap.ScannedSlots, int64(len(h.Slots(r))))
-	for _, target := range h.Slots(r) {
-		if target == 0 {
+	for i, target := range h.Slots(r) {
+		if target == 0 || !c.counted(heap.Slot{Holder: r, Index: uint32(i)}) {
 			continue
 		}
 		if o := h.Object(target); !c.outside(o) {
@@ -139,6 +147,7 @@ func (c *collector) restore(target heap.Ref, o *heap.Object, byKeystone bool) {
 // collectWhite is CollectWhite: it frees the garbage. Only its references to objects outside the search are still counted.
 func (c *collector) collectWhite() {
 	h := c.heap
+	c.forgetWhiteWeakSlots()
 	for _, r := range c.region {
 		if h.Object(r).Flags&gray == 0 {
 			continue
@@ -150,5 +159,22 @@ func (c *collector) collectWhite() {
 		}
 		h.Count(heap.ReleasedObjects, 1)
 		h.Release(r)
+	}
+}
+
+// forgetWhiteWeakSlots empties the garbage's slots that are not strong, as clearing one would lower a count that the search has lowered already.
+func (c *collector) forgetWhiteWeakSlots() {
+	h := c.heap
+	for _, r := range c.region {
+		if h.Object(r).Flags&gray == 0 {
+			continue
+		}
+		for _, weak := range h.Weak.Layout(r) {
+			s := heap.Slot{Holder: r, Index: weak.Index}
+			if target := h.Load(s); target != 0 && c.counted(s) && c.outside(h.Object(target)) {
+				c.drop(target, c.isKeystone(r))
+			}
+			h.Slots(r)[s.Index] = 0
+		}
 	}
 }

@@ -26,12 +26,15 @@ type deferred struct {
 	large  []heap.Ref
 	// start is the Allocated at which this epoch began, and length how long it is.
 	start, length object.Bytes
+	// upToDate says that a pause has applied the log, and counts at once what clearing weak slots releases.
+	upToDate bool
 }
 
 func newDeferred(c *collector) *deferred {
 	h := c.heap
 	d := &deferred{counter: c, heap: h, log: heap.NewFieldLog(h, young), promoter: heap.NewClearer(h, young), blocks: heap.NewYoungBlocks(c.small, young)}
 	d.promoter.CondemnAll()
+	d.promoter.Weak = heap.AsCounted
 	d.promoter.Scanned = func(s heap.Slot, target heap.Ref) { c.raise(target, c.isKeystone(s.Holder)) }
 	d.newEpoch()
 	h.OnWrite(d)
@@ -76,8 +79,14 @@ func (d *deferred) left() object.Bytes { return d.length - (d.heap.Allocated() -
 // Write implements heap.Barrier.
 func (d *deferred) Write(s heap.Slot, old, _ heap.Ref) {
 	d.heap.Count(heap.Barriers, 1)
-	if d.log.Record(s, old); d.log.Len() >= mostLogged {
-		d.heap.RequestSafepoint()
+	switch {
+	case !d.counter.counted(s):
+	case !d.upToDate:
+		if d.log.Record(s, old); d.log.Len() >= mostLogged {
+			d.heap.RequestSafepoint()
+		}
+	case d.log.IsMature(s.Holder):
+		d.counter.drop(old, d.counter.isKeystone(s.Holder))
 	}
 }
 
@@ -96,7 +105,9 @@ func (d *deferred) applyLog() {
 	start := h.Machine.Spent()
 	slots := d.log.Take(func(old, holder heap.Ref) { c.drop(old, c.isKeystone(holder)) })
 	for _, s := range slots {
-		d.increment(d.log.Read(s), c.isKeystone(s.Holder))
+		if target := d.log.Read(s); c.counted(s) {
+			d.increment(target, c.isKeystone(s.Holder))
+		}
 	}
 	h.Machine.Divide(start, len(slots))
 	d.promoter.Drain()
@@ -119,6 +130,7 @@ func (d *deferred) Collect(depth collectors.Depth) {
 		d.increment(r, false)
 	}
 	d.promoter.Drain()
+	d.upToDate = true
 	d.blocks.Sweep()
 	d.large = heap.ReleaseYoung(h, d.large, young)
 	c.releaseZeros(machine.Forever)
@@ -128,8 +140,10 @@ func (d *deferred) Collect(depth collectors.Depth) {
 		if !complete && !h.Uses(object.Tardy) {
 			h.Log.Widen()
 		}
+		c.releaseRetained()
 		c.collectCycles(complete)
 	}
+	d.upToDate = false
 	for _, r := range roots {
 		if r != 0 {
 			c.drop(r, false)

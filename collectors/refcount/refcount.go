@@ -13,6 +13,9 @@
 //  3. An object whose count falls, but not to zero, is a candidate. When memory
 //     runs out, a cycle search starts from the candidates.
 //
+// Weak slots and keys are not counted: a zero count clears them through a side table. Soft slots and
+// ephemerons' values are, so a cycle search starts with a backup trace that clears the dead ones.
+//
 // Routine cycle searches stop at tardy objects. Immortals are never counted. A
 // keystone's reference to a member is one bit, not a count.
 package refcount
@@ -57,6 +60,8 @@ type collector struct {
 	counts heap.Table[uint32]
 	// hinted says that the program has keystones or immortals.
 	hinted bool
+	// weak says that it has slots that are not counted.
+	weak bool
 	// zeros holds objects whose count has reached zero, and waiting those that a pragma protects.
 	zeros, waiting []heap.Ref
 	// waitedAt is the Env.Widenings at which waiting was last tried.
@@ -70,6 +75,8 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	c := &collector{env: env, heap: h, small: heap.NewBlocks(h, "small"), large: heap.NewLarge(h, "large")}
 	c.hinted = h.Uses(object.Keystone | object.Immortal)
+	c.weak = h.Weak.Uses(object.Weak) || h.Weak.Uses(object.Key)
+	h.Weak.Uncount()
 	c.counts, c.listed = heap.PerObject[uint32](h), heap.PerObject[bool](h)
 	// A count of 32 bits for each object, and a word for each candidate.
 	h.AddTable(func() object.Bytes { return object.Bytes(4*c.counts.Len() + 8*len(c.candidates)) })
@@ -80,7 +87,8 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 		return nil, errors.New("epoch needs counting=deferred")
 	}
 	c.lane = heap.NewLane(c.small, c.small.Largest()+1)
-	c.lane.Counted, c.lane.Made = true, c.enrol
+	// A store over a soft slot or an ephemeron may release an object that died long before.
+	c.lane.Counted, c.lane.Made = !h.Weak.Uses(object.Soft) && !h.Weak.Uses(object.Value), c.enrol
 	h.OnWrite(c)
 	h.OnRootWrite(c)
 	return c, nil
@@ -115,6 +123,12 @@ func (c *collector) Write(s heap.Slot, old, value heap.Ref) {
 	if old == value {
 		return
 	}
+	if !c.counted(s) {
+		if o := c.heap.Object(value); value != 0 && c.unreferenced(value, o) { // it was born here
+			c.zeroed(value, o)
+		}
+		return
+	}
 	keystone := c.isKeystone(s.Holder)
 	if value != 0 {
 		c.raise(value, keystone)
@@ -123,6 +137,8 @@ func (c *collector) Write(s heap.Slot, old, value heap.Ref) {
 		c.drop(old, keystone)
 	}
 }
+
+func (c *collector) counted(s heap.Slot) bool { return !c.weak || c.heap.Weak.Counted(s) }
 
 func (c *collector) isKeystone(r heap.Ref) bool {
 	return c.hinted && c.heap.Object(r).Hints&object.Keystone != 0
@@ -225,11 +241,17 @@ func (c *collector) releaseZeros(end machine.Picos) {
 	}
 }
 
-// empty drops what an object refers to, and reports whether there was time for it all.
+// empty clears an object's weak referrers and drops what it refers to, and reports whether there was time for it all.
 func (c *collector) empty(r heap.Ref, o *heap.Object, end machine.Picos) bool {
 	h, slots, i := c.heap, c.heap.Slots(r), 0
 	if o.Flags&gray != 0 && c.resume.Holder == r {
 		i = int(c.resume.Index)
+	}
+	for h.Weak.ClearReferrer(r) {
+		if h.Machine.Spent() >= end {
+			c.zeros = append(c.zeros, r)
+			return false
+		}
 	}
 	for ; i < len(slots); i++ {
 		if h.Machine.Spent() >= end {
@@ -239,7 +261,7 @@ func (c *collector) empty(r heap.Ref, o *heap.Object, end machine.Picos) bool {
 			return false
 		}
 		h.Count(heap.ScannedSlots, 1)
-		if target := slots[i]; target != 0 {
+		if target := slots[i]; target != 0 && c.counted(heap.Slot{Holder: r, Index: uint32(i)}) {
 			slots[i] = 0
 			h.Touch(h.Object(target), machine.Dependent)
 			c.drop(target, o.Hints&object.Keystone != 0)
@@ -251,6 +273,6 @@ func (c *collector) empty(r heap.Ref, o *heap.Object, end machine.Picos) bool {
 func (c *collector) Collect(depth collectors.Depth) {
 	c.heap.Begin(heap.Cycles, depth >= collectors.Complete || !c.heap.Uses(object.Tardy))
 	c.recall()
-	c.releaseZeros(machine.Forever)
+	c.releaseRetained()
 	c.collectCycles(depth >= collectors.Complete)
 }

@@ -96,7 +96,7 @@ func (c *collector) trace(tracked []*heap.Region) {
 	t.Roots()
 	for some := range slices.Chunk(slots, stack) {
 		t.Slots(some, cards.Keep)
-		t.Drain()
+		t.Follow()
 	}
 	t.Drain()
 	e.slots, e.cardTime, e.copyTime = len(slots), m.Elapsed(gathered-start), m.Elapsed(m.Spent()-gathered)

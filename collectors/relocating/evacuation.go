@@ -61,7 +61,7 @@ func (c *Heap) WalkAll() (w Walk, bytes object.Bytes) {
 func (c *Heap) StartEvacuation(set []*Page) {
 	c.evacuation = evacuation{walk: Walk{pages: set}, unrooted: len(set) + 1}
 	for i, p := range set {
-		p.condemned, p.later = true, len(set)-1-i
+		p.condemned, p.kept, p.later = true, false, len(set)-1-i
 	}
 	c.close(func(p *Page) bool { return p.condemned })
 	c.Threads.Do(func() {
@@ -78,7 +78,7 @@ func (c *Heap) StartEvacuation(set []*Page) {
 // Condemned reports whether an object has still to leave its page.
 func (c *Heap) Condemned(r heap.Ref) bool {
 	p := c.pageOf(r)
-	return p != nil && p.condemned
+	return p != nil && p.condemned && !p.kept
 }
 
 // Evacuating reports whether evacuation has work left that it can do.
@@ -107,6 +107,8 @@ func (c *Heap) Assist(r heap.Ref) {
 func (c *Heap) evacuate(r heap.Ref) {
 	switch {
 	case !c.Condemned(r) || c.Failed || c.copy(r):
+	case c.InPlace && c.isPinned(c.pageOf(r)):
+		c.pageOf(r).kept = true
 	case c.InPlace:
 		c.compactInPlace(c.pageOf(r))
 	default:
@@ -120,6 +122,10 @@ func (c *Heap) copy(r heap.Ref) bool {
 	k := from.Class
 	if c.Failed {
 		return false
+	}
+	if c.heap.Object(r).Pinned() {
+		from.kept = c.isPinned(from)
+		return true
 	}
 	if k.target == nil || !k.target.Place(r) {
 		fresh := c.take(k, k.Size, 0)
@@ -135,6 +141,15 @@ func (c *Heap) copy(r heap.Ref) bool {
 	if from.Used == 0 && c.InPlace {
 		c.release(c.Marker.Tracer, func(p *Page) bool { return p == from })
 	}
+	return true
+}
+
+// isPinned reports whether a page holds a pinned object, which keeps the whole page from being evacuated, as in Shenandoah.
+func (c *Heap) isPinned(p *Page) bool {
+	if !p.HasPins() {
+		return false
+	}
+	c.heap.Count(heap.PinnedObjects, 1)
 	return true
 }
 
@@ -178,5 +193,8 @@ func (c *Heap) UpdateRoots() {
 
 // EndEvacuation frees the condemned pages.
 func (c *Heap) EndEvacuation() {
+	for _, p := range c.inUse {
+		p.condemned = p.condemned && !p.kept
+	}
 	c.release(c.Marker.Tracer, func(p *Page) bool { return p.condemned })
 }

@@ -16,6 +16,8 @@ type Page struct {
 	traced, condemned bool
 	// later is how many pages are to be evacuated after a condemned one.
 	later int
+	// kept says that a condemned page has turned out to hold a pinned object, so the rest stay too.
+	kept bool
 }
 
 // Garbage returns the bytes that evacuating the page would gain, once marking has ended.
