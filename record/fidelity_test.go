@@ -117,15 +117,15 @@ func (m *measurement) compare(b *testing.B, name string, t *trace.Trace, l *gclo
 		return
 	}
 	s := l.Settings()
-	r := must(sim.Run(b.Context(), t, sim.Config{Collector: must(all.Collectors().Parse(s.Collector)), Heap: s.Heap, Cores: s.Cores, Thrashing: 1000}))
+	r := must(sim.Run(b.Context(), t, sim.Config{Collector: must(all.Collectors().Parse(l.Collector)), Heap: s.Heap, Cores: s.Cores, Thrashing: 1000}))
 	if r.Status != sim.OK {
-		m.runs.Add(name, s.Collector, s.Heap.String(), string(r.Status))
+		m.runs.Add(name, l.Collector, s.Heap.String(), string(r.Status))
 		b.Log(r.Detail)
 		return
 	}
 	promoted, _ := l.Promoted()
 	pauses, _ := l.PauseTotal()
-	m.runs.Add(name, s.Collector, s.Heap.String(),
+	m.runs.Add(name, l.Collector, s.Heap.String(),
 		fmt.Sprintf("%v / %d", r.Metrics["young_collections"], l.Count(gclog.Young, gclog.Mixed)),
 		fmt.Sprintf("%v / %d", r.Metrics["full_collections"], l.Count(gclog.Full)),
 		fmt.Sprintf("%v / %v", object.Bytes(r.Metrics["promoted_bytes"].Int()), promoted),
