@@ -84,7 +84,7 @@ public final class GcsimAgent implements ClassFileTransformer, Runnable {
         instrumentation.addTransformer(new GcsimAgent(), true);
         ArrayList<Class<?>> classes = new ArrayList<>();
         for (Class<?> c : instrumentation.getAllLoadedClasses()) {
-            if (instrumentation.isModifiableClass(c) && !c.getName().startsWith("java.lang.Gcsim")) {
+            if (instrumentation.isModifiableClass(c)) {
                 classes.add(c);
             }
         }

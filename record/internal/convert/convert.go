@@ -65,6 +65,7 @@ func Convert(ctx context.Context, file io.ReaderAt, o Options) (*trace.Trace, er
 	defer b.Close()
 	b.SetRuntime(trace.JVM)
 	b.MadeUpRoots()
+	b.Request("g1", "warm=false") // the JVM is new
 	for _, note := range o.Notes {
 		b.Note(note)
 	}
