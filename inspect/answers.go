@@ -54,12 +54,18 @@ func (o Object) cells(before ...string) []string {
 	if o.Live {
 		state = "live"
 	}
+	if o.Pins > 0 {
+		state += ", pinned"
+	}
 	return append(before, whole(o.Number), o.Class, whole(o.Size), o.Space, hex(o.Address), whole(o.Age), state, strings.Join(o.Hints, ","))
 }
 
 // String says in a line how far the run has come.
 func (p Position) String() string {
 	s := fmt.Sprintf("At event %d of %d: time %v, collections %d.", p.Event, p.Events, p.Time, p.Collections)
+	if p.Thread != "" {
+		s += " The thread is " + p.Thread + "."
+	}
 	if p.Returned != nil {
 		s += fmt.Sprintf(" It returned %d bytes.", *p.Returned)
 	}
@@ -154,7 +160,7 @@ func (a showAnswer) text() string {
 	t := objectTable("slot")
 	t.Add(a.cells("itself")...)
 	for _, r := range a.Referents {
-		t.Add(r.cells(whole(r.Slot))...)
+		t.Add(r.cells(r.slot())...)
 	}
 	life := fmt.Sprintf("Born at event %d", a.Born)
 	if a.Site != "" {
@@ -188,7 +194,14 @@ func (a referencesAnswer) text() string {
 	return t.String() + a.note()
 }
 
-func (h Holding) place() string { return whole(h.Number) + "." + whole(h.Slot) }
+func (h Holding) place() string { return whole(h.Number) + "." + h.slot() }
+
+func (h Holding) slot() string {
+	if h.Strength == "" {
+		return whole(h.Slot)
+	}
+	return fmt.Sprintf("%d (%v)", h.Slot, h.Strength)
+}
 
 type pathAnswer struct {
 	Path

@@ -107,7 +107,7 @@ func (in *Inspector) Finalizing(name string, recursive bool) (Tally, error) {
 		if r := work[0]; r != 0 && !*seen.At(uint32(r)) {
 			*seen.At(uint32(r)) = true
 			if taken.add(h.Object(r).Size); recursive {
-				work = append(work, h.Slots(r)...)
+				work = append(work, in.kept(r, false)...)
 			}
 		}
 	}

@@ -60,6 +60,8 @@ func (in *Inspector) Roots() []Root {
 type Holding struct {
 	Object
 	Slot int `json:"slot"`
+	// Strength is weak, soft, key or value for a slot that is not strong. Such a slot may name a dead object until a collector clears it.
+	Strength string `json:"strength,omitempty"`
 }
 
 // Referrers are all that refer to one object.
@@ -83,7 +85,7 @@ func (in *Inspector) References(name string) (Referrers, error) {
 	for _, holder := range in.byAddress(func(r heap.Ref) bool { return slices.Contains(h.Slots(r), wanted) }) {
 		for slot := range h.Slots(holder) {
 			if in.target(holder, slot) == wanted {
-				found.Holders = append(found.Holders, Holding{in.object(holder), slot})
+				found.Holders = append(found.Holders, in.holding(holder, heap.Slot{Holder: holder, Index: uint32(slot)}))
 			}
 		}
 	}
@@ -123,7 +125,7 @@ func (in *Inspector) Path(name string) (Path, error) {
 		return path, fmt.Errorf("the trace is wrong: it has object %d alive, but no root reaches it", path.Target.Number)
 	}
 	for ; at.Holder != 0; at = *arrivals.At(uint32(at.Holder)) {
-		path.Through = append(path.Through, Holding{in.object(at.Holder), int(at.Index)})
+		path.Through = append(path.Through, in.holding(at.Holder, at.Slot))
 	}
 	slices.Reverse(path.Through)
 	if path.Root = Immortal; !at.immortal {
@@ -157,7 +159,7 @@ func (in *Inspector) search(wanted heap.Ref) (arrivals heap.Table[arrival]) {
 		}
 	})
 	for i := 0; i < len(queue) && !arrivals.At(uint32(wanted)).reached; i++ {
-		for slot, r := range h.Slots(queue[i]) {
+		for slot, r := range in.kept(queue[i], true) {
 			visit(r, arrival{Slot: heap.Slot{Holder: queue[i], Index: uint32(slot)}})
 		}
 	}

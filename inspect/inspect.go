@@ -52,6 +52,8 @@ type Position struct {
 	Events      int64        `json:"events"`
 	Time        object.Nanos `json:"time_ns"`
 	Collections int64        `json:"collections"`
+	// Thread is that event's, in a trace that has several.
+	Thread string `json:"thread,omitempty"`
 	// Returned is what that event gave the program, if it was a collect or a finalize.
 	Returned *object.Bytes `json:"returned_bytes,omitempty"`
 	// Status is empty until the run has ended.
@@ -63,7 +65,7 @@ type Position struct {
 func (in *Inspector) Position() Position {
 	p := Position{
 		Event: in.replay.Event(), Events: in.trace.Events, Time: in.replay.Now(),
-		Collections: in.replay.Heap().Log.Collections, Returned: in.returned,
+		Collections: in.replay.Heap().Log.Collections, Returned: in.returned, Thread: in.replay.Thread(),
 	}
 	if in.replay.Done() {
 		r := in.Result()

@@ -23,6 +23,7 @@ type Object struct {
 	Address heap.Address `json:"address"`
 	Space   string       `json:"space"`
 	Hints   []string     `json:"hints,omitempty"` // those that the collector is told of
+	Pins    int          `json:"pins,omitempty"`  // how often it is pinned
 	Born    int64        `json:"born"`
 	Age     int64        `json:"age_events"`
 	// Live is false for floating garbage, which became unreachable at the event Died.
@@ -39,7 +40,7 @@ func (in *Inspector) object(r heap.Ref) Object {
 	o := h.Object(r)
 	return Object{
 		Number: life.Object, Class: life.Class, Site: in.trace.Sites[in.replay.Site(r)].Name,
-		Size: o.Size, Slots: len(h.Slots(r)), Address: o.Address, Space: h.SpaceOf(r).Accounts().Name, Hints: o.Hints.Names(),
+		Size: o.Size, Slots: len(h.Slots(r)), Address: o.Address, Space: h.SpaceOf(r).Accounts().Name, Hints: o.Hints.Names(), Pins: int(in.replay.Driver().Pins(r)),
 		Born: life.Born, Age: in.replay.Event() - life.Born, Live: in.replay.Live(r), Died: life.Died, Finalized: life.Finalized,
 	}
 }
@@ -113,6 +114,30 @@ func (in *Inspector) target(holder heap.Ref, slot int) heap.Ref {
 		return 0
 	}
 	return r
+}
+
+// holding describes a slot of an object, with that object or with what the slot refers to.
+func (in *Inspector) holding(shown heap.Ref, s heap.Slot) Holding {
+	h := Holding{Object: in.object(shown), Slot: int(s.Index)}
+	if strength := in.replay.Heap().Weak.Describe(s).Strength; strength != object.Strong {
+		h.Strength = strength.String()
+	}
+	return h
+}
+
+// kept returns an object's slots, with null for those that keep nothing alive. An ephemeron keeps its value while its key lives.
+func (in *Inspector) kept(r heap.Ref, values bool) []heap.Ref {
+	h := in.replay.Heap()
+	layout, slots := h.Weak.Layout(r), h.Slots(r)
+	if layout != nil {
+		slots = slices.Clone(slots)
+	}
+	for _, s := range layout {
+		if !values || s.Strength != object.Value || in.replay.Sees(heap.Slot{Holder: r, Index: s.Partner}) == 0 {
+			slots[s.Index] = 0
+		}
+	}
+	return slots
 }
 
 // Referents returns what each slot of the named object holds.

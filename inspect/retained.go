@@ -85,7 +85,7 @@ func (in *Inspector) flowGraph() (g flowGraph, refs []heap.Ref) {
 		to := nodes.At(uint32(r))
 		if *to == 0 {
 			*to, refs = g.addNode(from), append(refs, r)
-			stack = append(stack, frame{*to, h.Slots(r)})
+			stack = append(stack, frame{*to, in.kept(r, true)})
 		}
 		g.addEdge(from, *to)
 	}

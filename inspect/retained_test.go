@@ -59,3 +59,36 @@ func TestTheHeadOfALongListRetainsAllOfIt(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestWeakSlotsAreMarkedAndKeepNothing(t *testing.T) {
+	in := start(t, `gcsim-trace 2
+class Node size=16 slots=1
+class Entry size=32 slots=3 ephemeron=0:1 weak=2
+new 1 Entry table
+new 2 Node key
+new 3 Node 2.0
+set 1.0 2
+set 1.2 3
+new 4 Node 1.1
+thread worker
+pin 4
+thread main
+work 1ms
+`, config("marksweep"))
+	check(in.Seek(t.Context(), 7))
+	if got := in.Position().Thread; got != "worker" {
+		t.Errorf("event 7 is in the thread %q", got)
+	}
+	if p := must(in.Path("3")); p.Root != "key" {
+		t.Errorf("the path to a weak referent is %+v", p)
+	}
+	if p := must(in.Path("4")); len(p.Through) != 1 || p.Through[0].Strength != "value" || p.Target.Pins != 1 {
+		t.Errorf("the path to an ephemeron's value is %+v", p)
+	}
+	if holders := must(in.References("3")).Holders; len(holders) != 2 || holders[0].Strength+holders[1].Strength != "weak" {
+		t.Errorf("the holders are %+v", holders)
+	}
+	if retained, taken := must(in.Retained("table", 1)).Retained, must(in.Finalizing("table", true)); retained.Bytes != 48 || taken.Bytes != 32 {
+		t.Errorf("the entry retains %v, and finalizing it takes %v", retained, taken)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
@@ -144,7 +145,7 @@ func (s *Shell) show(_ context.Context, args []string) (answer, error) {
 	a := showAnswer{Object: s.object(r), Referents: []Holding{}}
 	for slot, o := range referents {
 		if o.Number != 0 {
-			a.Referents = append(a.Referents, Holding{o, slot})
+			a.Referents = append(a.Referents, s.holding(s.target(r, slot), heap.Slot{Holder: r, Index: uint32(slot)}))
 		}
 	}
 	a.cut, err = shorten(s, &a.Referents, args[1:])

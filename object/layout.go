@@ -20,6 +20,10 @@ const (
 	Value           // an ephemeron's other slot, which is strong while the key's referent is alive, and else weak
 )
 
+var strengthNames = []string{"strong", "weak", "soft", "key", "value"}
+
+func (s Strength) String() string { return strengthNames[s] }
+
 // A WeakSlot is a slot that is not Strong.
 type WeakSlot struct {
 	Index    uint32

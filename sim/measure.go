@@ -119,7 +119,8 @@ func (s *statistics) measureTime(r *Result) {
 	}
 	m["pauses"], m["pause_total_ns"] = Whole(len(durations)), Whole(paused)
 	m.setPercentiles("pause_", durations)
-	r.Timeline = s.timeline.timeline(now.now, s.lost(s.clock.machine.Delay()))
+	loss := s.loss // a copy, as measuring changes nothing
+	r.Timeline = s.timeline.timeline(now.now, loss.by(s.clock, s.clock.machine.Delay()))
 	m["mmu_1ms"] = Fraction(r.Timeline.MMU(object.Millisecond))
 	m["mmu_10ms"] = Fraction(r.Timeline.MMU(10 * object.Millisecond))
 	m["mmu_100ms"] = Fraction(r.Timeline.MMU(100 * object.Millisecond))

@@ -71,7 +71,6 @@ func (m *mutator) apply(records []trace.Event) int {
 	case trace.OpUnpin:
 		m.driver.Unpin(m.byID[e.Object])
 	case trace.OpThread:
-		m.closeSlice()
 		m.switchTo(e.Index)
 	case trace.OpSever:
 		m.store(e.Place, 0)
@@ -89,17 +88,6 @@ func (m *mutator) apply(records []trace.Event) int {
 		m.runtime.Heap.RequestSafepoint()
 	}
 	return 1
-}
-
-// closeSlice keeps the next thread's pragmas from applying to this one's last event. Only work outside local may wait for its safepoint.
-func (m *mutator) closeSlice() {
-	if (m.op == trace.OpWork || m.op == trace.OpSpin) && m.pragmas&object.Local == 0 {
-		return
-	}
-	if m.safepointDue() {
-		m.safepoint()
-	}
-	m.ended = m.clock.event
 }
 
 func (m *mutator) work(time object.Nanos) {

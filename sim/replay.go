@@ -189,12 +189,16 @@ func (s *Replay) Runtime() *collectors.Runtime { return s.mutator.runtime }
 // Event returns the number of the last event replayed.
 func (s *Replay) Event() int64 { return s.clock.event }
 
-// Thread returns the name of the thread that is running.
+// Thread returns the name of the last event's thread, or "" if the trace has only one.
 func (s *Replay) Thread() string {
-	if len(s.trace.Threads) == 0 {
-		return trace.MainThread
+	m := &s.mutator
+	switch {
+	case len(s.trace.Threads) == 0:
+		return ""
+	case m.switchedAt == s.clock.event: // the next event's is known already
+		return s.trace.Threads[m.previous]
 	}
-	return s.trace.Threads[s.mutator.running]
+	return s.trace.Threads[m.running]
 }
 
 // Now returns the simulated time.

@@ -28,8 +28,7 @@ type statistics struct {
 		log    heap.Log
 		paused machine.Counts
 	}
-	// With several threads, inline is the machine's Delay that stopped no other thread, and spread that as a share of all.
-	inline, spread, pausing object.Nanos
+	loss loss
 
 	measured
 	// observeAt is the program's work at which the timeline next needs a point.
@@ -70,29 +69,14 @@ const (
 )
 
 func (s *statistics) observe() {
-	s.timeline.observe(s.clock.now(), s.lost(s.clock.machine.Delay()))
+	s.timeline.observe(s.clock.now(), s.loss.by(s.clock, s.clock.machine.Delay()))
 	s.observeAt = s.clock.work + observedWork
-}
-
-// lost returns the time that the program had lost when the machine's Delay was so much.
-// What one of several threads loses counts by its share of those that run side by side, on average.
-func (s *statistics) lost(delay machine.Picos) object.Nanos {
-	c := s.clock
-	if !c.threaded() {
-		return nanos(delay)
-	}
-	slept := nanos(c.machine.Slept())
-	if inline := nanos(delay) - slept - s.pausing; inline > s.inline {
-		s.spread += object.Nanos(float64(inline-s.inline) * min(float64(c.now())/float64(c.serial()), 1))
-		s.inline = inline
-	}
-	return c.stopped + slept - c.slept + s.spread
 }
 
 // worked follows a work event.
 func (s *statistics) worked(amount object.Nanos) {
 	if s.clock.work >= s.observeAt {
-		s.timeline.observe(s.clock.nowBefore(amount), s.lost(s.clock.machine.Delay()))
+		s.timeline.observe(s.clock.nowBefore(amount), s.loss.by(s.clock, s.clock.machine.Delay()))
 		// Other threads' events may yet overlap it.
 		if s.observeAt = s.clock.work + observedWork; !s.clock.threaded() {
 			s.observe()
@@ -143,10 +127,10 @@ func (s *statistics) paused(kind heap.Kind, cause collectors.Cause, length machi
 	}
 	work := p.Duration
 	c.settle(work)
-	began, lost := c.nowBefore(work), s.lost(start)
+	began, lost := c.nowBefore(work), s.loss.by(s.clock, start)
 	if p.Start = began; kind != heap.Inline {
 		p.Start, p.Duration = c.pause(work)
-		p.Phases, s.pausing = s.phases(work, p.Duration-work), s.pausing+work
+		p.Phases, s.loss.paused = s.phases(work, p.Duration-work), s.loss.paused+work
 	}
 	if n := len(s.pauses); n > 0 { // the clocks of two threads may disagree
 		p.Start = max(p.Start, s.pauses[n-1].Start)

@@ -10,6 +10,9 @@ type threads struct {
 	thread  // the one that is running
 	running uint32
 	waiting []thread
+	// previous ran up to the event switchedAt.
+	previous   uint32
+	switchedAt int64
 	// unfinalizing counts the threads that are inside no-finalization.
 	unfinalizing int
 	// served says that the latest leave ended a scope that arrived.
@@ -33,12 +36,20 @@ type scope struct {
 func (m *mutator) switchTo(to uint32) {
 	var work object.Nanos
 	if m.op == trace.OpWork || m.op == trace.OpSpin {
-		// Its safepoint comes at the next thread's time, or the collector would run ahead of the events that overlap it.
 		work = m.worked
-	} else if m.safepointDue() {
-		m.safepoint()
+	}
+	// The safepoint of work comes at the next thread's time, or the collector would run ahead of the events
+	// that overlap it. That of any other event, or of work inside local, comes under its own thread's pragmas.
+	if work == 0 || m.pragmas&object.Local != 0 {
+		if m.safepointDue() {
+			m.safepoint()
+		}
+		m.ended = m.clock.event
 	}
 	m.clock.switchTo(to, work, m.op == trace.OpLeave && m.served)
+	if m.switchedAt != m.clock.event {
+		m.previous, m.switchedAt = m.running, m.clock.event
+	}
 	m.waiting[m.running] = m.thread
 	m.thread, m.running, m.worked = m.waiting[to], to, 0
 	m.runtime.Switch(int(to))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -14,6 +15,26 @@ type Timeline struct {
 }
 
 type point struct{ time, lost float64 }
+
+// A loss adds up what GC work has taken from a program of several threads.
+type loss struct {
+	// Of the machine's Delay, paused stopped all threads and inline only one. spread is inline as a share of all.
+	paused, inline, spread object.Nanos
+}
+
+// by returns the time that the program had lost when the machine's Delay was so much.
+// What one of several threads loses counts by its share of those that run side by side, on average.
+func (l *loss) by(c *clock, delay machine.Picos) object.Nanos {
+	if !c.threaded() {
+		return nanos(delay)
+	}
+	slept := nanos(c.machine.Slept())
+	if inline := nanos(delay) - slept - l.paused; inline > l.inline {
+		l.spread += object.Nanos(float64(inline-l.inline) * min(float64(c.now())/float64(c.serial()), 1))
+		l.inline = inline
+	}
+	return c.stopped + slept - c.slept + l.spread
+}
 
 // A timelineRecorder keeps only the points at which the timeline bends, so its memory follows the pauses and bursts.
 type timelineRecorder struct {
