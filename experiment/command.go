@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,7 +46,7 @@ func (g *Grid) Command() string {
 	if g.Hints != nil {
 		flag("--hints", g.Hints.Name)
 	}
-	flag("--flip-hints", texts(g.Flips, func(f float64) string { return fmt.Sprintf("%.10g%%", 100*f) })...)
+	flag("--flip-hints", texts(g.Flips, shareWord)...)
 	flag("--ignore-hints", texts(g.Ignores, ignoreWord)...)
 	if name := g.profile().Name; name != sim.DefaultProfile().Name {
 		flag("--costs", name)
@@ -67,6 +68,32 @@ func (g *Grid) Command() string {
 	}
 	return shellescape.QuoteCommand(words)
 }
+
+// Inspect returns the shell command that replays the run in gcsim inspect. It lacks only --at.
+func (r *Run) Inspect() string {
+	workload := r.Workload
+	if workload != Stdin && strings.HasPrefix(workload, "-") { // it would be taken for a flag
+		workload = "./" + workload
+	}
+	words := []string{"gcsim", "inspect", workload, "-c", r.Collector, "--heap", Heap{Bytes: r.HeapBytes}.String(), "--seed", strconv.FormatInt(r.Seed, 10)}
+	flag := func(name, value string, given bool) {
+		if given {
+			words = append(words, name, value)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Params)) {
+		flag("--set", name+"="+r.Params[name], true)
+	}
+	flag("--hints", r.Hints, r.Hints != "")
+	flag("--flip-hints", shareWord(r.Flipped), r.Flipped != 0)
+	flag("--ignore-hints", strings.Join(r.Ignored, "+"), len(r.Ignored) > 0)
+	flag("--costs", r.Costs, r.Costs != sim.DefaultProfile().Name)
+	flag("--thrashing", strconv.FormatInt(r.Thrashing, 10), r.Thrashing != 0)
+	flag("--cores", strconv.Itoa(r.Cores), r.Cores != 0)
+	return shellescape.QuoteCommand(words)
+}
+
+func shareWord(share float64) string { return fmt.Sprintf("%.10g%%", 100*share) }
 
 func ignoreWord(h object.Hints) string {
 	if h == object.AllHints {

@@ -4,7 +4,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -17,36 +16,56 @@ import (
 // mostRows bounds the height of a figure with a row for each workload.
 const mostRows = 36
 
-// commonHeap returns a setting of each plain variant, all at one heap: that at
-// which most cells are ranked, and of those the one that is typical most often.
-func (s *study) commonHeap() []*setting {
-	type tally struct {
-		settings        []*setting
-		ranked, typical int
+// A heapSize is the settings, of plain variants, whose heaps were asked for in the same words.
+type heapSize []*setting
+
+// heapSizes lists them, smallest first. A plain variant has the hints of the first, and a program that runs.
+func (s *study) heapSizes() []heapSize {
+	return byHeapSize(keep(s.settings, func(at *setting) bool {
+		v, first := at.variant, s.variants[0]
+		return !v.snapshot && v.ignored == first.ignored && v.flipped == first.flipped
+	}))
+}
+
+func byHeapSize(settings []*setting) []heapSize {
+	var sizes []heapSize
+	places := map[string]int{}
+	for _, at := range settings {
+		if _, known := places[at.heap]; !known {
+			places[at.heap], sizes = len(sizes), append(sizes, nil)
+		}
+		sizes[places[at.heap]] = append(sizes[places[at.heap]], at)
 	}
-	var tallies []*tally
-	byHeap := map[string]*tally{}
+	slices.SortStableFunc(sizes, func(a, b heapSize) int { return cmp.Compare(a[0].heapEntry().value, b[0].heapEntry().value) })
+	return sizes
+}
+
+// label is the size that all the settings have, or else the words that they share.
+func (h heapSize) label() string {
+	if len(h) > 1 && h[0].asked().Bytes == 0 {
+		return h[0].heap
+	}
+	return h[0].heapLabel()
+}
+
+// commonHeap returns the size at which most cells are ranked, and of those the one that is typical most often.
+func (s *study) commonHeap() heapSize {
+	typical := map[*setting]int{}
 	for _, v := range s.variants {
-		if first := s.variants[0]; v.snapshot || v.ignored != first.ignored || v.flipped != first.flipped {
-			continue
+		typical[mostTypical(v.settings)] = 1
+	}
+	var best heapSize
+	var most [2]int
+	for _, size := range s.heapSizes() {
+		var score [2]int
+		for _, at := range size {
+			score[0], score[1] = score[0]+len(at.ranked()), score[1]+typical[at]
 		}
-		typical := mostTypical(v.settings)
-		for _, at := range v.settings {
-			if byHeap[at.heap] == nil {
-				byHeap[at.heap] = &tally{}
-				tallies = append(tallies, byHeap[at.heap])
-			}
-			t := byHeap[at.heap]
-			t.settings, t.ranked = append(t.settings, at), t.ranked+len(at.ranked())
-			if at == typical {
-				t.typical++
-			}
+		if best == nil || slices.Compare(score[:], most[:]) > 0 {
+			best, most = size, score
 		}
 	}
-	if len(tallies) == 0 {
-		return nil
-	}
-	return slices.MaxFunc(tallies, func(a, b *tally) int { return cmp.Or(a.ranked-b.ranked, a.typical-b.typical) }).settings
+	return best
 }
 
 // ratio divides one cell by another, seed by seed, and gives the geometric mean.
@@ -63,7 +82,7 @@ func ratio(c, base *cell, m measure) estimate {
 
 // normalised returns a collector's figure over the best in each setting, and their
 // geometric mean. That has no figure unless all settings do.
-func normalised(settings []*setting, by *collector, m measure) (each []estimate, mean estimate) {
+func normalised(settings []*setting, by *collector, m measure) (all []estimate, mean estimate) {
 	var ratios []float64
 	for _, at := range settings {
 		var e estimate
@@ -71,12 +90,12 @@ func normalised(settings []*setting, by *collector, m measure) (each []estimate,
 			e = ratio(c, at.rank(m).cells[0], m)
 			ratios = append(ratios, e.mean)
 		}
-		each = append(each, e)
+		all = append(all, e)
 	}
 	if len(ratios) == len(settings) {
 		mean = estimate{mean: stat.GeometricMean(ratios, nil), seeds: 1}
 	}
-	return each, mean
+	return all, mean
 }
 
 var normalisedMeasures = []measure{elapsed, gcTime, longestPause}
@@ -86,8 +105,8 @@ func contested(settings []*setting) []*setting {
 	return keep(settings, func(at *setting) bool { return len(at.ranked()) > 0 })
 }
 
-func acrossWorkloads(s *study) *chart.Figure {
-	settings := contested(s.commonHeap())
+func acrossWorkloads(size heapSize) *chart.Figure {
+	settings := contested(size)
 	collectors := rivals(settings)
 	if len(settings) < 2 || len(collectors) < 2 {
 		return nil
@@ -98,20 +117,23 @@ func acrossWorkloads(s *study) *chart.Figure {
 	}
 	rows = append(rows, "geometric mean")
 	f := dotPlot(rows, collectors, normalisedMeasures, " over the best", func(by *collector, m measure) []estimate {
-		each, mean := normalised(settings, by, m)
-		return append(each[:len(rows)-1], mean)
+		all, mean := normalised(settings, by, m)
+		return append(all[:len(rows)-1], mean)
 	})
 	f.Subtitle = count(len(settings), "workload") + " at heap " + settings[0].heap + sharedConditions(settings) + "; " + basis(settings...) + floorNote(settings...)
 	return f
 }
 
+const noMeanNote = "A collector that is not ranked on every workload has no mean."
+
 // normalisedTable gives the geometric means of acrossWorkloads.
-func (s *study) normalisedTable() table {
-	settings := contested(s.commonHeap())
+func normalisedTable(size heapSize) table {
+	settings := contested(size)
 	if len(settings) < 2 || len(rivals(settings)) < 2 {
 		return table{}
 	}
 	t := table{
+		name:    "geometric-means",
 		title:   "Geometric mean over " + count(len(settings), "workload") + " at heap " + settings[0].heap + sharedConditions(settings) + ", each relative to its best collector",
 		columns: []column{{title: "collector"}},
 	}
@@ -126,12 +148,9 @@ func (s *study) normalisedTable() table {
 		row := []entry{by.entry()}
 		for _, m := range measures {
 			_, mean := normalised(settings, by, m)
-			e := entry{text: fmt.Sprintf("%.2f×", mean.mean), order: mean.mean, ordered: mean.seeds > 0}
-			if !e.ordered {
-				e.text = "-"
-				t.notes = []string{"A collector that is not ranked on every workload has no mean."}
+			if row = append(row, ratioEntry(mean)); mean.seeds == 0 {
+				t.notes = []string{noMeanNote}
 			}
-			row = append(row, e)
 		}
 		t.rows = append(t.rows, row)
 	}
@@ -167,7 +186,7 @@ func dotPlot(rows []string, collectors []*collector, measures []measure, over st
 }
 
 func hintEffects(s *study) *chart.Figure {
-	trials := s.trials()
+	trials := s.detailedTrials()
 	if len(trials) == 0 {
 		return nil
 	}
@@ -180,7 +199,7 @@ func hintEffects(s *study) *chart.Figure {
 	for _, t := range trials {
 		rows, settings = append(rows, t.hint+": "+t.where()), append(settings, t.with, t.without)
 	}
-	f := dotPlot(rows, rivals(settings), []measure{gcTime, longestPause}, ", with over without", func(by *collector, m measure) []estimate {
+	f := dotPlot(rows, rivals(settings), []measure{gcTime, longestPause, peakHeap}, ", with/without", func(by *collector, m measure) []estimate {
 		ratios := make([]estimate, len(trials))
 		for i, t := range trials {
 			if with, without, ok := t.pair(by); ok {

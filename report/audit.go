@@ -40,7 +40,7 @@ func (v *variant) audit() []experiment.Audit {
 
 // auditTable says, for at most limit pairs of hint and site, what the hint touched and whether it was true.
 func (v *variant) auditTable(limit int) table {
-	t := table{title: "Hint audit", columns: []column{
+	t := table{name: "hint-audit", title: "Hint audit", columns: []column{
 		{title: "site"}, {title: "class"}, {title: "hint"},
 		{title: "objects", numeric: true}, {title: "bytes", numeric: true}, {title: "verdict"},
 	}}

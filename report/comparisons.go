@@ -15,7 +15,7 @@ import (
 	"github.com/gcsim-project/gcsim/sim"
 )
 
-var throughputAxis = chart.Axis{Label: "throughput", Unit: chart.Share, Scale: chart.Linear, Most: 1}
+var throughputAxis = chart.Axis{Label: "throughput", Scale: chart.Linear, Most: 1}
 
 // overhead is GC time over the program's own time.
 func overhead(run *experiment.Run) float64 {
@@ -27,30 +27,32 @@ func byHeap(y chart.Axis, read func(*experiment.Run) float64) func(*variant) *ch
 		if len(v.settings) < 2 || len(rivals(v.settings)) == 0 {
 			return nil
 		}
-		x := chart.Axis{Label: "heap over peak live bytes", Unit: chart.Factor}
-		ofMin := v.settings[0].asked().OfMin
-		if ofMin {
-			x.Label = "heap over the least heap"
-		}
-		var places []float64
-		for _, at := range v.settings {
-			if h := at.asked(); h.Multiple != 0 && h.OfMin == ofMin {
-				places = append(places, h.Multiple)
-			}
-		}
-		if len(places) < len(v.settings) {
-			x, places = axisOf(sim.Bytes, "heap", chart.Linear), nil
-			for _, at := range v.settings {
-				places = append(places, float64(at.heapBytes()))
-			}
-		}
-		if x.Scale = chart.Linear; slices.Max(places) >= 8*slices.Min(places) {
-			x.Scale = chart.Log
-		}
+		x, places := heapAxis(v.settings)
 		panel := trend(v.settings, places, read)
 		panel.X, panel.Y = x, y
 		return &chart.Figure{Subtitle: basis(v.settings...), Legend: trendLegend(v.settings), Panels: []chart.Panel{panel}}
 	}
+}
+
+// heapAxis places settings by their multiples, if all have one of the same kind, and otherwise by their bytes.
+func heapAxis(settings []*setting) (x chart.Axis, places []float64) {
+	x = chart.Axis{Label: "heap over peak live bytes", Unit: chart.Factor}
+	ofMin := settings[0].asked().OfMin
+	if ofMin {
+		x.Label = "heap over the least heap"
+	}
+	for _, at := range settings {
+		if h := at.asked(); h.Multiple != 0 && h.OfMin == ofMin {
+			places = append(places, h.Multiple)
+		}
+	}
+	if len(places) < len(settings) {
+		x, places = axisOf(sim.Bytes, "heap", chart.Linear), each(settings, func(at *setting) float64 { return float64(at.heapBytes()) })
+	}
+	if x.Scale = chart.Linear; slices.Max(places) >= 8*slices.Min(places) {
+		x.Scale = chart.Log
+	}
+	return x, places
 }
 
 func longestPauseByHeap(v *variant) *chart.Figure {
@@ -65,19 +67,30 @@ func longestPauseByHeap(v *variant) *chart.Figure {
 
 // trend draws a line for each collector through settings, each at its place.
 func trend(settings []*setting, places []float64, read func(*experiment.Run) float64) chart.Panel {
+	return lines(rivals(settings), places, func(by *collector, i int) (estimate, string) {
+		switch c := settings[i].cell(by); {
+		case c == nil:
+			return estimate{}, ""
+		case c.ranked():
+			return estimateOf(c.sample(read)), ""
+		default:
+			return estimate{}, c.status()
+		}
+	})
+}
+
+// lines draws each collector's figure at each place. Where it has a trouble in place of one, a cross goes above the panel.
+func lines(collectors []*collector, places []float64, figureAt func(by *collector, place int) (e estimate, trouble string)) chart.Panel {
 	panel := chart.Panel{Empty: "no run is ranked"}
 	var absences chart.Absences
-	for _, by := range rivals(settings) {
+	for _, by := range collectors {
 		line, absent := chart.Line{Style: by.style}, chart.Series{Style: by.style}
-		for i, at := range settings {
-			switch c := at.cell(by); {
-			case c == nil:
-			case c.ranked():
-				e := estimateOf(c.sample(read))
-				line.Points = append(line.Points, chart.Point{X: places[i], Y: e.mean, YMargin: e.margin})
-			default:
-				line.Points = append(line.Points, chart.Point{X: places[i], Y: math.NaN()})
-				absent.Points = append(absent.Points, chart.Point{X: places[i]})
+		for i, x := range places {
+			if e, trouble := figureAt(by, i); trouble != "" {
+				line.Points = append(line.Points, chart.Point{X: x, Y: math.NaN()})
+				absent.Points = append(absent.Points, chart.Point{X: x, Note: trouble})
+			} else if e.seeds > 0 {
+				line.Points = append(line.Points, chart.Point{X: x, Y: e.mean, YMargin: e.margin})
 			}
 		}
 		if panel.Layers = append(panel.Layers, line); absent.Points != nil {
@@ -117,7 +130,7 @@ func bars(at *setting, x chart.Axis, bar func(c *cell, y float64) []chart.Layer)
 	const rowHeight vg.Length = 13
 	panel := chart.Panel{X: x, Empty: "no run finished"}
 	for row, c := range firstFew(at.cells) {
-		panel.Y.Rows = append(panel.Y.Rows, c.label())
+		panel.Y.Rows, panel.Y.RowsOf = append(panel.Y.Rows, c.label()), append(panel.Y.RowsOf, c.collector.id())
 		if c.finished() {
 			panel.Layers = append(panel.Layers, bar(c, -float64(row))...)
 		}
@@ -128,7 +141,7 @@ func bars(at *setting, x chart.Axis, bar func(c *cell, y float64) []chart.Layer)
 const halfBar = 0.32
 
 func throughputBars(at *setting) *chart.Figure {
-	return meanBars(at, chart.Axis{Label: "throughput", Unit: chart.Share, Include: []float64{1}, Most: 1}, throughput)
+	return meanBars(at, chart.Axis{Label: "throughput", Include: []float64{1}, Most: 1}, throughput)
 }
 
 func meanBars(at *setting, x chart.Axis, m measure) *chart.Figure {
@@ -161,8 +174,11 @@ func phases(at *setting) *chart.Figure {
 		left := 0.0
 		for i, part := range parts {
 			time := c.estimate(part).mean
-			layers = append(layers, chart.Box{Color: chart.RGB(phaseColors[i%len(phaseColors)]), X0: left, X1: left + time, Y0: y - halfBar, Y1: y + halfBar})
-			left, seen[i] = left+time, seen[i] || time > 0
+			if time == 0 {
+				continue
+			}
+			layers = append(layers, chart.Box{Color: chart.RGB(phaseColors[i%len(phaseColors)]), X0: left, X1: left + time, Y0: y - halfBar, Y1: y + halfBar, Note: part.title})
+			left, seen[i] = left+time, true
 		}
 		return layers
 	})
@@ -187,7 +203,7 @@ func (v *variant) floor(m measure) float64 {
 func floorNote(settings ...*setting) string {
 	for _, at := range settings {
 		if slices.ContainsFunc(at.ranked(), func(c *cell) bool { return slices.Contains(c.values(longestPause), 0) }) {
-			return "; no pause counts as " + object.Nanos(at.variant.floor(longestPause)).String()
+			return "; a run that never pauses is given the pause threshold, " + object.Nanos(at.variant.floor(longestPause)).String()
 		}
 	}
 	return ""

@@ -20,7 +20,10 @@ func (v *variant) shows(m measure) bool { return !v.snapshot || m.Name == longes
 
 // contestedOn keeps the settings in which two or more collectors are ranked by a measure.
 func contestedOn(m measure, settings []*setting) []*setting {
-	return keep(settings, func(at *setting) bool { return at.variant.shows(m) && len(at.ranked()) > 1 })
+	lacks := func(c *cell) bool { return experiment.IsScope(m.Name) && c.estimate(m).seeds < len(c.runs) }
+	return keep(settings, func(at *setting) bool {
+		return at.variant.shows(m) && len(at.ranked()) > 1 && !slices.ContainsFunc(at.ranked(), lacks)
+	})
 }
 
 // idleness gives a word and a reason if a run's figures are low only for work that it has not done.

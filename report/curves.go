@@ -61,11 +61,11 @@ func panelEach(recordings []recording, panel func(recording) chart.Panel) *chart
 	if f.Shared, f.Columns = true, 3; len(recordings) == 4 {
 		f.Columns = 2
 	}
-	f.Height = 80
+	f.Height, f.Timeline = 80, true
 	labelled := false
 	for _, r := range recordings {
 		p := panel(r)
-		p.Title, p.X = r.label(), timeAxis
+		p.Title, p.Of = r.label(), r.collector.id()
 		if r.run.From != "" {
 			p.Layers, labelled = append(p.Layers, chart.Rule(endOf(r.run)-elapsed.read(r.run))), true
 		}
@@ -74,10 +74,18 @@ func panelEach(recordings []recording, panel func(recording) chart.Panel) *chart
 	if labelled {
 		f.Subtitle += "; time counts from the start, and the upright line marks the label"
 	}
+	latest := func(recordings []recording) float64 {
+		return slices.Max(append(each(recordings, func(r recording) float64 { return endOf(r.run) }), 0))
+	}
+	end, x := latest(recordings), timeAxis
+	x.Include = []float64{0, end}
+	// A run that thrashed may have taken so long that it would flatten the rest.
+	if finish := latest(keep(recordings, func(r recording) bool { return !stopped(r.run) })); finish > 0 && end > 2*finish {
+		x.High = new(1.04 * finish)
+		f.Cut = "a run that stopped went on past the axis"
+	}
 	for i := range f.Panels {
-		for _, r := range recordings {
-			f.Panels[i].X.Include = append(f.Panels[i].X.Include, 0, endOf(r.run))
-		}
+		f.Panels[i].X = x
 	}
 	return f
 }
@@ -121,30 +129,38 @@ func overlays(at *setting, none string, panels ...overlay) *chart.Figure {
 
 func points[T any, X, Y ~int64 | ~float64](all []T, place func(T) (X, Y)) []chart.Point {
 	out := make([]chart.Point, len(all))
-	for i, each := range all {
-		x, y := place(each)
+	for i, one := range all {
+		x, y := place(one)
 		out[i] = chart.Point{X: float64(x), Y: float64(y)}
 	}
 	return out
 }
 
 func stems[Y ~int64](at *setting, y chart.Axis, height func(sim.Pause) Y) *chart.Figure {
-	return panelEach(at.recordings(), func(r recording) chart.Panel {
+	f := panelEach(at.recordings(), func(r recording) chart.Panel {
 		tips := points(r.run.Series.Pauses, func(p sim.Pause) (object.Nanos, Y) { return p.Start, height(p) })
 		return chart.Panel{Y: y, Empty: "no pauses", Layers: []chart.Layer{chart.Stems{Style: r.collector.style, Points: tips}}}
 	})
-}
-
-func pauseTimeline(at *setting) *chart.Figure {
-	return stems(at, axisOf(sim.Nanos, "pause", chart.Auto), func(p sim.Pause) object.Nanos { return p.Duration })
-}
-
-func freedPerPause(at *setting) *chart.Figure {
-	f := stems(at, axisOf(sim.Bytes, "freed", chart.FromZero), func(p sim.Pause) object.Bytes { return p.Freed })
 	if slices.ContainsFunc(at.recordings(), func(r recording) bool { return !hasEveryPause(r.run) }) {
 		f.Subtitle += "; where pauses are very many, only the longest in each stretch of time"
 	}
 	return f
+}
+
+func pauseTimeline(at *setting) *chart.Figure {
+	f := stems(at, axisOf(sim.Nanos, "pause", chart.Auto), func(p sim.Pause) object.Nanos { return p.Duration })
+	for i, r := range at.recordings() {
+		if longest := r.longestPause(); longest >= 0 {
+			p := r.run.Series.Pauses[longest]
+			note := fmt.Sprintf("%s, %s", p.Duration, p.Kind)
+			f.Panels[i].Layers = slices.Insert(f.Panels[i].Layers, 1, chart.Layer(chart.Callout{X: float64(p.Start), Y: float64(p.Duration), Note: note}))
+		}
+	}
+	return f
+}
+
+func freedPerPause(at *setting) *chart.Figure {
+	return stems(at, axisOf(sim.Bytes, "freed", chart.FromZero), func(p sim.Pause) object.Bytes { return p.Freed })
 }
 
 func heapUse(at *setting) *chart.Figure {
@@ -155,11 +171,11 @@ func heapUse(at *setting) *chart.Figure {
 	f := panelEach(recordings, func(r recording) chart.Panel {
 		samples := r.run.Series.Samples
 		p := chart.Panel{Y: axisOf(sim.Bytes, "heap", chart.FromZero), Empty: "no samples", Layers: []chart.Layer{
-			chart.Area{Style: live, Points: points(samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Live })},
-			chart.Line{Style: chart.Style{Color: r.collector.style.Color}, Points: points(samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Used })},
+			chart.Area{Label: "live", Style: live, Points: points(samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Live })},
+			chart.Line{Label: "in use", Style: chart.Style{Color: r.collector.style.Color}, Points: points(samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Used })},
 		}}
 		if limit := float64(r.run.HeapBytes); withLimit && len(samples) > 0 {
-			p.Layers = append(p.Layers, chart.Line{Style: guide, Points: []chart.Point{{Y: limit}, {X: endOf(r.run), Y: limit}}})
+			p.Layers = append(p.Layers, chart.Line{Label: "heap limit", Style: guide, Points: []chart.Point{{Y: limit}, {X: endOf(r.run), Y: limit}}})
 		}
 		return p
 	})
@@ -179,7 +195,15 @@ func freedSoFar(at *setting) *chart.Figure {
 			return points(run.Series.Samples, func(s sim.Sample) (object.Nanos, object.Bytes) { return s.Time, s.Freed })
 		},
 	})
-	if f != nil && at.variant.from != "" {
+	if f == nil {
+		return nil
+	}
+	for _, r := range at.recordings() {
+		if x := &f.Panels[0].X; !stopped(r.run) {
+			x.Include = []float64{0, slices.Max(append(x.Include, endOf(r.run)))}
+		}
+	}
+	if f.Timeline = true; at.variant.from != "" {
 		f.Subtitle += "; this figure covers the whole run"
 	}
 	return f
@@ -223,7 +247,9 @@ var percentileAxis = chart.Axis{Label: "percentile", Include: []float64{0, 5.1},
 }}
 
 func tail(percentiles []experiment.Percentile) []chart.Point {
-	return points(percentiles, func(p experiment.Percentile) (float64, object.Nanos) { return nines(p.Percent), p.Time })
+	return each(percentiles, func(p experiment.Percentile) chart.Point {
+		return chart.Point{X: nines(p.Percent), Y: float64(p.Time), Note: fmt.Sprint("percentile ", p.Percent)}
+	})
 }
 
 func pausePercentiles(at *setting) *chart.Figure {
@@ -236,12 +262,7 @@ func pausePercentiles(at *setting) *chart.Figure {
 func scopeLatency(at *setting) *chart.Figure {
 	const mostPanels = 4
 	var panels []overlay
-	// A scope that is entered once has no distribution to show.
-	scopes := keep(at.scopes(), func(name string) bool {
-		return slices.ContainsFunc(at.cells, func(c *cell) bool {
-			return c.estimate(scopeMeasure(name, "max")).mean > c.estimate(scopeMeasure(name, "p50")).mean
-		})
-	})
+	scopes := at.varyingScopes()
 	if scopes == nil {
 		scopes = at.scopes()
 	}
@@ -257,7 +278,7 @@ func scopeLatency(at *setting) *chart.Figure {
 func utilization(at *setting) *chart.Figure {
 	curve := func(label string, share func(experiment.Utilization) float64) overlay {
 		return overlay{
-			chart.Panel{X: axisOf(sim.Nanos, "window", chart.Log), Y: chart.Axis{Label: label, Unit: chart.Share, Include: []float64{1}, Most: 1}},
+			chart.Panel{X: axisOf(sim.Nanos, "window", chart.Log), Y: chart.Axis{Label: label, Include: []float64{1}, Most: 1}},
 			func(run *experiment.Run) []chart.Point {
 				return points(run.Series.Utilization, func(u experiment.Utilization) (object.Nanos, float64) { return u.Window, share(u) })
 			},

@@ -11,10 +11,22 @@ import (
 
 // findings says in plain words who wins on what and by how much, and what a reader must know before trusting that.
 func (s *study) findings() []string {
-	var findings []string
+	return slices.Concat(s.shardFindings(), s.winnerFindings(), s.caveats(), s.troubleFindings(), s.hintOutcomes())
+}
+
+func (s *study) shardFindings() []string {
 	if part := s.results.Part; part != nil {
-		findings = append(findings, fmt.Sprintf("This is only shard %d/%d of a study. Merge the shards before drawing conclusions.", part.Index, part.Count))
+		return []string{fmt.Sprintf("This is only shard %d/%d of a study. Merge the shards before drawing conclusions.", part.Index, part.Count)}
 	}
+	return nil
+}
+
+func (s *study) hintOutcomes() []string {
+	return slices.Concat(s.auditFindings(), s.violationFindings(), s.hintFindings())
+}
+
+func (s *study) winnerFindings() []string {
+	var findings []string
 	contested := keep(s.settings, func(at *setting) bool { return len(at.ranked()) > 1 })
 	switch {
 	case len(s.settings) == 0:
@@ -35,7 +47,7 @@ func (s *study) findings() []string {
 		}
 		if at := contested[0]; len(at.scopes()) > 0 && !at.variant.snapshot {
 			scope := at.mostDisturbedScope()
-			findings = append(findings, "Longest visit to "+scope+": "+at.verdict(scopeMeasure(scope, "max"))+".")
+			findings = append(findings, "Worst latency of the scope "+scope+": "+at.verdict(scopeMeasure(scope, "max"))+".")
 		}
 	default:
 		summary := tally
@@ -48,16 +60,23 @@ func (s *study) findings() []string {
 			}
 		}
 	}
+	return append(findings, flipFindings(contested)...)
+}
+
+// caveats say how far the winners hold.
+func (s *study) caveats() []string {
+	contested := keep(s.settings, func(at *setting) bool { return len(at.ranked()) > 1 })
+	findings := s.heapFindings()
 	if len(contested) > 0 {
 		findings = append(findings, tieRule())
 	}
 	if len(contested) > 0 && !seeded(contested) {
 		findings = append(findings, "Each of these holds for one trace, and has no interval. For a scenario, --seeds gives more.")
 	}
-	return slices.Concat(findings, s.snapshotFindings(), s.troubleFindings(), s.auditFindings(), s.violationFindings(), s.hintFindings())
+	return append(findings, s.snapshotFindings()...)
 }
 
-// mostDisturbedScope is the one whose longest visit, under some collector, is furthest from its median.
+// mostDisturbedScope is the one whose worst latency, under some collector, is furthest from its median.
 func (at *setting) mostDisturbedScope() string {
 	disturbance := func(scope string) (most float64) {
 		for _, c := range at.ranked() {
@@ -83,25 +102,18 @@ func (at *setting) verdict(m measure) string {
 		if best.estimate(m).seeds == 0 {
 			return fmt.Sprintf("%s wins, as it has none%s; next is %s with %s", best.collector.name, best.cpuCost(), next.collector.name, next.quote(m))
 		}
-		return fmt.Sprintf("%s wins with %s%s; next is %s with %s, %s", best.collector.name, best.quote(m), best.cpuCost(),
-			next.collector.name, next.quote(m), relative(next.estimate(m).mean, best.estimate(m).mean))
+		return fmt.Sprintf("%s wins with %s%s; next is %s with %s, a lead of %s", best.collector.name, best.quote(m), best.cpuCost(),
+			next.collector.name, next.quote(m), factor(r.lead()))
 	}
-	var leaders, names []string
+	var leaders []string
 	for _, c := range r.leaders {
-		names = append(names, c.collector.name)
 		leaders = append(leaders, fmt.Sprintf("%s (%s)", c.collector.name, c.quote(m)))
 	}
-	within := "the measured error of " + factor(Margin(m.Metric, names...))
+	within := "the measured error of " + factor(margin(m, r.leaders...))
 	if len(at.bytes) > 1 {
 		within += " or the noise between seeds"
 	}
 	return "no clear winner; " + list(leaders, "and") + " tie, within " + within
-}
-
-// lead is how far the winner is ahead of the runner-up, as a share of the runner-up's figure.
-func (r ranking) lead(m measure) float64 {
-	best, next := r.cells[0].estimate(m).mean, r.cells[1].estimate(m).mean
-	return float64(m.Better) * (best - next) / max(next, 1e-12)
 }
 
 // roll names the winner in each of a few settings.
@@ -160,7 +172,7 @@ func tally(settings []*setting, m measure) string {
 func margins(wins []ranking, m measure, over string) string {
 	var leads []float64
 	for _, r := range keep(wins, func(r ranking) bool { return r.winner().estimate(m).seeds > 0 }) {
-		leads = append(leads, r.lead(m))
+		leads = append(leads, r.lead())
 	}
 	cost := ""
 	if dearer := keep(wins, func(r ranking) bool { return r.winner().cheaperRival() != nil }); dearer != nil {
@@ -169,43 +181,11 @@ func margins(wins []ranking, m measure, over string) string {
 	if leads == nil {
 		return "where it has none" + cost
 	}
-	text := "by " + percent(slices.Min(leads))
-	if most := percent(slices.Max(leads)); most != percent(slices.Min(leads)) {
-		text += " to " + most
-	}
-	if text += over; len(leads) < len(wins) {
+	text := "by " + factors(leads) + over
+	if len(leads) < len(wins) {
 		text += fmt.Sprintf(", and in %d it has none", len(wins)-len(leads))
 	}
 	return text + cost
-}
-
-// winnersTable names the winner of each contest in each setting.
-func winnersTable(settings []*setting) table {
-	t := table{title: "Winners, with their lead over the next best", columns: []column{{title: "workload"}, {title: "heap", numeric: true}}}
-	for _, m := range contests {
-		t.columns = append(t.columns, column{title: m.title})
-	}
-	for _, at := range keep(settings, func(at *setting) bool { return len(at.ranked()) > 1 }) {
-		row := []entry{{text: at.variant.brief}, at.heapEntry()}
-		for _, m := range contests {
-			r := at.rank(m)
-			e := entry{text: "tie: " + r.leaderNames()}
-			if !at.variant.shows(m) {
-				e.text = "not ranked"
-			} else if r.winner() != nil {
-				e = r.winner().collector.entry()
-				if e.spread = percent(r.lead(m)); r.winner().estimate(m).seeds == 0 {
-					e.spread = "has none"
-				}
-				if r.winner().cheaperRival() != nil {
-					e.spread += ", more CPU"
-				}
-			}
-			row = append(row, e)
-		}
-		t.rows = append(t.rows, row)
-	}
-	return t
 }
 
 func (s *study) troubleFindings() []string {

@@ -50,7 +50,7 @@ func TestWinnersAreNamedOnlyBeyondTheNoise(t *testing.T) {
 		runs []experiment.Run
 		want string
 	}{
-		"one seed":                    {slices.Concat(timed("a", 150), timed("b", 100)), "GC time: b wins with 100 ns; next is a with 150 ns, 50% more."},
+		"one seed":                    {slices.Concat(timed("a", 150), timed("b", 100)), "GC time: b wins with 100 ns; next is a with 150 ns, a lead of 1.50×."},
 		"within one percent":          {slices.Concat(timed("a", 1000), timed("b", 1005)), "GC time: no clear winner"},
 		"noisy":                       {slices.Concat(timed("a", 100, 200, 120), timed("b", 190, 110, 170)), "GC time: no clear winner"},
 		"ahead on each unlike trace":  {slices.Concat(timed("a", 100, 500, 900), timed("b", 150, 551, 949)), "GC time: a wins"},
@@ -74,7 +74,7 @@ func TestManySettingsAreNamedOrCounted(t *testing.T) {
 		return printed(t, resultsOf(runs...))
 	}
 	wantAll(t, study(2), "GC time: a and b tie on w0 at 3x; a wins on w1 at 3x (100 ns against 200 ns).")
-	wantAll(t, study(10), "GC time: a wins 9 of 10 settings (by 50% to 90% over the next best); there is a tie in 1.")
+	wantAll(t, study(10), "GC time: a wins 9 of 10 settings (by 2.00× to 10.0× over the next best); there is a tie in 1.")
 }
 
 func TestHavingNoPauseIsNotGivenAsAMargin(t *testing.T) {
@@ -88,7 +88,7 @@ func TestHavingNoPauseIsNotGivenAsAMargin(t *testing.T) {
 		pair[0].Workload, pair[1].Workload = fmt.Sprint("w", i), fmt.Sprint("w", i)
 		runs = append(runs, pair...)
 	}
-	wantAll(t, printed(t, resultsOf(runs...)), "a wins 8 of 8 settings (by 75% over the next best, and in 6 it has none)")
+	wantAll(t, printed(t, resultsOf(runs...)), "a wins 8 of 8 settings (by 4.00× over the next best, and in 6 it has none)")
 }
 
 func TestParametersAreNamedInFindingsOnlyWhereTheyDiffer(t *testing.T) {
@@ -103,12 +103,9 @@ func TestParametersAreNamedInFindingsOnlyWhereTheyDiffer(t *testing.T) {
 }
 
 func TestOnlyALongTableScrollsAndItSaysSo(t *testing.T) {
-	var in section
-	for _, rows := range []int{pageRows, pageRows + 1} {
-		in.add(true, table{rows: make([][]entry, rows)})
-	}
-	if in.Tables[0].Scrolled != 0 || in.Tables[1].Scrolled != pageRows+1 {
-		t.Errorf("got %d and %d", in.Tables[0].Scrolled, in.Tables[1].Scrolled)
+	shown := plain.tables(true, table{rows: slices.Repeat([][]entry{{{}}}, pageRows), columns: []column{{}}}, table{rows: slices.Repeat([][]entry{{{}}}, pageRows+1), columns: []column{{}}})
+	if shown[0].Scrolled != 0 || shown[1].Scrolled != pageRows+1 {
+		t.Errorf("got %d and %d", shown[0].Scrolled, shown[1].Scrolled)
 	}
 }
 
@@ -179,7 +176,7 @@ func TestGeometricMeanIsOfRatiosToTheBest(t *testing.T) {
 		runs[i].Workload = "other"
 	}
 	runs[5].Status = sim.Thrashing
-	rows := newStudy(resultsOf(runs...)).normalisedTable().rows
+	rows := normalisedTable(newStudy(resultsOf(runs...)).commonHeap()).rows
 	if got := []string{rows[0][2].text, rows[1][2].text, rows[2][2].text}; !slices.Equal(got, []string{"1.00×", "4.00×", "-"}) {
 		t.Errorf("got %v", got)
 	}

@@ -29,6 +29,8 @@ type file struct {
 type manifest struct {
 	Format string    `json:"format"`
 	Files  []written `json:"files"`
+	// Inputs have their folders as seen from the report's, for a report that is drawn from this one's results.
+	Inputs []Input `json:"inputs,omitempty"`
 }
 
 type written struct {
@@ -40,7 +42,7 @@ func (f file) record() written { return written{f.name, fmt.Sprintf("%x", sha256
 
 // replace puts the files in dir, and removes those that only an earlier report
 // had. One that has been changed since is no longer ours, and stays.
-func replace(dir string, files []file) error {
+func replace(dir string, files []file, inputs []Input) error {
 	earlier, err := readManifest(dir)
 	if err != nil {
 		return err
@@ -52,10 +54,10 @@ func replace(dir string, files []file) error {
 		names[f.name] = true
 	}
 	// Both are listed meanwhile, so that an interrupted report disowns no file.
-	if err := writeManifest(dir, slices.Concat(earlier, current)); err != nil {
+	if err := writeManifest(dir, slices.Concat(earlier.Files, current), inputs); err != nil {
 		return err
 	}
-	for _, old := range earlier {
+	for _, old := range earlier.Files {
 		if !names[old.Name] {
 			if err := old.remove(dir); err != nil {
 				return err
@@ -67,7 +69,7 @@ func replace(dir string, files []file) error {
 			return err
 		}
 	}
-	return writeManifest(dir, current)
+	return writeManifest(dir, current, inputs)
 }
 
 func (w written) remove(dir string) error {
@@ -93,24 +95,23 @@ func (f file) write(dir string) error {
 	})
 }
 
-func readManifest(dir string) ([]written, error) {
+func readManifest(dir string) (m manifest, err error) {
 	path := filepath.Join(dir, manifestName)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return m, nil
 	}
 	if err != nil {
-		return nil, err
+		return m, err
 	}
-	var m manifest
 	if json.Unmarshal(data, &m) != nil || m.Format != manifestFormat {
-		return nil, fmt.Errorf("%s: is damaged or from a newer gcsim (this one reads %s): remove it with the old plots, or choose another folder", path, manifestFormat)
+		return m, fmt.Errorf("%s: is damaged or from a newer gcsim (this one reads %s): remove it with the old plots, or choose another folder", path, manifestFormat)
 	}
-	return m.Files, nil
+	return m, nil
 }
 
-func writeManifest(dir string, files []written) error {
-	data, err := json.MarshalIndent(manifest{manifestFormat, files}, "", " ")
+func writeManifest(dir string, files []written, inputs []Input) error {
+	data, err := json.MarshalIndent(manifest{manifestFormat, files, inputs}, "", " ")
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"image"
 	"image/color"
-	"slices"
 	"sort"
 
 	gonumplot "gonum.org/v1/plot"
@@ -45,8 +44,6 @@ func mapped(run *experiment.Run) bool {
 	return run.Series != nil && run.Series.HeapMap != nil && len(run.Series.HeapMap.Frames) > 0
 }
 
-func hasHeapMap(c *cell) bool { return slices.ContainsFunc(c.runs, mapped) }
-
 func heapMap(at *setting) *chart.Figure {
 	f := panelEach(keep(at.recordings(), func(r recording) bool { return mapped(r.run) }), mapPanel)
 	if f == nil {
@@ -77,7 +74,7 @@ func mapPanel(r recording) chart.Panel {
 		top := bottom + max(float64(band.Bytes)/total, thinnestBand)
 		panel.Y.Ticks = append(panel.Y.Ticks, gonumplot.Tick{Value: (bottom + top) / 2, Label: band.Space + ", " + band.Bytes.String()})
 		panel.Layers = append(panel.Layers, chart.Raster{
-			Box:   chart.Box{Color: guide.Color, X1: end, Y0: bottom, Y1: top},
+			Box:   chart.Box{Color: guide.Color, X1: end, Y0: bottom, Y1: top, Note: band.Space + ", " + band.Bytes.String()},
 			Image: bandImage(heap.Frames, end, firstBin, band.Bins),
 		})
 		bottom, firstBin = top+0.02, firstBin+band.Bins

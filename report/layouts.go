@@ -53,10 +53,10 @@ var (
 )
 
 // leading starts a table of cells, with a column for the heap if there are several.
-func leading(title string, settings []*setting) table {
-	t := table{title: title, columns: []column{{title: "collector"}}}
+func leading(name, title string, settings []*setting) table {
+	t := table{name: name, title: title, columns: []column{{title: "collector"}}}
 	if len(settings) > 1 {
-		t.columns = append(t.columns, column{title: "heap", numeric: true})
+		t.columns = append(t.columns, heapColumn)
 	}
 	return t
 }
@@ -73,25 +73,37 @@ func (c *cell) entry(m measure) entry {
 	if !c.finished() {
 		return figure(m.Unit, estimate{})
 	}
-	return figure(m.Unit, c.estimate(m))
+	e := figure(m.Unit, c.estimate(m))
+	e.valued = e.valued || m.Group == longestPause.Group // no pause is the shortest pause
+	return e
 }
 
 // table has a row for each cell of the settings that passes the test.
-func (l layout) table(title string, settings []*setting, test func(*cell) bool) table {
-	t := leading(title, settings)
+func (l layout) table(name, title string, settings []*setting, test func(*cell) bool) table {
+	t := leading(name, title, settings)
+	first := len(t.columns)
 	for _, m := range l {
-		t.columns = append(t.columns, column{m.title, m.Name + ": " + m.Help, true, m.extra})
+		col := m.column()
+		col.extra = m.extra
+		t.columns = append(t.columns, col)
 	}
 	for _, at := range settings {
-		winners := map[string]*cell{}
-		for _, m := range contests {
-			winners[m.Name] = at.rank(m).winner()
+		rankings := make([]ranking, len(l))
+		for i, m := range l {
+			if slices.ContainsFunc(contests, func(c measure) bool { return c.Name == m.Name }) {
+				rankings[i] = at.rank(m.measure)
+				t.columns[first+i].ranking = &rankings[i]
+			}
+			if len(settings) > 1 {
+				t.columns[first+i].ranking = nil
+			}
 		}
 		for _, c := range keep(at.cells, test) {
 			row := c.leading(settings)
-			for _, m := range l {
+			for i, m := range l {
 				e := c.entry(m.measure)
-				e.best = winners[m.Name] == c
+				e.best = rankings[i].winner() == c
+				e.flips = e.best && rankings[i].flips()
 				row = append(row, e)
 			}
 			t.rows = append(t.rows, row)
@@ -101,6 +113,14 @@ func (l layout) table(title string, settings []*setting, test func(*cell) bool) 
 }
 
 var statusColumn = column{title: "status", extra: true}
+
+// status returns a row's entry in the status column, if there is one.
+func (t table) status(row int) entry {
+	if i := slices.Index(t.columns, statusColumn); i >= 0 {
+		return t.rows[row][i]
+	}
+	return entry{}
+}
 
 func (at *setting) lacksKinds() bool {
 	return slices.ContainsFunc(at.cells, func(c *cell) bool { return c.finished() && c.estimate(youngCollections).seeds < len(c.runs) })
@@ -112,8 +132,8 @@ func overviewTable(title string, settings []*setting) table {
 	if slices.ContainsFunc(settings, (*setting).lacksKinds) {
 		columns = slices.DeleteFunc(slices.Concat(allKinds, overview), func(c layoutColumn) bool { return c.Name == cpuTime.Name || c.Name == stalls.Name })
 	}
-	t := columns.table(title, settings, func(*cell) bool { return true })
-	place := len(leading(title, settings).columns)
+	t := columns.table("overview", title, settings, func(*cell) bool { return true })
+	place := len(leading("", "", settings).columns)
 	t.columns = slices.Insert(t.columns, place, statusColumn)
 	row := 0
 	var reasons remarks
@@ -140,6 +160,10 @@ func overviewTable(title string, settings []*setting) table {
 	return t
 }
 
+func (at *setting) overview() table { return overviewTable(at.title()+", "+at.seeds(), []*setting{at}) }
+
+func isDetailed(at *setting) bool { return at.detailed }
+
 // notes lists, once each, the notes of the cell's runs.
 func (c *cell) notes() []string {
 	var notes []string
@@ -150,12 +174,12 @@ func (c *cell) notes() []string {
 }
 
 // detailTables gives the tables that follow the overview, for those settings that have something to show.
-func detailTables(settings []*setting) []table {
-	detailed := keep(settings, func(at *setting) bool { return at.detailed })
+// The longer ones cover only the detailed settings.
+func detailTables(settings, detailed []*setting) []table {
 	eventful := keep(settings, (*setting).breaksGuarantees)
 	tables := []table{
-		promptness.table("Utilization, floating garbage and reclamation delay", detailed, (*cell).finished),
-		guarantees.table("Resource stalls, timely lag in events, and violations of each pragma", eventful, (*cell).finished),
+		promptness.table("promptness", "Utilization, floating garbage and reclamation delay", detailed, (*cell).finished),
+		guarantees.table("guarantees", "Resource stalls, timely lag in events, and violations of each pragma", eventful, (*cell).finished),
 		scopeTable(detailed),
 	}
 	if len(eventful) == 0 {
@@ -197,6 +221,15 @@ func (at *setting) scopes() []string {
 	})
 }
 
+// varyingScopes leaves out those that always take the same time, as one that is entered once does.
+func (at *setting) varyingScopes() []string {
+	return keep(at.scopes(), func(name string) bool {
+		return slices.ContainsFunc(at.cells, func(c *cell) bool {
+			return c.estimate(scopeMeasure(name, "max")).mean > c.estimate(scopeMeasure(name, "p50")).mean
+		})
+	})
+}
+
 func scopeMeasure(scope, rank string) measure { return measureOf("scope."+scope+"."+rank+"_ns", rank) }
 
 // mostScopes bounds a table that would otherwise grow with the trace.
@@ -204,10 +237,10 @@ const mostScopes = 8
 
 func scopeTable(settings []*setting) table {
 	ranks := []string{"p50", "p99", "max"}
-	t := leading("Scope latency", settings)
+	t := leading("scopes", "Scope latency", settings)
 	t.columns = append(t.columns, column{title: "scope"})
 	for _, rank := range ranks {
-		t.columns = append(t.columns, column{title: rank, numeric: true})
+		t.columns = append(t.columns, column{title: rank, numeric: true, unit: "ns"})
 	}
 	for _, at := range settings {
 		scopes := at.scopes()
@@ -230,11 +263,11 @@ func scopeTable(settings []*setting) table {
 
 // metricsTable has a row for every metric, and a column for each collector.
 func metricsTable(at *setting) table {
-	t := table{title: "Every metric at " + at.heapLabel(), columns: []column{{title: "metric"}}}
+	t := table{name: "metrics", title: "Every metric at " + at.heapLabel(), columns: []column{{title: "metric"}}}
 	for _, c := range firstFew(at.cells) {
-		t.columns = append(t.columns, column{title: c.collector.name, numeric: true})
+		t.columns = append(t.columns, column{title: c.collector.name, numeric: true, collector: c.collector})
 	}
-	t.columns = append(t.columns, column{title: "meaning"})
+	t.columns = append(t.columns, column{title: "meaning", prose: true})
 	for _, metric := range at.variant.metrics {
 		row := []entry{{text: metric.Name}}
 		for _, c := range firstFew(at.cells) {

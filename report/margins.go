@@ -56,17 +56,26 @@ func Margin(m sim.Metric, collectors ...string) (widest float64) {
 }
 
 // on is 1 for a metric that does not rest on prices, such as a count or a size.
-func (e Margins) on(m sim.Metric) float64 {
+func (m Margins) on(metric sim.Metric) float64 {
 	switch {
-	case m.Name == throughput.Name || m.Name == elapsed.Name || m.Name == cpuTime.Name:
-		return e.Elapsed
-	case m.Unit == sim.Nanos || m.Group == "latency":
-		return e.Pauses
+	case metric.Name == throughput.Name || metric.Name == elapsed.Name || metric.Name == cpuTime.Name:
+		return m.Elapsed
+	case metric.Unit == sim.Nanos || metric.Group == "latency":
+		return m.Pauses
 	}
 	return 1
 }
 
-func factor(f float64) string { return fmt.Sprintf("%.2f×", f) }
+// factor writes three digits.
+func factor(f float64) string {
+	switch {
+	case f >= 99.95:
+		return fmt.Sprintf("%.0f×", f)
+	case f >= 9.995:
+		return fmt.Sprintf("%.1f×", f)
+	}
+	return fmt.Sprintf("%.2f×", f)
+}
 
 // tieRule states the margins.
 func tieRule() string {

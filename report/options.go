@@ -25,16 +25,15 @@ type Options struct {
 	Plots []string
 	// Exports lists further files to write, from Exports.
 	Exports []string
+	// XRanges and YRanges set the ends of axes, each as [FIGURE=]LOW..HIGH. One applies to every axis
+	// of its unit, in the figures of that name or else in all. An end that is left out fits the data.
+	XRanges, YRanges []string
+	// NoTitles leaves titles and subtitles out of the files in plots/, as a paper has captions.
+	NoTitles bool
 	// Inputs lists the files that the runs name, workloads first, so that the page's commands work from any folder.
 	Inputs []Input
 	// Jobs is how many figures are drawn at once; 0 is one for each core.
 	Jobs int
-}
-
-// An Input is a file by the name that results give it, and the folder that the name starts from.
-type Input struct {
-	Name   string `json:"name"`
-	Folder string `json:"folder"` // empty for the current one
 }
 
 const (
@@ -76,10 +75,15 @@ type choices struct {
 	formats, exports []string
 	width            vg.Length // 0 leaves it to each figure
 	jobs             int
+	ranges           []axisRange
+	noTitles         bool
 }
 
 func (o Options) parse() (c choices, err error) {
-	c = choices{jobs: runtime.GOMAXPROCS(0)}
+	c = choices{jobs: runtime.GOMAXPROCS(0), noTitles: o.NoTitles}
+	if c.ranges, err = parseRanges(o.XRanges, o.YRanges); err != nil {
+		return c, err
+	}
 	if o.Jobs > 0 {
 		c.jobs = o.Jobs
 	}

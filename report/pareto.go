@@ -126,6 +126,7 @@ func addFront(f *chart.Figure, points []chart.Point, front []int) {
 		return
 	}
 	line := chart.Line{Style: guide}
+	line.Style.Of = chart.All
 	for n, i := range front {
 		if n > 0 {
 			line.Points = append(line.Points, chart.Point{X: points[i].X, Y: points[front[n-1]].Y})
@@ -133,7 +134,7 @@ func addFront(f *chart.Figure, points []chart.Point, front []int) {
 		line.Points = append(line.Points, chart.Point{X: points[i].X, Y: points[i].Y})
 	}
 	f.Panels[0].Layers = slices.Insert(f.Panels[0].Layers, 0, chart.Layer(line))
-	f.Legend = append(f.Legend, chart.Key{Label: "Pareto front", Style: guide, Line: true})
+	f.Legend = append(f.Legend, chart.Key{Label: "Pareto front", Style: line.Style, Line: true})
 }
 
 // save writes a figure that stands alone.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,19 +32,24 @@ type plot[Of any] struct {
 }
 
 var studyPlots = []plot[*study]{
-	{"workloads", "Across workloads", twoColumns, acrossWorkloads,
-		"Each collector over the best one on that workload, so 1× is best. A collector has a geometric mean only if it is ranked on every workload. No pause counts as one at the pause threshold."},
+	{"elapsed-by-heap", "Elapsed time against heap size", oneColumn, timeByHeap(elapsed), timeCaption},
+	{"cpu-by-heap", "CPU time against heap size", oneColumn, timeByHeap(cpuTime), "The same for the time on all cores, the program's and the collector's."},
 	{"hint-effects", "What hints gain or cost", twoColumns, hintEffects,
-		"With the hint over without it, on the same trace and heap: left of 1× is a gain. No pause counts as one at the pause threshold."},
+		"With the hint over without it, on the same trace and heap: left of 1× is a gain, and right of it a cost."},
 	{"wrong-hints", "GC time against the share of wrong hints", twoColumns, wrongHints,
 		"A cross above a panel marks a collector that is not ranked there."},
+}
+
+var heapPlots = []plot[heapSize]{
+	{"workloads", "Across workloads", twoColumns, acrossWorkloads,
+		"Each collector over the best of all on that workload, so 1× is best. A collector has a geometric mean only if it is ranked on every workload."},
 }
 
 var variantPlots = []plot[*variant]{
 	{"throughput-by-heap", "Throughput against heap size", oneColumn, byHeap(throughputAxis, throughput.read),
 		"The program's share of the elapsed time. A cross above the panel marks a collector that is not ranked at that size."},
-	{"gc-cost-by-heap", "GC cost over ideal against heap size", oneColumn, byHeap(chart.Axis{Label: "time added by GC", Unit: chart.Share, Scale: chart.Auto}, overhead),
-		"GC time on all threads, over the program's own time. Neither has the program's waiting for memory."},
+	{"gc-cost-by-heap", "GC cost in CPU time against heap size", oneColumn, byHeap(chart.Axis{Label: "CPU time added by GC", Unit: chart.Share, Scale: chart.Auto}, overhead),
+		"The collector's CPU time on all threads, over the program's own. It is not elapsed time, and neither has the program's waiting for memory."},
 	{"longest-pause-by-heap", "Longest pause against heap size", oneColumn, longestPauseByHeap,
 		"A collector that never pauses is drawn at the pause threshold."},
 	{"bytes-freed-by-heap", "Bytes freed against heap size", oneColumn, byHeap(chart.Axis{Label: "freed", Unit: chart.Bytes}, freed.read),
@@ -56,7 +62,7 @@ var settingPlots = []plot[*setting]{
 		"No collector beats one on the Pareto front in both. One that never pauses is drawn at the pause threshold."},
 	{"pause-distribution", "Pause distribution", oneColumn, pauseDistribution, "The share of a collector's pauses that are no longer than a given time."},
 	{"pause-percentiles", "Pause percentiles", oneColumn, pausePercentiles, "By nearest rank, so a line is level from where a run has too few pauses to say more."},
-	{"pause-timeline", "Pause timeline", twoColumns, pauseTimeline, "Each pause at its start. Of pauses too close to tell apart, the longest is drawn."},
+	{"pause-timeline", "Pause timeline", twoColumns, pauseTimeline, "Each pause at its start, with a ring on the longest. Of pauses too close to tell apart, the longest is drawn."},
 	{"heap-use", "Heap in use against live bytes", twoColumns, heapUse, "The gap between the two is floating garbage, headers and rounding. A copy reserve is not in use, but lies within the limit."},
 	{"bytes-freed", "Bytes freed per collection", twoColumns, freedPerPause, "What each pause freed, with the lazy sweep that follows it."},
 	{"bytes-freed-cumulative", "Bytes freed since the start", oneColumn, freedSoFar, "All that was freed, in pauses or outside them."},
@@ -75,10 +81,19 @@ type drawing struct {
 	name, caption string
 	width         vg.Length
 	figure        *chart.Figure
-	variant       *variant // nil for a figure of the whole study
+	place
+	// filed marks a figure that goes into plots/. Only the page's script draws the others.
+	filed bool
 	// precedence is lower for the figures that a full page keeps.
 	precedence int
-	svg        []byte // for the page, once rendered
+	svg        []byte // of a filed one, once rendered
+}
+
+// A place is what a figure or table is of: a setting, a variant, one heap size across workloads or, if none, the study.
+type place struct {
+	variant *variant
+	setting *setting
+	heap    string
 }
 
 // mostDrawn is the most variants that get figures of their own; all get tables.
@@ -86,46 +101,53 @@ const mostDrawn = 100
 
 // drawings lists every figure of the report, with one of each of these metrics. Their names differ in more than letter case.
 func (s *study) drawings(metrics ...sim.Metric) []*drawing {
-	all := drawEach(studyPlots, s, nil, "", "", 0)
+	all := drawEach(studyPlots, s, drawing{filed: true, precedence: math.MinInt16}, "")
 	taken, ofMetrics := names{}, metricPlots(metrics)
-	prefix := func(label string, several bool) string {
-		if !several {
-			return ""
+	common := s.commonHeap()
+	for _, size := range s.heapSizes() {
+		like := drawing{place: place{heap: size[0].heap}, filed: size[0] == common[0], precedence: math.MinInt16}
+		if !like.filed {
+			like.name = "at-" + slug(like.heap) + "_"
 		}
-		return taken.unique(label) + "_"
+		all = append(all, drawEach(heapPlots, size, like, "")...)
 	}
 	for _, v := range s.variants[:min(len(s.variants), mostDrawn)] {
+		like := drawing{place: place{variant: v}, filed: true, precedence: -len(ofMetrics)}
 		// Figures without hints, or with wrong ones, are the first to leave a full page.
-		later := 0
 		if v.ignored != "" || v.flipped != 0 {
-			later = len(variantPlots) + len(settingPlots)
+			like.precedence += len(variantPlots) + len(settingPlots)
 		}
-		name := prefix(v.brief, len(s.variants) > 1)
-		all = append(all, drawEach(ofMetrics, v, v, name, v.title(), later-len(ofMetrics))...)
-		all = append(all, drawEach(variantPlots, v, v, name, v.title(), 1+later)...)
+		if len(s.variants) > 1 {
+			like.name = taken.unique(v.brief) + "_"
+		}
+		all = append(all, drawEach(slices.Concat(ofMetrics, variantPlots), v, like, v.title())...)
+		like.precedence += len(ofMetrics) + len(variantPlots)
 		for _, at := range v.settings {
-			if at.detailed || slices.ContainsFunc(at.cells, hasHeapMap) {
-				name := name
-				if len(v.settings) > 1 {
-					name = prefix(strings.TrimSuffix(name, "_")+" "+at.heap, true)
-				}
-				shown := keep(settingPlots, func(p plot[*setting]) bool { return at.detailed || p.name == "heap-map" })
-				all = append(all, drawEach(shown, at, v, name, at.title(), 1+len(variantPlots)+later)...)
+			like := like
+			if like.setting = at; len(v.settings) > 1 {
+				like.name = taken.unique(strings.TrimSuffix(like.name, "_")+" "+at.heap) + "_"
+			}
+			for _, d := range drawEach(settingPlots, at, like, at.title()) {
+				d.filed = at.detailed || d.name == like.name+"heap-map"
+				all = append(all, d)
 			}
 		}
 	}
 	return all
 }
 
-func drawEach[Of any](plots []plot[Of], of Of, v *variant, prefix, subtitle string, precedence int) []*drawing {
+// drawEach makes drawings like the one given, whose name starts theirs.
+func drawEach[Of any](plots []plot[Of], of Of, like drawing, subtitle string) []*drawing {
 	var drawings []*drawing
 	for i, p := range plots {
-		if v != nil && v.snapshot && slices.Contains(ofProgramTime, p.name) {
+		if like.variant != nil && like.variant.snapshot && slices.Contains(ofProgramTime, p.name) {
 			continue
 		}
 		if f := p.draw(of); f != nil {
 			f.Title, f.Subtitle = p.title, strings.Trim(subtitle+"; "+f.Subtitle, "; ")
-			drawings = append(drawings, &drawing{name: prefix + p.name, caption: p.caption, width: p.width, figure: f, variant: v, precedence: precedence + i})
+			d := like
+			d.name, d.caption, d.width, d.figure, d.precedence = like.name+p.name, p.caption, p.width, f, like.precedence+i
+			drawings = append(drawings, &d)
 		}
 	}
 	return drawings
@@ -178,10 +200,11 @@ func rivals(settings []*setting) []*collector {
 
 // basis says what the points of a figure of these settings stand for.
 func basis(settings ...*setting) string {
-	if seeded(settings) {
-		return "means with 95% intervals"
+	seeds := 0
+	for _, at := range settings {
+		seeds = max(seeds, len(at.bytes))
 	}
-	return "one seed"
+	return [...]string{"one seed", "means of 2 seeds, with bars that reach both", "means with 95% intervals"}[min(max(seeds, 1), 3)-1]
 }
 
 // label names the cell's collector, with what keeps it from being ranked.
@@ -194,7 +217,7 @@ func (c *cell) label() string {
 
 // absentKey stands in a legend for a cell that has nothing to draw.
 func (c *cell) absentKey() chart.Key {
-	return chart.Key{Label: c.label(), Style: chart.Style{Color: c.collector.style.Color, Marker: chart.Cross}}
+	return chart.Key{Label: c.label(), Style: chart.Style{Color: c.collector.style.Color, Marker: chart.Cross, Of: c.collector.id()}}
 }
 
 func (m measure) read(run *experiment.Run) float64 { return run.Metrics[m.Name].Float() }

@@ -18,7 +18,7 @@ import (
 )
 
 // lettersOf checks that an SVG is well formed, and returns its texts.
-func lettersOf(t *testing.T, svg string) string {
+func lettersOf(t testing.TB, svg string) string {
 	t.Helper()
 	wantNone(t, svg, "NaN", "Inf")
 	var letters []string
@@ -46,15 +46,32 @@ func TestEveryDeclaredPlotIsDrawn(t *testing.T) {
 	for _, p := range studyPlots {
 		wantAll(t, lettersOf(t, files["plots/"+p.name+".svg"]), p.title, "generational")
 	}
+	wantAll(t, lettersOf(t, files["plots/workloads.svg"]), heapPlots[0].title, "geometric mean")
 	for _, p := range variantPlots {
-		wantAll(t, lettersOf(t, files["plots/a_"+p.name+".svg"]), p.title, "95% intervals", "out-of-memory")
+		wantAll(t, lettersOf(t, files["plots/a_"+p.name+".svg"]), p.title, "bars that reach both", "out-of-memory")
 	}
 	for _, p := range settingPlots {
 		wantAll(t, lettersOf(t, files["plots/a-3x_"+p.name+".svg"]), p.title, "refcount")
 	}
 }
 
-func TestDegenerateRunsGiveReadableFigures(t *testing.T) {
+// A degenerate case changes every run, and names a plot with what it should then say.
+type degenerate struct {
+	change     func(*experiment.Run)
+	plot, want string
+}
+
+func (d degenerate) results() *experiment.Results {
+	g := smallGrid()
+	g.collectors, g.heaps, g.seeds = classic[:2], []float64{3, 4}, 2
+	results := g.results()
+	for i := range results.Runs {
+		d.change(&results.Runs[i])
+	}
+	return results
+}
+
+func degenerates() map[string]degenerate {
 	pausing := func(n int) func(*experiment.Run) {
 		return func(r *experiment.Run) {
 			invented := invent(rand.New(rand.NewPCG(1, 1)), 3, 1e6, n)
@@ -64,10 +81,7 @@ func TestDegenerateRunsGiveReadableFigures(t *testing.T) {
 			}
 		}
 	}
-	for name, c := range map[string]struct {
-		change     func(*experiment.Run)
-		plot, want string
-	}{
+	return map[string]degenerate{
 		"no pause":     {pausing(0), "pause-timeline", "no pauses"},
 		"one pause":    {pausing(1), "pause-distribution", "500 µs 1 ms 2 ms"},
 		"equal pauses": {pausing(9), "pause-distribution", "500 µs 1 ms 2 ms"},
@@ -76,17 +90,16 @@ func TestDegenerateRunsGiveReadableFigures(t *testing.T) {
 		}, "pause-percentiles", "no pauses"},
 		"out of memory":  {func(r *experiment.Run) { r.Status = sim.OutOfMemory }, "pareto", "no run is ranked"},
 		"failed at once": {func(r *experiment.Run) { r.Status, r.Metrics, r.Series = sim.Failed, nil, nil }, "throughput", "copying (failed)"},
-	} {
+	}
+}
+
+func TestDegenerateRunsGiveReadableFigures(t *testing.T) {
+	for name, c := range degenerates() {
 		t.Run(name, func(t *testing.T) {
-			g := smallGrid()
-			g.collectors, g.heaps, g.seeds = classic[:2], []float64{3, 4}, 2
-			results := g.results()
-			for i := range results.Runs {
-				c.change(&results.Runs[i])
-			}
+			results := c.results()
 			_, files := writtenFiles(t, results, Options{Exports: Exports()})
 			for name, text := range files {
-				if wantNone(t, text, "NaN"); strings.HasSuffix(name, ".svg") {
+				if wantNone(t, withoutScripts(text), "NaN"); strings.HasSuffix(name, ".svg") {
 					lettersOf(t, text)
 				}
 			}

@@ -46,7 +46,12 @@ func Write(ctx context.Context, dir string, results *experiment.Results, options
 		return err
 	}
 	drawings := s.drawings(metrics...)
-	files, err := render(ctx, drawings, chosen)
+	for _, r := range chosen.ranges {
+		if err := r.apply(drawings); err != nil {
+			return err
+		}
+	}
+	files, err := render(ctx, keep(drawings, func(d *drawing) bool { return d.filed }), chosen)
 	if err != nil {
 		return err
 	}
@@ -59,10 +64,12 @@ func Write(ctx context.Context, dir string, results *experiment.Results, options
 			files, b = append(files, file{e.file, b.Bytes()}), bytes.Buffer{}
 		}
 	}
-	if err := s.writePage(&b, drawings); err != nil {
+	inputs := seenFrom(dir, options.Inputs)
+	page, err := s.page(ctx, drawings, inputs, chosen.jobs)
+	if err != nil {
 		return err
 	}
-	return replace(dir, append(files, file{pageName, b.Bytes()}))
+	return replace(dir, append(files, file{pageName, page}), inputs)
 }
 
 // render gives each drawing its SVG for the page, and returns the files of plots/.
@@ -78,10 +85,14 @@ func render(ctx context.Context, drawings []*drawing, chosen choices) ([]file, e
 			if d.svg, err = d.figure.Render("svg", d.width); err != nil {
 				return err
 			}
+			figure := *d.figure
+			if chosen.noTitles {
+				figure.Title, figure.Subtitle, figure.Cut = "", "", ""
+			}
 			for j, format := range chosen.formats {
 				data := d.svg
-				if format != "svg" || chosen.width != 0 {
-					if data, err = d.figure.Render(format, cmp.Or(chosen.width, d.width)); err != nil {
+				if format != "svg" || chosen.width != 0 || chosen.noTitles {
+					if data, err = figure.Render(format, cmp.Or(chosen.width, d.width)); err != nil {
 						return err
 					}
 				}

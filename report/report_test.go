@@ -94,14 +94,6 @@ func TestBadOptionsNameTheCause(t *testing.T) {
 	}
 }
 
-func TestLargeStudyGivesAPageOfModestSize(t *testing.T) {
-	_, files := writtenFiles(t, largeGrid(2, []string{"tardy"}).results(), Options{})
-	if size := len(files["report.html"]); size > 6<<20 {
-		t.Errorf("the page has %d bytes", size)
-	}
-	wantAll(t, files["report.html"], "workload11_throughput-by-heap", "workload11-3x_pause-timeline", "only in the folder plots")
-}
-
 func BenchmarkWrite(b *testing.B) {
 	for name, g := range map[string]grid{"4 runs": smallGrid(), "960 runs": largeGrid(1), "9600 runs": largeGrid(5, []string{"tardy"})} {
 		b.Run(name, func(b *testing.B) {

@@ -42,18 +42,27 @@ var (
 // An estimate is a mean over seeds.
 type estimate struct {
 	mean   float64
-	margin float64 // half of the 95% interval; 0 for one seed
+	margin float64 // half of the 95% interval, or of the difference between two seeds; 0 for one
 	seeds  int     // 0 if there is no figure
 }
 
 // quantiles remembers Student's t by degrees of freedom: finding one is a search.
 var quantiles sync.Map
 
+// estimateOf gives two seeds their range: their interval is 13 times as wide, and tells a reader nothing.
 func estimateOf(values []float64) estimate {
+	e := withInterval(values)
+	if len(values) == 2 {
+		e.margin = math.Abs(values[0]-values[1]) / 2
+	}
+	return e
+}
+
+func withInterval(values []float64) estimate {
 	switch {
 	case len(values) == 0:
 		return estimate{}
-	case slices.Min(values) == slices.Max(values):
+	case len(values) == 1 || slices.Min(values) == slices.Max(values): // a missing figure is NaN, which equals nothing
 		return estimate{mean: values[0], seeds: len(values)}
 	}
 	freedom := len(values) - 1
@@ -104,7 +113,7 @@ func differ(a, b []float64) bool {
 	for i := range a {
 		gaps[i] = a[i] - b[i]
 	}
-	gap := estimateOf(gaps)
+	gap := withInterval(gaps)
 	size := max(stat.Mean(a, nil), stat.Mean(b, nil))
 	return math.Abs(gap.mean) > max(gap.margin, leastDifference*size)
 }
@@ -112,11 +121,21 @@ func differ(a, b []float64) bool {
 // apart reports whether two collectors differ beyond the noise, and beyond the measured error.
 func apart(a, b *cell, m measure) bool {
 	x, y := a.estimate(m).mean, b.estimate(m).mean
-	return differ(a.values(m), b.values(m)) && max(x, y) >= Margin(m.Metric, a.collector.name, b.collector.name)*min(x, y)
+	return differ(a.values(m), b.values(m)) && max(x, y) >= margin(m, a, b)*min(x, y)
+}
+
+// margin is the measured error within which these cells tie.
+func margin(m measure, cells ...*cell) float64 {
+	specs := make([]string, len(cells))
+	for i, c := range cells {
+		specs[i] = c.collector.spec
+	}
+	return Margin(m.Metric, specs...)
 }
 
 // A ranking orders a setting's ranked cells by one measure.
 type ranking struct {
+	by    measure
 	cells []*cell // best first
 	// leaders are the best cell and all that cannot be told from it.
 	leaders []*cell
@@ -126,7 +145,7 @@ func (at *setting) rank(m measure) ranking {
 	if !at.variant.shows(m) {
 		return ranking{}
 	}
-	r := ranking{cells: at.ranked()}
+	r := ranking{by: m, cells: at.ranked()}
 	slices.SortStableFunc(r.cells, func(a, b *cell) int {
 		return int(m.Better) * cmp.Compare(b.estimate(m).mean, a.estimate(m).mean)
 	})
@@ -143,11 +162,7 @@ func (r ranking) winner() *cell {
 }
 
 func (r ranking) leaderNames() string {
-	var names []string
-	for _, c := range r.leaders {
-		names = append(names, c.collector.name)
-	}
-	return list(names, "and")
+	return list(each(r.leaders, func(c *cell) string { return c.collector.name }), "and")
 }
 
 // format writes the mean for people.
@@ -167,6 +182,9 @@ func (e estimate) format(unit sim.Unit) string {
 func (e estimate) spread() string {
 	if e.margin <= 0.0005*e.mean {
 		return ""
+	}
+	if e.margin > e.mean {
+		return "±>100%"
 	}
 	return "±" + percent(e.margin/e.mean)
 }

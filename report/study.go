@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/object"
@@ -26,7 +27,8 @@ type study struct {
 }
 
 type collector struct {
-	name     string
+	name     string // as the report shows it
+	spec     string // as -c takes it
 	baseline bool
 	index    int // in study.collectors
 	style    chart.Style
@@ -77,6 +79,8 @@ type cell struct {
 	setting   *setting
 	collector *collector
 	runs      []*experiment.Run // by seed
+	// assumed is the GC time at each of the profile's assumed prices.
+	assumed func() []float64
 }
 
 const (
@@ -99,7 +103,7 @@ func newStudy(results *experiment.Results) *study {
 	for i := range results.Runs {
 		run := &results.Runs[i]
 		if collectors[run.Collector] == nil {
-			collectors[run.Collector] = &collector{name: run.Collector, baseline: run.Baseline, index: len(s.collectors)}
+			collectors[run.Collector] = &collector{name: cmp.Or(run.Alias, run.Collector), spec: run.Collector, baseline: run.Baseline, index: len(s.collectors)}
 			s.collectors = append(s.collectors, collectors[run.Collector])
 		}
 		key := variantKey{programOf(run.Subject), strings.Join(run.Ignored, ","), run.Costs, run.From, run.Cores}
@@ -241,7 +245,9 @@ func (at *setting) add(by *collector, run *experiment.Run) {
 	at.bytes[run.Seed] = run.HeapBytes
 	i, found := at.find(by)
 	if !found {
-		at.cells = slices.Insert(at.cells, i, &cell{setting: at, collector: by})
+		c := &cell{setting: at, collector: by}
+		c.assumed = sync.OnceValue(c.assumedTimes)
+		at.cells = slices.Insert(at.cells, i, c)
 	}
 	c := at.cells[i]
 	// A run that is there twice is no second sample.
@@ -291,16 +297,22 @@ func (at *setting) heapLabel() string {
 func (at *setting) name() string { return at.variant.brief + " at " + at.heapLabel() }
 
 func (at *setting) title() string {
-	title := at.variant.label + ", heap " + at.heapLabel()
+	return at.variant.label + ", heap " + at.heapWithBytes() + at.variant.conditions()
+}
+
+func (at *setting) heapWithBytes() string {
 	if at.asked().Multiple != 0 {
-		title += " (" + at.heapBytes().String() + ")"
+		return at.heap + " (" + at.heapBytes().String() + ")"
 	}
-	return title + at.variant.conditions()
+	return at.heapLabel()
 }
 
 func (at *setting) seeds() string {
 	if seeds := slices.Collect(maps.Keys(at.bytes)); len(seeds) == 1 {
 		return fmt.Sprint("seed ", seeds[0])
+	}
+	if len(at.bytes) == 2 {
+		return "mean of 2 seeds, ± half their difference"
 	}
 	return fmt.Sprintf("mean of %d seeds", len(at.bytes))
 }
@@ -331,49 +343,22 @@ func mostTypical(settings []*setting) *setting {
 	})
 }
 
-// finished demands every seed: a mean of the seeds that survived would flatter the collector.
-func (c *cell) finished() bool { return !slices.ContainsFunc(c.runs, stopped) }
-
-func stopped(run *experiment.Run) bool { return run.Status != sim.OK }
-
-func (c *cell) ranked() bool { return !c.collector.baseline && c.comparable() }
-
-func (c *cell) comparable() bool {
-	word, _ := c.trouble()
-	return word == ""
-}
-
-// sound is whether the cell's figures are true of its whole setting, even if too idle to be ranked.
-func (c *cell) sound() bool {
-	return len(c.runs) == len(c.setting.bytes) && !slices.ContainsFunc(c.runs, func(r *experiment.Run) bool { return stopped(r) || r.Unsound })
-}
-
-// trouble gives a word for what keeps the cell out of comparisons, if anything does, and the reason in full.
-func (c *cell) trouble() (word, reason string) {
-	bad := keep(c.runs, stopped)
-	if len(bad) > 0 {
-		word, reason = string(bad[0].Status), bad[0].Detail
-	} else if bad = keep(c.runs, func(r *experiment.Run) bool { return r.Unsound }); len(bad) > 0 {
-		word, reason = "unsound", cmp.Or(bad[0].Detail, "a keystone's claim was false")
-	} else if bad = keep(c.runs, c.idle); len(bad) > 0 {
-		word, reason = c.setting.variant.idleness(bad[0])
-	}
-	switch seeds := len(c.setting.bytes); {
-	case len(bad) > 0 && seeds > 1:
-		return word, fmt.Sprintf("on %d of %d seeds, first on seed %d: %s", len(bad), seeds, bad[0].Seed, cmp.Or(reason, word))
-	case len(bad) == 0 && len(c.runs) < seeds:
-		return "incomplete", fmt.Sprintf("it has only %d of the %d seeds", len(c.runs), seeds)
-	}
-	return word, reason
-}
-
 // keep returns the elements that pass the test, in a new slice.
 func keep[T any](all []T, test func(T) bool) []T {
 	var kept []T
-	for _, each := range all {
-		if test(each) {
-			kept = append(kept, each)
+	for _, one := range all {
+		if test(one) {
+			kept = append(kept, one)
 		}
 	}
 	return kept
+}
+
+// each returns what f makes of each element.
+func each[T, U any](all []T, f func(T) U) []U {
+	out := make([]U, len(all))
+	for i, one := range all {
+		out[i] = f(one)
+	}
+	return out
 }

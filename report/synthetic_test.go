@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -78,7 +79,8 @@ func invent(random *rand.Rand, heap, longest float64, pauses int) experiment.Run
 	for i := range pauses {
 		d := object.Nanos(longest * math.Pow(0.2, random.Float64()*float64(min(i, 1))))
 		now += work / object.Nanos(pauses)
-		series.Pauses = append(series.Pauses, sim.Pause{Event: int64(i + 1), Start: now, Duration: d, Kind: "full", Cause: "allocation", Freed: size - live})
+		series.Pauses = append(series.Pauses, sim.Pause{Event: int64(i + 1), Start: now, Duration: d, Kind: "full", Cause: "allocation", Freed: size - live,
+			Phases: map[string]object.Nanos{"marking": d - d/4, "sweeping": d / 4}})
 		series.Samples = append(series.Samples, sim.Sample{Time: now, Used: size, Live: live, Freed: freed}, sim.Sample{Time: now + d, Used: live, Live: live, Freed: freed + size - live})
 		now, gc, freed, durations = now+d, gc+d, freed+size-live, append(durations, d)
 	}
@@ -86,7 +88,7 @@ func invent(random *rand.Rand, heap, longest float64, pauses int) experiment.Run
 	share := float64(work) / float64(work+gc)
 	metrics := sim.Metrics{
 		"pauses": sim.Whole(pauses), "gc_total_ns": sim.Whole(gc), "mutator_ns": sim.Whole(work), "total_ns": sim.Whole(work + gc),
-		"throughput": sim.Fraction(share), "freed_bytes": sim.Whole(freed), "heap_used_max": sim.Whole(size), "live_bytes_max": sim.Whole(live),
+		"cpu_ns": sim.Whole(work + gc), "throughput": sim.Fraction(share), "freed_bytes": sim.Whole(freed), "heap_used_max": sim.Whole(size), "live_bytes_max": sim.Whole(live),
 		"phase.marking_ns": sim.Whole(gc / 4 * 3), "phase.sweeping_ns": sim.Whole(gc / 4), "work.marked_objects": sim.Whole(gc / 10),
 	}
 	if pauses > 0 {
@@ -175,7 +177,12 @@ func filesIn(t testing.TB, dir string) map[string]string {
 	return files
 }
 
-func wantAll(t *testing.T, text string, parts ...string) {
+var script = regexp.MustCompile(`(?s)<(script|style).*?</(script|style)>`)
+
+// withoutScripts is what a reader without scripts gets of a page.
+func withoutScripts(page string) string { return script.ReplaceAllString(page, "") }
+
+func wantAll(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -184,7 +191,7 @@ func wantAll(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func wantNone(t *testing.T, text string, parts ...string) {
+func wantNone(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if strings.Contains(text, part) {

@@ -24,8 +24,8 @@ func Table(w io.Writer, results *experiment.Results) error {
 	var blocks []string
 	for _, v := range s.variants {
 		for _, at := range v.settings {
-			blocks = append(blocks, overviewTable(at.title()+", "+at.seeds(), []*setting{at}).text())
-			for _, t := range detailTables([]*setting{at}) {
+			blocks = append(blocks, at.overview().text())
+			for _, t := range detailTables([]*setting{at}, keep([]*setting{at}, isDetailed)) {
 				blocks = append(blocks, t.text())
 			}
 		}
@@ -36,10 +36,10 @@ func Table(w io.Writer, results *experiment.Results) error {
 			blocks = append(blocks, bullets("Notes on "+v.workload, notes))
 		}
 	}
-	if means := s.normalisedTable(); len(means.rows) > 0 {
+	if means := normalisedTable(s.commonHeap()); len(means.rows) > 0 {
 		blocks = append(blocks, means.text())
 	}
-	for _, t := range s.trials() {
+	for _, t := range s.detailedTrials() {
 		blocks = append(blocks, t.table().text())
 	}
 	blocks = append(blocks, bullets("Findings", s.findings()))
@@ -79,11 +79,8 @@ func (t table) text() string {
 			out.Add(texts[0])
 			texts[0] = ""
 		}
-		var status entry
-		if i := slices.Index(t.columns, statusColumn); i >= 0 {
-			status = t.rows[r][i]
-		}
-		if status.bad && !slices.ContainsFunc(row, func(e entry) bool { return e.ordered }) {
+		status := t.status(r)
+		if status.bad && !slices.ContainsFunc(row, func(e entry) bool { return e.valued }) {
 			out.Add(texts[0], status.text)
 			continue
 		}

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 
@@ -35,7 +36,7 @@ const (
 )
 
 // wideRange is the ratio of largest to smallest beyond which a linear axis flattens the smallest.
-const wideRange = 25
+const wideRange = 10
 
 // An Axis describes one side of a panel.
 type Axis struct {
@@ -48,6 +49,10 @@ type Axis struct {
 	Most float64
 	// Rows names the positions 0, -1, -2 and so on, from the top down.
 	Rows []string
+	// RowsOf names the series of each row, if they have one each.
+	RowsOf []string
+	// Low and High, if set, are the exact ends. What lies beyond them is cut off.
+	Low, High *float64
 	// Ticks replaces the numbers, and Include then gives the exact range.
 	Ticks []plot.Tick
 }
@@ -82,6 +87,7 @@ func (a Axis) apply(to *plot.Axis, data extent, count int, nameRoom vg.Length) s
 	count = min(max(count, 3), 8)
 	label, hasData := a.Label, data.seen
 	data.add(a.Include...)
+	data = a.limited(data)
 	var ticks []plot.Tick
 	switch {
 	case a.Rows != nil:
@@ -94,15 +100,16 @@ func (a Axis) apply(to *plot.Axis, data extent, count int, nameRoom vg.Length) s
 		to.Min, to.Max, ticks = data.low, data.high, a.Ticks
 	case !hasData:
 		to.Min, to.Max = 0, 1
-	case data.high > 0 && (a.Scale == Log || a.Scale == Auto && data.high > wideRange*data.leastAbove0):
+	case data.high > 0 && (a.Low == nil || *a.Low > 0) && (a.Scale == Log || a.Scale == Auto && data.high > wideRange*data.leastAbove0):
 		pad := max(math.Pow(data.high/data.leastAbove0, 0.06), 1.02)
 		if data.high < 1.001*data.leastAbove0 {
 			pad = 2
 		}
-		to.Min, to.Max, to.Scale = data.leastAbove0/pad, data.high*pad, logScale{}
+		to.Min, to.Max = a.ends(data.leastAbove0/pad, data.high*pad)
+		to.Scale = logScale{}
 		ticks = a.Unit.logTicks(to.Min, to.Max, count)
 	default:
-		to.Min, to.Max = a.linearRange(data)
+		to.Min, to.Max = a.ends(a.linearRange(data))
 		size, name := a.Unit.scaleOf(to.Max)
 		if ticks = a.Unit.linearTicks(to.Min, to.Max, size, count); name != "" {
 			label += " (" + name + ")"
@@ -114,6 +121,32 @@ func (a Axis) apply(to *plot.Axis, data extent, count int, nameRoom vg.Length) s
 	}
 	to.Tick.Marker = named
 	return label
+}
+
+// limited moves the ends of the data to Low and High. If all of it lies beyond one, the other gives way.
+func (a Axis) limited(data extent) extent {
+	if a.Low != nil {
+		if data.low, data.leastAbove0 = *a.Low, max(*a.Low, data.leastAbove0); *a.Low > 0 {
+			data.leastAbove0 = *a.Low
+		}
+		if data.high <= data.low {
+			data.high = cmp.Or(2*data.low, 1)
+		}
+	}
+	if a.High != nil {
+		if data.high = *a.High; data.leastAbove0 >= data.high || data.leastAbove0 == 0 {
+			data.low, data.leastAbove0 = min(data.low, data.high/2), data.high/2
+		}
+	}
+	return data
+}
+
+// ends returns Low and High, or those given where they are not set.
+func (a Axis) ends(low, high float64) (float64, float64) {
+	if low, high = *cmp.Or(a.Low, &low), *cmp.Or(a.High, &high); high <= low { // Low is past Most
+		high = 2 * low
+	}
+	return low, high
 }
 
 func (a Axis) linearRange(data extent) (low, high float64) {

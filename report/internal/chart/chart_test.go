@@ -115,3 +115,45 @@ func TestPanelsAreStackedBeforeTheirTicksCollide(t *testing.T) {
 		}
 	}
 }
+
+func TestAnyLimitsAreTheAxisEndsAndNothingIsDrawnBeyondThem(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	value := func() float64 { return math.Pow(10, 4*random.Float64()) }
+	for range 500 {
+		var series Series
+		series.Style = Style{Color: ink, Marker: Square}
+		for i := range 1 + random.IntN(30) {
+			series.Points = append(series.Points, Point{X: 300 * float64(i), Y: value(), YMargin: value()})
+		}
+		var axes [2]Axis
+		for i := range axes {
+			low := value() * float64(random.IntN(2))
+			ends := [][2]*float64{{&low, nil}, {nil, new(value())}, {&low, new(low + value())}}[random.IntN(3)]
+			axes[i] = Axis{Scale: Scale(random.IntN(int(Auto) + 1)), Low: ends[0], High: ends[1]}
+		}
+		panel := Panel{X: axes[0], Y: axes[1], Layers: []Layer{Line(series), Dots(series), Stems(series), Area(series), Rule(value())}}
+		p := (&Figure{Panels: []Panel{panel}}).layout(300).tiles[0].plot
+		for i, to := range []plot.Axis{p.X, p.Y} {
+			if a := axes[i]; !(to.Min < to.Max) || a.Low != nil && to.Min != *a.Low || a.High != nil && to.Max != *a.High {
+				t.Fatalf("%+v runs from %g to %g", a, to.Min, to.Max)
+			}
+		}
+		var canvas recorder.Canvas
+		for _, layer := range panel.Layers {
+			layer.Plot(draw.NewCanvas(&canvas, 100, 100), p)
+		}
+		for _, action := range canvas.Actions {
+			var path vg.Path
+			if stroke, ok := action.(*recorder.Stroke); ok {
+				path = stroke.Path
+			} else if fill, ok := action.(*recorder.Fill); ok {
+				path = fill.Path
+			}
+			for _, step := range path {
+				if !(math.Abs(float64(step.Pos.X)-50) < 54 && math.Abs(float64(step.Pos.Y)-50) < 54) {
+					t.Fatalf("%+v: %v is drawn", axes, step.Pos)
+				}
+			}
+		}
+	}
+}

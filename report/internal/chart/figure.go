@@ -16,14 +16,18 @@ import (
 // A Figure is one picture.
 type Figure struct {
 	Title, Subtitle string
-	Legend          []Key
-	Panels          []Panel
+	// Cut ends the subtitle, to say what the axes' limits leave out.
+	Cut    string
+	Legend []Key
+	Panels []Panel
 	// Columns is the most panels in a row; a narrow figure has fewer.
 	Columns int
 	// Shared gives all panels the same scales, and labels only the outer ones.
 	Shared bool
 	// Height is that of a panel's data; 0 is in proportion to its width.
 	Height vg.Length
+	// Timeline marks a figure whose X is the time since the start of a run.
+	Timeline bool
 }
 
 // A Panel is one pair of axes.
@@ -33,6 +37,8 @@ type Panel struct {
 	Layers []Layer
 	// Empty is said in place of the data, if there is none.
 	Empty string
+	// Of names the series that the panel is for, if it is for one.
+	Of string
 }
 
 // A Layer is something drawn in a panel.
@@ -40,6 +46,8 @@ type Layer interface {
 	plot.Plotter
 	// extend tells the axes of every value that they must hold.
 	extend(x, y *extent)
+	// data describes the layer for the page.
+	data(y Unit) layerData
 }
 
 const (

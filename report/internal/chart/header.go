@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"strings"
+
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -43,7 +45,7 @@ func newHeader(f *Figure, width vg.Length) header {
 		}
 	}
 	paragraph(f.Title, flushLeft(titleSize, ink))
-	paragraph(f.Subtitle, flushLeft(textSize, faintInk))
+	paragraph(strings.Trim(f.Subtitle+"; "+f.Cut, "; "), flushLeft(textSize, faintInk))
 	h.height += 2
 	x := width
 	for i, key := range f.Legend {

@@ -12,10 +12,16 @@ import (
 
 // A Point is a datum, with half of its interval on each axis, if it has one.
 // One whose Y is NaN breaks a line.
-type Point struct{ X, Y, XMargin, YMargin float64 }
+type Point struct {
+	X, Y, XMargin, YMargin float64
+	// Note is what the page says of the point beside its values.
+	Note string
+}
 
 // A Series is points in one style. Its four forms are layers.
 type Series struct {
+	// Label, if set, is what the page calls its values, in place of the axis's label.
+	Label  string
 	Style  Style
 	Points []Point
 	// Ratios makes intervals on X reach as many times below their point as above.
@@ -48,12 +54,12 @@ func (d Dots) extend(x, y *extent)  { Series(d).extend(x, y) }
 func (s Stems) extend(x, y *extent) { Series(s).extend(x, y) }
 func (a Area) extend(x, y *extent)  { Series(a).extend(x, y) }
 
-// extend leaves out the low ends of intervals that are over half of their
-// figure. They are drawn as far as the axis, and would crush a logarithmic one.
+// extend holds intervals only from half to twice their figure. Wider ones
+// would crush the rest, and are drawn as far as the axis goes.
 func (s Series) extend(x, y *extent) {
 	for _, p := range s.Points {
-		x.add(p.X, max(s.lowestX(p), min(p.X, p.X/2)), p.X+p.XMargin)
-		y.add(p.Y, max(p.Y-p.YMargin, min(p.Y, p.Y/2)), p.Y+p.YMargin)
+		x.add(p.X, max(s.lowestX(p), min(p.X, p.X/2)), p.X+min(p.XMargin, math.Abs(p.X)))
+		y.add(p.Y, max(p.Y-p.YMargin, min(p.Y, p.Y/2)), p.Y+min(p.YMargin, math.Abs(p.Y)))
 	}
 }
 
@@ -85,7 +91,7 @@ func (s Series) drawIntervals(c draw.Canvas, p *plot.Plot) {
 		}
 	}
 	for _, at := range s.Points {
-		if at.XMargin+at.YMargin > 0 && finite(x(at.X)+y(at.Y)) {
+		if at.XMargin+at.YMargin > 0 && c.Contains(vg.Point{X: x(at.X), Y: y(at.Y)}) {
 			bar(vg.Point{X: x(max(s.lowestX(at), p.X.Min)), Y: y(at.Y)}, vg.Point{X: x(min(at.X+at.XMargin, p.X.Max)), Y: y(at.Y)}, vg.Point{Y: 1.3})
 			bar(vg.Point{X: x(at.X), Y: y(max(at.Y-at.YMargin, p.Y.Min))}, vg.Point{X: x(at.X), Y: y(min(at.Y+at.YMargin, p.Y.Max))}, vg.Point{X: 1.3})
 		}
@@ -97,7 +103,7 @@ func (s Series) drawIntervals(c draw.Canvas, p *plot.Plot) {
 func (l Line) Plot(c draw.Canvas, p *plot.Plot) {
 	var path vg.Path
 	stretches := Series(l).stretches(c, p)
-	for _, stretch := range stretches {
+	for _, stretch := range c.ClipLinesXY(stretches...) {
 		if len(stretch) > 1 {
 			path = append(path, polyline(thin(stretch))...)
 		}
@@ -105,11 +111,13 @@ func (l Line) Plot(c draw.Canvas, p *plot.Plot) {
 	l.Style.stroke(c, path, lineWidth)
 	Series(l).drawIntervals(c, p)
 	marked := slices.Concat(stretches...)
-	if len(marked) > fewPoints {
+	if len(marked) <= fewPoints {
+		l.Style.pointUp(c, marked)
+	} else {
 		// Each shape starts elsewhere, so that lines that coincide still show their markers.
 		marked = spaced(marked, 60, 9*vg.Length(l.Style.Marker))
 	}
-	l.Style.mark(c, marked, 0.9*markerSize)
+	l.Style.mark(c, within(c, marked), 0.9*markerSize)
 }
 
 // Plot implements plot.Plotter.
@@ -122,7 +130,8 @@ func (d Dots) Plot(c draw.Canvas, p *plot.Plot) {
 		seen[spot] = true
 		return hidden
 	})
-	d.Style.mark(c, points, markerSize)
+	d.Style.pointUp(c, points)
+	d.Style.mark(c, within(c, points), markerSize)
 }
 
 // Plot implements plot.Plotter.
@@ -130,7 +139,7 @@ func (s Stems) Plot(c draw.Canvas, p *plot.Plot) {
 	tallest := map[int]vg.Point{}
 	for _, stretch := range Series(s).stretches(c, p) {
 		for _, at := range stretch {
-			if other, ok := tallest[int(at.X)]; !ok || at.Y > other.Y {
+			if other, ok := tallest[int(at.X)]; c.ContainsX(at.X) && (!ok || at.Y > other.Y) {
 				tallest[int(at.X)] = at
 			}
 		}
@@ -139,19 +148,21 @@ func (s Stems) Plot(c draw.Canvas, p *plot.Plot) {
 	var tips []vg.Point
 	for _, column := range slices.Sorted(maps.Keys(tallest)) {
 		tips = append(tips, tallest[column])
-		path = append(path, polyline([]vg.Point{{X: tallest[column].X, Y: c.Min.Y}, tallest[column]})...)
+		path = append(path, polyline([]vg.Point{{X: tallest[column].X, Y: c.Min.Y}, clamp(c, tallest[column])})...)
 	}
 	Style{Color: s.Style.Color}.stroke(c, path, 0.6)
 	if vg.Length(len(tips)) < c.Size().X/4 {
-		s.Style.mark(c, tips, 0.75*markerSize)
+		s.Style.mark(c, within(c, tips), 0.75*markerSize)
 	}
 }
 
 // Plot implements plot.Plotter.
 func (a Area) Plot(c draw.Canvas, p *plot.Plot) {
 	if top := thin(slices.Concat(Series(a).stretches(c, p)...)); len(top) > 1 {
-		path := polyline(append(top, vg.Point{X: top[len(top)-1].X, Y: c.Min.Y}, vg.Point{X: top[0].X, Y: c.Min.Y}))
-		path.Close()
+		path := polyline(c.ClipPolygonXY(append(top, vg.Point{X: top[len(top)-1].X, Y: c.Min.Y}, vg.Point{X: top[0].X, Y: c.Min.Y})))
+		if len(path) > 0 {
+			path.Close()
+		}
 		fill(c, path, a.Style.Color)
 	}
 }

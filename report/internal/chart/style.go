@@ -14,7 +14,12 @@ type Style struct {
 	Dashes []vg.Length
 	Marker Marker
 	Hollow bool
+	// Of names the series, so that a reader of the page can hide it. What has no name always shows.
+	Of string
 }
+
+// All is the name of what holds only while every series shows, such as a Pareto front.
+const All = "*"
 
 // A Marker is the shape of a point.
 type Marker uint8
