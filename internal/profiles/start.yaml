@@ -61,3 +61,14 @@ costs:
   allocation_stalls: {time: 20ns, source: "take a lock, and queue a request"}
   brief_pauses: {time: 5us, source: "flip the barriers' state, and tell each thread"}
   walked_objects: {time: 8ns, source: "find the next mark bit, and the object's size and slots"}
+  stopped_threads: {time: 2us, source: "wait for a thread's poll, and retire its buffer"}
+  buffer_refills: {time: 50ns, source: "a locked instruction on a line that threads share"}
+  discovered_references: {time: 6ns, source: "link it into a list, and test its referent later"}
+  ephemeron_tests: {time: 2ns, source: "a load, and a test of a mark"}
+  ephemeron_probes: {time: 8ns, source: "a hash, and a short chain"}
+  cleared_references: {time: 4ns, source: "a store, and a push on a queue"}
+  referrer_updates: {time: 6ns, source: "a hash, and a link"}
+  weak_reads: {time: 0.5ns, source: "a test and a branch"}
+  finalizer_tests: {time: 3ns, source: "follow a list, and test a mark"}
+  pin_updates: {time: 5ns, source: "an uncontended locked instruction"}
+  pinned_objects: {time: 20ns, source: "keep its mark, and fill the space around it"}

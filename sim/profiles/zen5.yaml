@@ -25,9 +25,9 @@ costs:
   # times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare
   brief_pauses: {time: 4910ns, basis: measured, source: "fitted to the twins"}
   # further threads of the program that a pause stopped, and whose stacks and allocation buffers it took in
-  stopped_threads: {time: 2040ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  stopped_threads: {time: 2040ns, basis: assumed, source: "scaled with the fitted costs, from: wait for a thread's poll, and retire its buffer"}
   # allocation buffers that one of several threads took from the shared heap
-  buffer_refills: {time: 51.2ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  buffer_refills: {time: 51.2ns, basis: assumed, source: "scaled with the fitted costs, from: a locked instruction on a line that threads share"}
   # objects placed by moving a pointer
   bump_allocations: {time: 1.33ns, basis: measured, source: "fitted to the twins"}
   # objects placed from a free list
@@ -118,3 +118,21 @@ costs:
   pauses: {time: 37000ns, basis: measured, source: "fitted to the twins"}
   # objects that a pass over the heap found by their mark bits, to test their references for being stale
   walked_objects: {time: 8.06ns, basis: assumed, source: "scaled with the fitted costs, from: find the next mark bit, and the object's size and slots"}
+  # weak slots that a trace listed, as it had not yet reached their referent, and looked at again
+  discovered_references: {time: 6ns, basis: assumed, source: "link it into a list, and test its referent later"}
+  # keys tested in the rounds that find which ephemerons hold their value
+  ephemeron_tests: {time: 2ns, basis: assumed, source: "a load, and a test of a mark"}
+  # ephemerons entered in a table by their key, or found there
+  ephemeron_probes: {time: 8ns, basis: assumed, source: "a hash, and a short chain"}
+  # weak and soft slots and ephemerons cleared, in dead holders too
+  cleared_references: {time: 4ns, basis: assumed, source: "a store, and a push on a queue"}
+  # weak slots entered in, or taken from, the side table of an object's weak referrers
+  referrer_updates: {time: 6ns, basis: assumed, source: "a hash, and a link"}
+  # reads of weak slots that a barrier tested
+  weak_reads: {time: 0.5ns, basis: assumed, source: "a test and a branch"}
+  # objects with a queued finalizer that were tested at the end of a trace
+  finalizer_tests: {time: 3ns, basis: assumed, source: "follow a list, and test a mark"}
+  # pins and unpins, each an atomic instruction
+  pin_updates: {time: 5ns, basis: assumed, source: "an uncontended locked instruction"}
+  # pinned objects that a collection would have moved, and had to work around
+  pinned_objects: {time: 20ns, basis: assumed, source: "keep its mark, and fill the space around it"}

@@ -25,9 +25,9 @@ costs:
   # times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare
   brief_pauses: {time: 4450ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # further threads of the program that a pause stopped, and whose stacks and allocation buffers it took in
-  stopped_threads: {time: 1960ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  stopped_threads: {time: 1960ns, basis: assumed, source: "scaled with the fitted costs, from: wait for a thread's poll, and retire its buffer"}
   # allocation buffers that one of several threads took from the shared heap
-  buffer_refills: {time: 49ns, basis: assumed, source: "scaled with the fitted costs, from: declared with the counter"}
+  buffer_refills: {time: 49ns, basis: assumed, source: "scaled with the fitted costs, from: a locked instruction on a line that threads share"}
   # objects placed by moving a pointer
   bump_allocations: {time: 1.37ns, basis: measured, source: "fitted to the twins, without twins/rewire"}
   # objects placed from a free list
