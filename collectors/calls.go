@@ -70,7 +70,7 @@ func (r *Runtime) Stall() bool {
 	}
 	r.event.Cause = ByStall
 	r.event.Overridden |= r.Pragmas & object.Local
-	r.scheduler.withSoft(true, func() { r.scheduler.collect(Complete) })
+	r.scheduler.collectThoroughly(Complete)
 	return true
 }
 

@@ -39,9 +39,7 @@ func (s *scheduler) collectBy(complete bool, collect func()) (full bool) {
 			s.env.Sizing.Update(s.settled)
 		}
 		s.scheduleSizing()
-		if h.Weak.Uses(object.Soft) {
-			s.judgeRoom(s.room(true))
-		}
+		s.judgeFull()
 	}
 	s.program.Collected(complete && !kept && len(s.finalization.held) == 0)
 	return full

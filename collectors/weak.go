@@ -5,25 +5,31 @@ import (
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// softPolicy decides when traces clear soft slots: from a collection of the whole heap
-// that leaves it four fifths full, until one that does not; and whenever a collection must leave nothing.
+// softPolicy decides when traces clear soft slots: from a collection of the whole heap that
+// finds memory short, until one that does not; and whenever a collection must leave nothing.
 type softPolicy struct {
 	short bool
 	// cycles is how many concurrent ones it has judged.
 	cycles int64
 }
 
-// judgeRoom follows a collection of the whole heap, which has left so much free.
-func (s *scheduler) judgeRoom(free object.Bytes) {
-	s.soft.short = free < s.occupied()/4
-	s.env.driver.ClearSoft(s.soft.short)
+func (s *scheduler) setShort(short bool) {
+	s.soft.short = short
+	s.env.driver.ClearSoft(short)
 }
 
-// judgeCycle follows the end of concurrent marking. The collector has yet to make room of what that found dead.
+// judgeFull follows a full collection. Memory is short if four fifths of what the collector can use are occupied.
+func (s *scheduler) judgeFull() {
+	if s.env.Heap.Weak.Uses(object.Soft) {
+		s.setShort(s.room(true) < s.occupied()/4)
+	}
+}
+
+// judgeCycle follows the end of concurrent marking. The next cycle needs headroom, so memory is short once two thirds of the heap survive.
 func (s *scheduler) judgeCycle() {
 	h := s.env.Heap
 	s.soft.cycles = h.Log.Concurrent
-	s.judgeRoom(h.Limit() - s.occupied())
+	s.setShort(3*h.Log.Survived > 2*h.Limit())
 }
 
 // withSoft runs a collection that clears soft slots, or keeps them, however much room there is.

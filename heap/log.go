@@ -28,6 +28,9 @@ type Log struct {
 	// UsedBefore and TablesBefore are the bytes in use, and in side tables, when the latest collection's pause began.
 	UsedBefore, TablesBefore object.Bytes
 
+	// Survived is what the latest concurrent cycle marked or took as old, without the objects born during it.
+	Survived object.Bytes
+
 	pause Kind // empty while the program runs
 	// brief says that only StopBriefly has asked for that pause.
 	brief bool

@@ -194,6 +194,12 @@ func (s *Snapshot) Remark() {
 	s.heap.Log.Collections++
 	s.heap.Log.Concurrent++
 	s.Finish()
+	s.heap.Log.Survived = s.found
+	for _, space := range s.heap.Spaces() {
+		if l := space.Accounts(); s.fates[l.ID] == Spare && l.Generation() > 0 {
+			s.heap.Log.Survived += l.Used
+		}
+	}
 }
 
 // Finish marks all that is left, within a pause.

@@ -51,6 +51,8 @@ type Tracer struct {
 	postpones bool
 	postponed []Ref
 	discovery
+	// found sums the sizes of the objects reached since Reset.
+	found object.Bytes
 	// What it has done, but not yet charged for.
 	objects, slots, tests, copies int64
 	bytes                         object.Bytes
@@ -75,7 +77,8 @@ func (t *Tracer) Reset() {
 		t.fates[id] = Spare
 	}
 	t.condemned, t.postponed, t.partial = t.condemned[:0], t.postponed[:0], Slot{}
-	t.grey, t.promoted, t.discovered, t.rooted = t.grey[:0], t.promoted[:0], t.discovered[:0], false
+	t.grey, t.promoted, t.found = t.grey[:0], t.promoted[:0], 0
+	t.discovered, t.rooted = t.discovered[:0], false
 }
 
 // Condemn makes the trace enter a space. It stays condemned until Reset.
@@ -407,6 +410,6 @@ func (t *Tracer) charge() {
 	h.Count(ScannedSlots, t.slots)
 	h.Count(VisitedTests, t.tests)
 	h.Count(CopiedObjects, t.copies)
-	h.Log.Traced += t.bytes
+	h.Log.Traced, t.found = h.Log.Traced+t.bytes, t.found+t.bytes
 	t.objects, t.slots, t.tests, t.copies, t.bytes = 0, 0, 0, 0, 0
 }

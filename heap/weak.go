@@ -85,7 +85,13 @@ func (w *WeakSlots) Layout(r Ref) object.Layout {
 }
 
 // Describe gives a slot's strength and, in an ephemeron, its partner. A root is strong.
-func (w *WeakSlots) Describe(s Slot) object.WeakSlot { return w.Layout(s.Holder).Slot(s.Index) }
+func (w *WeakSlots) Describe(s Slot) object.WeakSlot {
+	l := w.Layout(s.Holder)
+	if int(s.Index) < len(l) && l[s.Index].Index == s.Index { // as in a weak array, which this spares a search
+		return l[s.Index]
+	}
+	return l.Slot(s.Index)
+}
 
 // Counted reports whether a reference count includes a slot, as it does all but weak slots and keys.
 func (w *WeakSlots) Counted(s Slot) bool {

@@ -29,7 +29,7 @@ func (c impatient) Step() {
 var subjects = collectors.Registry{incremental, {Name: "impatient", New: func(env *collectors.Env) (collectors.Collector, error) {
 	c, err := markcompact.Definition().New(env)
 	return impatient{c, env}, err
-}}, lazyMover}
+}}, lazyMover, unbarred, byHand}
 
 // TestSubject is the child process of suite.
 func TestSubject(t *testing.T) {

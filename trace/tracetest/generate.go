@@ -146,6 +146,8 @@ func (g *generator) rare() bool {
 		g.pin()
 	case n == 6 && g.Weak && g.Collects:
 		g.say("collect %d keep-soft", g.IntN(4))
+	case n >= 90 && g.Weak:
+		g.chain()
 	case n < 7 || n > 25 || g.Threads == 0:
 		return false
 	case n == 7:
@@ -171,6 +173,29 @@ func (g *generator) pin() {
 	} else if g.IntN(2) == 0 {
 		c.pins++
 		g.say("pin %d", c.number)
+	}
+}
+
+// chain fills an ephemeron, as chance alone seldom would. Its key is another's value if there is one, so that chains and rings form.
+func (g *generator) chain() {
+	var holders, values []int
+	for _, c := range g.heap.live {
+		if _, value := c.ephemeron(); value != 0 {
+			values = append(values, value)
+		}
+		if strings.Contains(c.kinds, "K") {
+			holders = append(holders, c.number)
+		}
+	}
+	if len(holders) == 0 {
+		return
+	}
+	c := g.heap.find(holders[g.IntN(len(holders))])
+	keys := append(values, g.object())
+	if key, _ := c.ephemeron(); key == 0 || g.IntN(4) == 0 {
+		g.setAt(place{c.number, strings.IndexByte(c.kinds, 'K')}, keys[g.IntN(len(keys))])
+	} else if len(g.heap.live) < g.Live {
+		g.allocateAt(place{c.number, strings.IndexByte(c.kinds, 'V')})
 	}
 }
 
@@ -280,7 +305,10 @@ func (g *generator) try(line string, born *Object, change func(*twin, *outcome))
 	p.Severed += out.severed
 }
 
-func (g *generator) allocate() {
+func (g *generator) allocate() { g.allocateAt(place{slot: -1}) }
+
+// allocateAt picks a place itself if the slot is negative.
+func (g *generator) allocateAt(into place) {
 	o := Object{Class: "Node", Size: object.Bytes(g.Int64N(int64(g.MaxSize) + 1)), Slots: g.IntN(4)}
 	if g.IntN(5) == 0 {
 		o.Class = "File"
@@ -293,7 +321,10 @@ func (g *generator) allocate() {
 		c := weakClasses[g.IntN(len(weakClasses))]
 		o.Class, o.Slots, kinds = c.name, max(o.Slots, len(c.kinds)), c.kinds
 	}
-	number, into, own := len(g.program.Objects)+1, g.place(), g.some(g.Hints, 6)
+	if into.slot < 0 {
+		into = g.place()
+	}
+	number, own := len(g.program.Objects)+1, g.some(g.Hints, 6)
 	o.BornWith = (own | g.scopes[len(g.scopes)-1].Hints()).Resolve()
 	line := fmt.Sprintf("new %d %s %v size=%d slots=%d site=s%d", number, o.Class, into, o.Size, o.Slots, g.IntN(3))
 	if own != 0 {
@@ -305,8 +336,10 @@ func (g *generator) allocate() {
 	})
 }
 
-func (g *generator) set(number int) {
-	into, value := g.place(), "null"
+func (g *generator) set(number int) { g.setAt(g.place(), number) }
+
+func (g *generator) setAt(into place, number int) {
+	value := "null"
 	if number != 0 {
 		value = fmt.Sprint(number)
 	}
