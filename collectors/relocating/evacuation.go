@@ -59,6 +59,8 @@ func (c *Heap) WalkAll() (w Walk, bytes object.Bytes) {
 
 // StartEvacuation condemns some pages. What the roots refer to leaves first, and they are updated.
 func (c *Heap) StartEvacuation(set []*Page) {
+	// A local collection may have freed some since they were chosen.
+	set = slices.DeleteFunc(set, func(p *Page) bool { return p.Committed == 0 })
 	c.evacuation = evacuation{walk: Walk{pages: set}, unrooted: len(set) + 1}
 	for i, p := range set {
 		p.condemned, p.kept, p.later = true, false, len(set)-1-i
