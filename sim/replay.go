@@ -219,7 +219,7 @@ func (s *Replay) Returned() (object.Bytes, bool) {
 	switch op := s.mutator.op; {
 	case op == trace.OpFinalize:
 		return s.mutator.finalizedByCall, true
-	case op != trace.OpCollect && op != trace.OpCollectGeneration:
+	case op != trace.OpCollect && op != trace.OpCollectGently && op != trace.OpCollectGeneration:
 		return 0, false
 	case s.stats.freeing.event != s.clock.event:
 		return 0, true

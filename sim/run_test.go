@@ -172,7 +172,7 @@ func TestCompactionCountsEachSurvivorsSlotsPastAHole(t *testing.T) {
 
 func TestTheBooksAddUpAndStoppingChangesNothing(t *testing.T) {
 	f := tracetest.Everything()
-	f.Events = 2000
+	f.Events, f.Threads = 2000, 0 // the sums are those of one thread
 	for seed := range uint64(5) {
 		tr := read(t, tracetest.Generate(seed, f).Text())
 		for _, name := range all.Collectors().Names() {

@@ -31,22 +31,22 @@ func agreesWithTwin(t *testing.T, seed uint64, p *tracetest.Program, tr *trace.T
 func TestDeathsSeversAndWithdrawalsEqualTheTwins(t *testing.T) {
 	long := tracetest.Everything()
 	long.Events = 20_000 // several windows
-	weak := tracetest.Everything()
-	weak.Weak, weak.Pins, weak.Queued, weak.Threads = true, true, true, 3
-	longWeak := weak
-	longWeak.Events = 20_000
+	strong := tracetest.Everything()
+	strong.Weak = false
+	longStrong := strong
+	longStrong.Events = 20_000
 	for name, c := range map[string]struct {
 		tracetest.Features
 		seeds uint64
 	}{
-		"plain":          {tracetest.Features{}, 100},
-		"everything":     {tracetest.Everything(), 200},
-		"keystones":      {tracetest.Features{Hints: object.Keystone, LateHints: true, FalseKeystones: true, Finalizes: true, Live: 12}, 200},
-		"true keystones": {tracetest.Features{Hints: object.Keystone, LateHints: true}, 30},
-		"weak":           {weak, 200},
-		"long and weak":  {longWeak, 1},
-		"long":           {long, 2},
-		"long and plain": {tracetest.Features{Events: 20_000}, 2},
+		"plain":           {tracetest.Features{}, 100},
+		"everything":      {tracetest.Everything(), 200},
+		"keystones":       {tracetest.Features{Hints: object.Keystone, LateHints: true, FalseKeystones: true, Finalizes: true, Live: 12}, 200},
+		"true keystones":  {tracetest.Features{Hints: object.Keystone, LateHints: true}, 30},
+		"strong":          {strong, 200},
+		"long and strong": {longStrong, 1},
+		"long":            {long, 2},
+		"long and plain":  {tracetest.Features{Events: 20_000}, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var deaths, withdrawals int

@@ -88,9 +88,14 @@ func (r *rebuilder) repeat(t *Tables, e *Event) {
 	if demoted {
 		hints, r.demotions = r.demotions[0].hints, r.demotions[1:]
 	}
+	rooted := false
 	switch e.Op {
 	case OpNew:
-		id := b.Alloc(Object{SiteID(e.Index), object.Bytes(e.Amount), e.Slots, hints, ^hints}, r.place(e.Place))
+		into := r.place(e.Place)
+		if demoted && r.keepDemoted && b.exists(into.Holder) && b.nodes[into.Holder].flags&holdsWeakly != 0 {
+			into, rooted = b.Root(""), true // or it might die at birth
+		}
+		id := b.Alloc(Object{SiteID(e.Index), object.Bytes(e.Amount), e.Slots, hints, ^hints}, into)
 		r.was = extend(r.was, int(id)+1)
 		r.now[e.Object], r.was[id] = id, e.Object
 	case OpSet:
@@ -134,7 +139,9 @@ func (r *rebuilder) repeat(t *Tables, e *Event) {
 	case OpLabel:
 		b.Label(t.Names[e.Index])
 	}
-	if demoted && r.keepDemoted {
+	if rooted {
+		b.Set(r.place(e.Place), r.id(e.Object))
+	} else if demoted && r.keepDemoted {
 		b.Set(b.Root(""), r.id(e.Object))
 	}
 }

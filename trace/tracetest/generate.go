@@ -51,6 +51,7 @@ func Everything() Features {
 	return Features{
 		Hints: object.AllHints, LateHints: true, FalseKeystones: true, Pragmas: object.Local<<1 - 1,
 		Collects: true, Finalizes: true, Finalizers: true, Resource: true,
+		Queued: true, Weak: true, Pins: true, Threads: 3,
 	}
 }
 
