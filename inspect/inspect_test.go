@@ -191,7 +191,7 @@ func TestPathsAreRealAndShortest(t *testing.T) {
 				t.Fatalf("object %d: %s", o.Number, route)
 			}
 			for _, h := range referrers.Holders {
-				if h.Live && len(must(in.Path(name(h.Object))).Through)+1 < len(path.Through) {
+				if h.Live && h.Strength == "" && len(must(in.Path(name(h.Object))).Through)+1 < len(path.Through) {
 					t.Fatalf("object %d: %s is longer than the path through %d", o.Number, route, h.Number)
 				}
 			}

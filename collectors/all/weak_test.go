@@ -56,7 +56,7 @@ func TestAChainOfEphemeronsIsQuadraticInRoundsAndLinearByTable(t *testing.T) {
 			}
 			do("collect 2")
 		})
-		// The first key is reached before the table is scanned, so its value is never waiting. Nor is that the second's key in time.
+		// The scan of the table finds one key reached, so all the other values wait, and each round takes one.
 		rounds, table := run(t, tr, "marksweep", sim.Config{}), run(t, tr, "marksweep:ephemerons=table", sim.Config{})
 		if got, waiting := rounds("work.ephemeron_tests"), float64(n-1); got != waiting*(waiting+1)/2 {
 			t.Errorf("a chain of %d took %v tests in rounds", n, got)
@@ -134,7 +134,7 @@ func TestWeakSlotsAndPinsAreSafeWhileMarkingIsSlow(t *testing.T) {
 	costs.Costs[heap.ScannedSlots].Time, costs.Costs[heap.CopiedObjects].Time, costs.Costs[heap.Pauses].Time = 20_000, 200_000, 0
 	for seed := *firstSeed; seed < *firstSeed+*weakSeeds; seed++ {
 		random, f := rand.New(rand.NewPCG(seed, 8)), tracetest.Everything()
-		f.Weak, f.Queued, f.Pins, f.Threads = true, true, true, 3*random.IntN(2)
+		f.Threads *= random.IntN(2)
 		f.Events, f.Live, f.MaxSize, f.Collects, f.Finalizes = 4000, 40+random.IntN(100), 256, false, random.IntN(4) == 0
 		f.Pragmas &= object.Pragma(random.Uint32() & random.Uint32() & random.Uint32())
 		f.Hints &= object.Hints(random.Uint32())

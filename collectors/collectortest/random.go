@@ -60,7 +60,7 @@ func (s *subject) randomProgram(seed uint64) *randomRuns {
 	f.Pragmas &= object.Pragma(random.Uint32() & random.Uint32())
 	f.Hints &= object.Hints(random.Uint32() | random.Uint32())
 	f.Collects, f.Finalizes = random.IntN(2) == 0, random.IntN(2) == 0
-	f.Weak, f.Queued, f.Pins, f.Threads = seed%4 > 0, seed%3 > 0, seed%5 > 1, 3*random.IntN(2)
+	f.Weak, f.Queued, f.Pins, f.Threads = seed%4 > 0, seed%3 > 0, seed%5 > 1, f.Threads*random.IntN(2)
 	p := tracetest.Generate(seed, f)
 	t, runs := s.read(p.Text()+"collect 2\n"), &randomRuns{truth: p.Objects, events: moments(append(p.Events, "collect 2"))}
 	tight := 2*p.LiveBytesMax + object.Bytes(4096+random.IntN(8192))

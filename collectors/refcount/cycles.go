@@ -112,7 +112,7 @@ func (c *collector) inside(r heap.Ref, visit func(target heap.Ref, o *heap.Objec
 	h, keystone := c.heap, c.isKeystone(r)
 	h.Count(heap.ScannedSlots, int64(len(h.Slots(r))))
 	for i, target := range h.Slots(r) {
-		if target == 0 || !c.counted(heap.Slot{Holder: r, Index: uint32(i)}) {
+		if target == 0 || c.weak && !h.Weak.Counted(heap.Slot{Holder: r, Index: uint32(i)}) {
 			continue
 		}
 		if o := h.Object(target); !c.outside(o) {
@@ -171,7 +171,7 @@ func (c *collector) forgetWhiteWeakSlots() {
 		}
 		for _, weak := range h.Weak.Layout(r) {
 			s := heap.Slot{Holder: r, Index: weak.Index}
-			if target := h.Load(s); target != 0 && c.counted(s) && c.outside(h.Object(target)) {
+			if target := h.Load(s); target != 0 && h.Weak.Counted(s) && c.outside(h.Object(target)) {
 				c.drop(target, c.isKeystone(r))
 			}
 			h.Slots(r)[s.Index] = 0

@@ -80,7 +80,7 @@ func (d *deferred) left() object.Bytes { return d.length - (d.heap.Allocated() -
 func (d *deferred) Write(s heap.Slot, old, _ heap.Ref) {
 	d.heap.Count(heap.Barriers, 1)
 	switch {
-	case !d.counter.counted(s):
+	case d.counter.weak && !d.heap.Weak.Counted(s):
 	case !d.upToDate:
 		if d.log.Record(s, old); d.log.Len() >= mostLogged {
 			d.heap.RequestSafepoint()
@@ -105,7 +105,7 @@ func (d *deferred) applyLog() {
 	start := h.Machine.Spent()
 	slots := d.log.Take(func(old, holder heap.Ref) { c.drop(old, c.isKeystone(holder)) })
 	for _, s := range slots {
-		if target := d.log.Read(s); c.counted(s) {
+		if target := d.log.Read(s); !c.weak || h.Weak.Counted(s) {
 			d.increment(target, c.isKeystone(s.Holder))
 		}
 	}

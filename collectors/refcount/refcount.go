@@ -89,7 +89,11 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	c.lane = heap.NewLane(c.small, c.small.Largest()+1)
 	// A store over a soft slot or an ephemeron may release an object that died long before.
 	c.lane.Counted, c.lane.Made = !h.Weak.Uses(object.Soft) && !h.Weak.Uses(object.Value), c.enrol
-	h.OnWrite(c)
+	if c.weak {
+		h.OnWrite(heap.BarrierFunc(c.writeIfCounted))
+	} else {
+		h.OnWrite(c)
+	}
 	h.OnRootWrite(c)
 	return c, nil
 }
@@ -123,12 +127,6 @@ func (c *collector) Write(s heap.Slot, old, value heap.Ref) {
 	if old == value {
 		return
 	}
-	if !c.counted(s) {
-		if o := c.heap.Object(value); value != 0 && c.unreferenced(value, o) { // it was born here
-			c.zeroed(value, o)
-		}
-		return
-	}
 	keystone := c.isKeystone(s.Holder)
 	if value != 0 {
 		c.raise(value, keystone)
@@ -138,7 +136,14 @@ func (c *collector) Write(s heap.Slot, old, value heap.Ref) {
 	}
 }
 
-func (c *collector) counted(s heap.Slot) bool { return !c.weak || c.heap.Weak.Counted(s) }
+// writeIfCounted is the barrier of a program that has slots that are not counted.
+func (c *collector) writeIfCounted(s heap.Slot, old, value heap.Ref) {
+	if c.heap.Weak.Counted(s) {
+		c.Write(s, old, value)
+	} else if o := c.heap.Object(value); value != 0 && c.unreferenced(value, o) { // it was born here
+		c.zeroed(value, o)
+	}
+}
 
 func (c *collector) isKeystone(r heap.Ref) bool {
 	return c.hinted && c.heap.Object(r).Hints&object.Keystone != 0
@@ -247,7 +252,7 @@ func (c *collector) empty(r heap.Ref, o *heap.Object, end machine.Picos) bool {
 	if o.Flags&gray != 0 && c.resume.Holder == r {
 		i = int(c.resume.Index)
 	}
-	for h.Weak.ClearReferrer(r) {
+	for c.weak && h.Weak.ClearReferrer(r) {
 		if h.Machine.Spent() >= end {
 			c.zeros = append(c.zeros, r)
 			return false
@@ -261,7 +266,7 @@ func (c *collector) empty(r heap.Ref, o *heap.Object, end machine.Picos) bool {
 			return false
 		}
 		h.Count(heap.ScannedSlots, 1)
-		if target := slots[i]; target != 0 && c.counted(heap.Slot{Holder: r, Index: uint32(i)}) {
+		if target := slots[i]; target != 0 && (!c.weak || h.Weak.Counted(heap.Slot{Holder: r, Index: uint32(i)})) {
 			slots[i] = 0
 			h.Touch(h.Object(target), machine.Dependent)
 			c.drop(target, o.Hints&object.Keystone != 0)

@@ -103,7 +103,9 @@ func (p *pacer) charge(ahead object.Bytes) {
 		return
 	}
 	h.Env.Heap.Count(heap.AllocationStalls, 1)
-	p.asleep, p.deadline = true, h.Env.Now()+scaled(h.Env.Options.Time("max-delay"), p.scale)
+	// Real threads sleep side by side, each for its own region, whereas here each sleep holds them all up.
+	delay := scaled(h.Env.Options.Time("max-delay"), p.scale) / object.Nanos(max(h.Env.Heap.Machine.Busy(), 1))
+	p.asleep, p.deadline = true, h.Env.Now()+delay
 	p.setAlarm()
 }
 
