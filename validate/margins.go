@@ -22,10 +22,8 @@ func (r *Result) Margins() (report.Margins, error) {
 	}
 	for _, name := range distinct(r.Cases, Case.family) {
 		own := filter(all, func(p pair) bool { return p.fast.family() == name || p.slow.family() == name })
-		paused := filter(own, pair.hasPauses)
-		if len(paused) == 0 { // its pauses are all brief, and a report ranks them all the same
-			paused = filter(own, func(p pair) bool { return p.fast.Real.PauseTotal > 0 && p.slow.Real.PauseTotal > 0 })
-		}
+		// Brief pauses count here, as a report ranks those too.
+		paused := filter(own, func(p pair) bool { return p.fast.Real.PauseTotal > 0 && p.slow.Real.PauseTotal > 0 })
 		m.Collectors[name] = report.Margins{
 			Elapsed: quoted(median(own, pair.elapsedOffBy).or(general.ElapsedRatioOffBy)),
 			Pauses:  quoted(median(paused, pair.pausesOffBy).or(general.PauseRatioOffBy)),
