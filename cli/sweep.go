@@ -15,6 +15,7 @@ import (
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/experiment/slurm"
 	"github.com/gcsim-project/gcsim/internal/study"
+	"github.com/gcsim-project/gcsim/report"
 	"github.com/gcsim-project/gcsim/studies"
 )
 
@@ -134,6 +135,9 @@ func (a *app) finishShard(s *study.Study, f folder, results *experiment.Results,
 	}
 	if f.dir != "" && !slurmTask {
 		if err := results.Save(f.path(experiment.ResultsName)); err != nil {
+			return err
+		}
+		if err := report.RecordInputs(f.dir, s.Report.Inputs); err != nil {
 			return err
 		}
 	}

@@ -35,13 +35,16 @@ function paintHeader(figure, width, theme) {
   };
   paragraph(figure.title, 14, 'font-weight="bold"');
   paragraph([figure.subtitle, figure.cut].filter(Boolean).join("; "), textSize, `fill="${theme.faint}"`);
+  // A raster keeps its colours on a dark page, so its legend does too.
+  const keys = figure.panels.some(({ layers }) => layers[0]?.kind === "raster") ? themes.light : theme;
   let x = width;
   for (const { label, style, line } of figure.legend) {
     const swatch = line ? 26 : 14;
     const text = shorten(label, width - swatch - 2);
     if (x + swatch + textWidth(text) > width) [x, y] = [1, y + 18];
     if (line) svg += svgStroke(`M${px(x)} ${px(y - 7)}h22`, colorOf(style, theme), 1.6, style.dashes);
-    svg += svgMarkers(style, [[x + swatch / 2 - 2, y - 7]], theme) + svgText(text, x + swatch, y - 7);
+    if (keys !== theme) svg += svgBox(x, y - 12, 10, 10, keys.paper);
+    svg += svgMarkers(style, [[x + swatch / 2 - 2, y - 7]], keys) + svgText(text, x + swatch, y - 7);
     x += swatch + textWidth(text) + 12;
   }
   return { svg, height: y + 4 };
