@@ -141,9 +141,6 @@ func (a *app) fit(ctx context.Context, s *study.Study, sources []logfit.Source, 
 		g := s.Grid
 		g.Workloads, g.Cores = []*experiment.Workload{w}, source.Config.Cores
 		g.Collectors, g.Heaps = []collectors.Spec{source.Config.Collector}, []experiment.Heap{{Bytes: source.Config.Heap}}
-		if i == fitted.Main {
-			addNeighbours(&g, fitted.Live)
-		}
 		results, err := r.Run(ctx, &g, experiment.Shard{})
 		if err != nil {
 			return err
@@ -153,7 +150,7 @@ func (a *app) fit(ctx context.Context, s *study.Study, sources []logfit.Source, 
 			return err
 		}
 		if i == fitted.Main {
-			if doc.Predictions, err = logfit.Ranges(ctx, r, &g, results.Runs[1:]); err != nil {
+			if doc.Predictions, err = predictNeighbours(ctx, r, g, fitted.Live); err != nil {
 				return err
 			}
 		}
@@ -165,26 +162,36 @@ func (a *app) fit(ctx context.Context, s *study.Study, sources []logfit.Source, 
 	return nil
 }
 
-// addNeighbours adds half and twice the headroom to a grid of one run. Go's headroom is GOGC.
-func addNeighbours(g *experiment.Grid, live object.Bytes) {
+// predictNeighbours moves a grid's one run to half and twice its headroom, with the collector's default options. Go's headroom is GOGC.
+func predictNeighbours(ctx context.Context, r *experiment.Runner, g experiment.Grid, live object.Bytes) ([]logfit.Range, error) {
 	own, heap := g.Collectors[0], g.Heaps[0].Bytes
-	if own.Definition.Name != "go" {
-		for _, size := range []object.Bytes{(heap + live) / 2, 2*heap - live} {
-			if h := (experiment.Heap{Bytes: size / object.MiB * object.MiB}); h.Bytes > 0 && !slices.Contains(g.Heaps, h) {
-				g.Heaps = append(g.Heaps, h)
-			}
+	texts := []string{own.Definition.Name}
+	if own.Definition.Name == "go" {
+		gogc := max(own.Options.Whole("gogc"), 2)
+		if strings.Contains(own.Text, "off") {
+			gogc = 100
 		}
-		return
-	}
-	gogc := own.Options.Whole("gogc")
-	if strings.Contains(own.Text, "off") {
-		gogc = 150
-	}
-	for _, n := range []int{gogc / 2, 2*gogc + max(1-gogc, 0)} {
-		if spec, err := g.Registry.Parse("go:gogc=" + strconv.Itoa(n)); err == nil && spec.Text != own.Text {
-			g.Collectors = append(g.Collectors, spec)
+		texts = []string{"go:gogc=" + strconv.Itoa(gogc/2), "go:gogc=" + strconv.Itoa(2*gogc)}
+	} else {
+		live = min(live, heap)
+		whole := func(size object.Bytes) experiment.Heap {
+			return experiment.Heap{Bytes: max(size/object.MiB, 1) * object.MiB}
 		}
+		g.Heaps = slices.Compact([]experiment.Heap{whole((heap + live) / 2), whole(2*heap - live)})
 	}
+	g.Collectors = nil
+	for _, text := range texts {
+		spec, err := g.Registry.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		g.Collectors = append(g.Collectors, spec)
+	}
+	results, err := r.Run(ctx, &g, experiment.Shard{})
+	if err != nil {
+		return nil, err
+	}
+	return logfit.Ranges(ctx, r, &g, results.Runs)
 }
 
 func (a *app) printFit(doc fitReport, flags fitFlags, cores int) {

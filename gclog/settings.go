@@ -93,7 +93,7 @@ func (l *Log) divideHeap(s *Settings, least, most object.Bytes) {
 	}
 	s.Heap = roundUp(most+survivor-object.MiB/2, 2*object.MiB)
 	if l.MaxHeap > 0 && (l.InitialHeap == l.MaxHeap || s.Heap > l.MaxHeap*9/10) {
-		s.Heap, fixed = l.MaxHeap, fixed || l.InitialHeap == 0
+		s.Heap = l.MaxHeap
 	}
 	if l.Collector == "" {
 		return

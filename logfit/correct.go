@@ -76,7 +76,11 @@ func misfit(l *gclog.Log, o outcome) float64 {
 // correct replays the model a few times, moves each setting against the error that it steers, and keeps the best.
 // The first replay has few, large objects. It is quick, and shows what pauses cost apart from the number of objects.
 func (f *fitter) correct(o Options) error {
-	const rounds, enough = 4, 0.001
+	const enough = 0.001
+	rounds := 4
+	if f.Length < 1 {
+		rounds = 2
+	}
 	outcomes, err := f.replay(f.main)
 	if err != nil {
 		return err
@@ -96,10 +100,10 @@ func (f *fitter) correct(o Options) error {
 		if f.settleTime(outcomes[0]); e <= least {
 			best, least = f.model, e
 		}
-		if least < enough {
+		before := [...]float64{f.lean, f.survival}
+		if f.steer(outcomes[0]); least < enough || before == [...]float64{f.lean, f.survival} {
 			break
 		}
-		f.steer(outcomes[0])
 	}
 	f.model = best
 	return nil
@@ -119,7 +123,10 @@ func (f *fitter) steer(o outcome) {
 	case "go": // more live bytes put off the next cycle
 		f.lean = clamp(f.lean+excess*peak.likely/max((peak.most-peak.least)/2, 1), -1, 1)
 	case "g1": // they leave eden less room
-		f.lean = clamp(f.lean-2*excess, -0.8, 0.8)
+		const telling = 10 // fewer collections go by the JVM's start
+		if collections(l) >= telling {
+			f.lean = clamp(f.lean-2*excess, -0.8, 0.8)
+		}
 	}
 	if promoted, known := l.Promoted(); known {
 		f.survival = clamp(f.survival*clamp(float64(promoted+1)/(o.promoted+1), 0.5, 2), 0.25, 4)
@@ -139,7 +146,11 @@ func (f *fitter) settleTime(o outcome) {
 }
 
 func (f *fitter) smallestNode() float64 {
-	return clamp(math.Ceil(f.survivors()/f.nodes/8)*8, leastNode, f.Unit()/2)
+	// Each object is made once, which takes as long as marking it this many times.
+	const marksPerBirth = 8
+	l := f.main.Log
+	marked := f.Length * float64(l.Count(gclog.Full, gclog.Degenerated, gclog.Concurrent)) * f.peak().likely
+	return clamp(math.Ceil(max(f.survivors(), marked/marksPerBirth)/f.nodes/8)*8, leastNode, f.Unit()/2)
 }
 
 // sizeNodes gives the survivors the size at which the pauses take as long as logged. A pause has a part

@@ -54,7 +54,7 @@ type Fitted struct {
 const (
 	fewestCollections = 3
 	// A longer run is played in part, as a replay takes about a second for each 5 GiB.
-	longestRun, leastTurns = 8 * float64(object.GiB), 12
+	longestRun, leastTurns = 8 * float64(object.GiB), 20
 	// mostNodes bounds the surviving objects, and so the time of a replay.
 	mostNodes = 3e6
 	// leastNode is a header and one reference.

@@ -87,7 +87,10 @@ func (s *survival) after(l *gclog.Log, c gclog.Collection, allocated float64, se
 	promoted := s.kept / max(s.allocated, 1) * allocated
 	if c.Kind == gclog.Young && seen {
 		if promoted = float64(c.After) - s.used; c.Generations != nil {
-			promoted = float64(c.Generations.OldAfter - c.Generations.OldBefore)
+			// Beyond the log's rounding, the old generation grows in other ways too, as by humongous objects.
+			const slack = 0.05
+			otherwise := promoted - survivors(l, c) - slack*float64(c.Capacity)
+			promoted = max(float64(c.Generations.OldAfter-c.Generations.OldBefore), otherwise)
 		}
 		const decay = 0.8
 		s.kept, s.allocated = decay*s.kept+promoted, decay*s.allocated+allocated
@@ -162,10 +165,9 @@ func measureCycles(l *gclog.Log, points []point) {
 // end is the program's exit. Where the log does not show it, it is taken to come half-way to the next collection.
 func end(l *gclog.Log, points []point) point {
 	p := points[len(points)-1]
-	before := points[max(len(points)-3, 0)]
+	before := points[max(len(points)-2, 0)]
 	span := max(p.allocated-before.allocated, 1)
-	more := span / 4
-	time := (p.time - before.time) / 4
+	more, time := span/2, (p.time-before.time)/2
 	if l.Ended {
 		total, _ := l.PauseTotal()
 		more, time = float64(l.Allocated)-p.allocated, max(float64(l.Elapsed-total)-p.time, 0)

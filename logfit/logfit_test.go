@@ -105,12 +105,12 @@ func TestALogWithoutAFullCollectionLeavesARangeThatAnotherNarrows(t *testing.T) 
 func TestPhasesAreCutWhereTheProgramChanges(t *testing.T) {
 	points := []point{{}}
 	for i := 1.0; i <= 100; i++ {
-		live := min(i, 30)
+		live := min(i, 30) * 1e7
 		points = append(points, point{allocated: i, time: i + 4*max(i-70, 0), live: estimate{live, live, live}})
 	}
 	var got []string
 	for _, p := range split(points) {
-		got = append(got, fmt.Sprint(p.allocates, p.takes, p.live.likely))
+		got = append(got, fmt.Sprint(p.allocates, p.takes, p.live.likely/1e7))
 	}
 	if want := "30 30 30; 40 40 30; 30 150 30"; strings.Join(got, "; ") != want {
 		t.Errorf("got %q, want %q", got, want)

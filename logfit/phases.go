@@ -19,6 +19,8 @@ const (
 	maxPhases = 12
 	// A phase is split while some point is further than this from its lines, as a share of the curve's whole range.
 	tolerance = 0.04
+	// rounding is that of the sizes in a log, which is no reason to split.
+	rounding = 1 << 20
 )
 
 // split parts a history into phases. It cuts where the program asked for a collection, if it seldom
@@ -28,8 +30,8 @@ func split(points []point) []phase {
 	peak := slices.MaxFunc(points, func(a, b point) int { return cmp.Compare(a.live.likely, b.live.likely) })
 	curves := []curve{
 		{func(p point) float64 { return p.time }, points[last].time},
-		{func(p point) float64 { return p.survived }, max(points[last].survived, peak.live.likely)},
-		{func(p point) float64 { return p.live.likely }, 2 * peak.live.likely},
+		{func(p point) float64 { return p.survived }, max(points[last].survived, peak.live.likely, rounding/tolerance)},
+		{func(p point) float64 { return p.live.likely }, max(2*peak.live.likely, rounding/tolerance)},
 	}
 	cuts := []int{0, last}
 	var asked []int

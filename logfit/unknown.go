@@ -23,7 +23,7 @@ func (f *fitter) unknown(points []point) (all []string) {
 		say("How long objects live, which only a generational collector's log shows. Predictions for such a collector are guesses.")
 	case measured == 0:
 		say("The live size, as no collection examined the old generation. %s Add a log from a smaller heap.", live)
-	default:
+	case peak.most > 1.05*peak.least:
 		say("The live size, except at the %s that examined the old generation. %s", english.Plural(measured, "collection", ""), live)
 	}
 	if _, detailed := l.Promoted(); f.generational && !detailed {
