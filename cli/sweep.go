@@ -134,7 +134,7 @@ func (a *app) finishShard(s *study.Study, f folder, results *experiment.Results,
 		}
 	}
 	if f.dir != "" && !slurmTask {
-		if err := results.Save(f.path(experiment.ResultsName)); err != nil {
+		if err := cmp.Or(results.Save(f.path(experiment.ResultsName)), report.RecordInputs(f.dir, s.Report.Inputs)); err != nil {
 			return err
 		}
 		if err := report.RecordInputs(f.dir, s.Report.Inputs); err != nil {
