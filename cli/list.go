@@ -24,16 +24,17 @@ type topic struct {
 	name string
 	list func() error
 	// show prints one of the things that names lists.
-	names []string
+	names func() []string
 	show  func(name string) error
 }
 
 func (a *app) topics() []topic {
-	var profiles []string
-	for _, p := range sim.StockProfiles() {
-		profiles = append(profiles, p.Name)
+	profiles := func() (names []string) { // on demand, as it parses them all
+		for _, p := range sim.StockProfiles() {
+			names = append(names, p.Name)
+		}
+		return append(names, "default")
 	}
-	profiles = append(profiles, "default")
 	source := func(find func(string) ([]byte, bool)) func(string) error {
 		return func(name string) error {
 			text, _ := find(name)
@@ -42,10 +43,10 @@ func (a *app) topics() []topic {
 		}
 	}
 	return []topic{
-		{"scenarios", a.listScenarios, scenarios.Names(), source(scenarios.Source)},
-		{"collectors", a.listCollectors, a.collectors.Names(), a.showCollector},
-		{"studies", a.listStudies, studies.Names(), source(studies.Source)},
-		{"metrics", a.listMetrics, nil, nil},
+		{"scenarios", a.listScenarios, scenarios.Names, source(scenarios.Source)},
+		{"collectors", a.listCollectors, a.collectors.Names, a.showCollector},
+		{"studies", a.listStudies, studies.Names, source(studies.Source)},
+		{"metrics", a.listMetrics, func() []string { return nil }, nil},
 		{"costs", a.listCosts, profiles, func(name string) error { return sim.StockProfile(name).Write(a.stdout) }},
 	}
 }
@@ -79,7 +80,7 @@ study or cost profile, print its file, to copy and edit.`,
 				return nil
 			}
 			word := strings.ToLower(args[0])
-			i, owner := slices.Index(names, word), slices.IndexFunc(topics, func(t topic) bool { return slices.Contains(t.names, word) })
+			i, owner := slices.Index(names, word), slices.IndexFunc(topics, func(t topic) bool { return slices.Contains(t.names(), word) })
 			switch {
 			case i < 0 && owner >= 0 && len(args) == 1:
 				return topics[owner].show(word)
@@ -87,8 +88,8 @@ study or cost profile, print its file, to copy and edit.`,
 				return input.Unknown("topic", args[0], names)
 			case len(args) == 1:
 				return topics[i].list()
-			case !slices.Contains(topics[i].names, strings.ToLower(args[1])):
-				return input.Unknown("name", args[1], topics[i].names)
+			case !slices.Contains(topics[i].names(), strings.ToLower(args[1])):
+				return input.Unknown("name", args[1], topics[i].names())
 			}
 			return topics[i].show(strings.ToLower(args[1]))
 		},

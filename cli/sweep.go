@@ -15,7 +15,6 @@ import (
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/experiment/slurm"
 	"github.com/gcsim-project/gcsim/internal/study"
-	"github.com/gcsim-project/gcsim/report"
 	"github.com/gcsim-project/gcsim/studies"
 )
 
@@ -134,7 +133,7 @@ func (a *app) finishShard(s *study.Study, f folder, results *experiment.Results,
 		}
 	}
 	if f.dir != "" && !slurmTask {
-		if err := cmp.Or(results.Save(f.path(experiment.ResultsName)), report.RecordInputs(f.dir, s.Report.Inputs)); err != nil {
+		if err := results.Save(f.path(experiment.ResultsName)); err != nil {
 			return err
 		}
 		if err := report.RecordInputs(f.dir, s.Report.Inputs); err != nil {

@@ -17,6 +17,9 @@ func (s *stretch) assemble() *Log {
 	if !log.Whole && entries != nil {
 		origin = entries[0].time - entries[0].duration
 	}
+	if log.Collector == "go" {
+		log.Missing = max(s.last-s.first+1-int64(len(entries)/2), 0)
+	}
 	for i, e := range entries {
 		grown := object.Bytes(0)
 		if e.sized {

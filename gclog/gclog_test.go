@@ -121,6 +121,12 @@ func TestGoLogsGiveTheirGOGCAndLimit(t *testing.T) {
 	}
 }
 
+func TestGoCyclesWithBrokenLinesAreCounted(t *testing.T) {
+	if l := parse(t, strings.Replace(sample(t, "go-100"), "gc 7 @", "gc 7 hello\n@", 1)); l.Missing != 1 || len(l.Collections) != 41 {
+		t.Errorf("%d cycles, and %d missing", len(l.Collections), l.Missing)
+	}
+}
+
 func TestALogMeansTheSameHoweverItWasSaved(t *testing.T) {
 	text := sample(t, "g1-17")
 	want := parse(t, text)

@@ -104,6 +104,9 @@ func (c *Comparison) explain() {
 	if !l.Whole {
 		note("The log lacks the program's start. If it was rotated, name its other files too.")
 	}
+	if l.Missing > 0 {
+		note("The log's figures lack %d cycles whose lines are missing, or broken by other output.", l.Missing)
+	}
 	if !l.Ended {
 		note("The log's figures end with its last collection.")
 	}
