@@ -30,9 +30,8 @@ func (s *stretch) assemble() *Log {
 		}
 		log.Elapsed = max(log.Elapsed, e.time-origin)
 		if e.pause != "" {
-			// A young collection that does not make room runs straight into a full one.
-			if n := len(log.Pauses); n > 0 && e.pause == Full && entries[i-1].sized && entries[i-1].pause != "" && grown == 0 && !(e.Requested() && entries[i-1].pause == Full) {
-				log.Pauses[n-1].Joined = true
+			if i > 0 && grown == 0 && entries[i-1].runsInto(e) {
+				log.Pauses[len(log.Pauses)-1].Joined = true
 			}
 			log.Pauses = append(log.Pauses, Pause{Kind: e.pause, Start: max(log.Elapsed-e.duration, 0), Duration: e.duration, Allocated: log.Allocated})
 		}
@@ -45,6 +44,11 @@ func (s *stretch) assemble() *Log {
 		log.Allocated, log.Elapsed = log.Allocated+max(s.exit.used-used, 0), max(log.Elapsed, s.exit.time-origin)
 	}
 	return &log
+}
+
+// runsInto reports whether a pause may go straight on to the next, as a collection that makes no room does to a full one.
+func (e entry) runsInto(next entry) bool {
+	return e.sized && e.pause != "" && next.pause == Full && (e.pause != Full || !next.Requested())
 }
 
 // settleAttempts finds the young collections that Serial skipped. JDK 17 logs one before the full

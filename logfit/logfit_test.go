@@ -34,7 +34,7 @@ func read(t *testing.T, path string) Source {
 }
 
 // fit uses few objects, to be quick.
-func fit(t *testing.T, sources ...Source) (*Fitted, *experiment.Bench) {
+func fit(t *testing.T, sources ...Source) *experiment.Bench {
 	t.Helper()
 	fitted, err := Fit(t.Context(), sources, Options{nodes: 1e5})
 	if err != nil {
@@ -46,7 +46,7 @@ func fit(t *testing.T, sources ...Source) (*Fitted, *experiment.Bench) {
 	}
 	b := new(experiment.Runner).NewBench(&experiment.Grid{}, experiment.Recipe{Workload: w, Seed: 1})
 	t.Cleanup(b.Close)
-	return fitted, b
+	return b
 }
 
 func TestOneLogPredictsTheCollectionsOfOtherRealRuns(t *testing.T) {
@@ -58,7 +58,7 @@ func TestOneLogPredictsTheCollectionsOfOtherRealRuns(t *testing.T) {
 		{[]string{"testdata/rhino-g1-64", "testdata/rhino-g1-42", "testdata/rhino-g1-110"}, 0.25},
 		{[]string{"../gclog/testdata/go-100", "../gclog/testdata/go-50", "../gclog/testdata/go-400"}, 0.15},
 	} {
-		_, bench := fit(t, read(t, c.logs[0]+".log.gz"))
+		bench := fit(t, read(t, c.logs[0]+".log.gz"))
 		for _, name := range c.logs[1:] {
 			other := read(t, name+".log.gz")
 			run, err := bench.Run(t.Context(), other.Config.Collector, other.Config.Heap, 0)
@@ -127,7 +127,7 @@ func TestARotatedLogStartsWithItsLiveBytes(t *testing.T) {
 		t.Fatal(err)
 	}
 	source := sourceOf(t, logs[0])
-	_, bench := fit(t, source)
+	bench := fit(t, source)
 	run, err := bench.Run(t.Context(), source.Config.Collector, source.Config.Heap, 0)
 	if err != nil {
 		t.Fatal(err)
