@@ -15,6 +15,7 @@ import (
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/experiment/slurm"
 	"github.com/gcsim-project/gcsim/internal/study"
+	"github.com/gcsim-project/gcsim/report"
 	"github.com/gcsim-project/gcsim/studies"
 )
 
