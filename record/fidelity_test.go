@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,7 +35,7 @@ const keepSoft = "-XX:SoftRefLRUPolicyMSPerMB=100000000"
 func BenchmarkRealPrograms(b *testing.B) {
 	m := measurement{
 		java: testenv.Program(b, "java"), dir: *keep,
-		costs: texttable.New("program", ">allocated", ">error", ">live", ">plain CPU", ">recorded", ">elapsed", ">own time", ">events", ">converted"),
+		costs: texttable.New("program", ">allocated", ">error", ">without C2", ">live", ">plain CPU", ">recorded", ">elapsed", ">own time", ">events", ">converted"),
 		runs:  texttable.New("program", "collector", ">heap", ">young", ">full", ">promoted", ">pauses"),
 	}
 	if m.dir == "" {
@@ -89,7 +91,8 @@ func (m *measurement) measure(b *testing.B, p program) {
 	before := cpu()
 	roomy := m.real(b, p.name, args, "Serial", times(4))
 	plain := cpu() - before
-	m.costs.Add(p.name, roomy.Allocated.String(), fmt.Sprintf("%+.1f%%", percent(t.AllocatedBytes, roomy.Allocated)), t.LiveBytesMax.String(),
+	m.costs.Add(p.name, roomy.Allocated.String(), fmt.Sprintf("%+.1f%%", percent(t.AllocatedBytes, roomy.Allocated)),
+		fmt.Sprintf("%+.1f%%", percent(t.AllocatedBytes, m.allocatedWithoutC2(b, args))), t.LiveBytesMax.String(),
 		fmt.Sprintf("%.1f s", plain.Seconds()), fmt.Sprintf("%.1fx", float64(recorded-began)/float64(plain)), roomy.Elapsed.String(), t.Work.String(),
 		fmt.Sprintf("%.0f M", float64(t.Events)/1e6), fmt.Sprintf("%.1f M/s", float64(t.Events)/1e6/(converted-recorded).Seconds()))
 
@@ -98,6 +101,14 @@ func (m *measurement) measure(b *testing.B, p program) {
 	m.compare(b, p.name, t, m.real(b, p.name, args, "Serial", times(1.3), keepSoft), false)
 	m.compare(b, p.name+", clearing soft", t, m.real(b, p.name+"-soft", args, "Serial", times(1.3)), false)
 	m.compare(b, p.name, t, m.real(b, p.name, args, "G1", times(4)), false)
+}
+
+// allocatedWithoutC2 is exact. A GC log's figure includes what allocation buffers waste, and lacks what escape analysis removes.
+func (m *measurement) allocatedWithoutC2(b *testing.B, args []string) object.Bytes {
+	options := []string{"-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-XX:-UseTLAB", "-XX:TieredStopAtLevel=1", "-Xlog:gc+heap+exit"}
+	out := must(exec.CommandContext(b.Context(), m.java, append(options, args...)...).Output())
+	bounds := regexp.MustCompile(`used \[(0x\w+), (0x\w+)`).FindSubmatch(out)
+	return object.Bytes(must(strconv.ParseInt(string(bounds[2]), 0, 64)) - must(strconv.ParseInt(string(bounds[1]), 0, 64)))
 }
 
 // real runs the program as it is. It returns nil if that fails, as it may in a small heap.

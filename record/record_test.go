@@ -44,7 +44,7 @@ func takeCensus(t *testing.T, r *Recording) *census {
 		for _, e := range events {
 			switch e.Op {
 			case trace.OpNew:
-				if class, ok := strings.CutPrefix(c.Classes[c.Sites[e.Index].Class].Name, "Subject$"); ok {
+				if class, ok := strings.CutPrefix(c.Classes[c.Sites[e.Index].Class].Name, "Subject$"); ok || class == weakEntry {
 					classes[e.Object], c.sites[class] = class, c.Sites[e.Index].Name
 					c.born[class]++
 				}
@@ -79,6 +79,7 @@ func TestRecording(t *testing.T) {
 		t.Run("lifetimes", func(t *testing.T) { checkLifetimes(t, subject(java, "lifetimes", "-Xverify:all")) })
 		t.Run("threads", func(t *testing.T) { checkThreads(t, subject(java, "threads")) })
 	}
+	t.Run("weak", func(t *testing.T) { checkWeakMap(t, subject("java", "weak")) })
 	t.Run("loads", func(t *testing.T) { checkLoads(t, subject("java", "loads")) })
 	t.Run("streams", func(t *testing.T) { checkStreams(t, subject("java", "echo", "-Xmx48m")) })
 	t.Run("limit", func(t *testing.T) { checkLimit(t, subject("java", "endless")) })
@@ -88,7 +89,10 @@ func TestRecording(t *testing.T) {
 	}
 }
 
-const treeNodes = 1<<10 - 1
+const (
+	treeNodes = 1<<10 - 1
+	weakEntry = "java.util.WeakHashMap$Entry"
+)
 
 func checkLifetimes(t *testing.T, o Options) {
 	c := takeCensus(t, must(Run(t.Context(), o)))
@@ -131,6 +135,13 @@ func checkThreads(t *testing.T, o Options) {
 	}
 	if waited := object.Nanos(c.ops[trace.OpArrive]); waited < 290*object.Millisecond || c.Work > 290*object.Millisecond {
 		t.Errorf("a program that mostly sleeps for 300 ms waits for %v and works for %v", waited, c.Work)
+	}
+}
+
+func checkWeakMap(t *testing.T, o Options) {
+	c := takeCensus(t, must(Run(t.Context(), o)))
+	if live := c.live[0]; live["Value"] != 1000 || live[weakEntry] < 1000 || live[weakEntry] > 5000 {
+		t.Errorf("of 100,000 entries, 1,000 have live keys, but %d are live, with %d values", live[weakEntry], live["Value"])
 	}
 }
 

@@ -33,6 +33,7 @@ public class Subject {
         switch (args[0]) {
             case "lifetimes" -> lifetimes();
             case "threads" -> threads();
+            case "weak" -> weakMap();
             case "loads" -> loads();
             case "endless" -> endless();
             default -> {
@@ -105,6 +106,16 @@ public class Subject {
         for (Thread t : workers) t.join();
         Thread.sleep(300);
         if (local.left == null) throw new AssertionError();
+    }
+
+    static void weakMap() {
+        WeakHashMap<Object, Object> map = new WeakHashMap<>();
+        global = map;
+        for (int i = 0; i < 100_000; i++) {
+            Object key = new Object();
+            map.put(key, new Value());
+            if (i % 100 == 0) KEPT.add(key);
+        }
     }
 
     static void loads() {

@@ -71,7 +71,7 @@ func Convert(ctx context.Context, file io.ReaderAt, o Options) (*trace.Trace, er
 	}
 	r := &replayer{
 		b: b, heap: d.heap, resolver: slots, repairs: past.repairs, explicitGCs: !o.NoExplicitGCs,
-		sites: newSites(b, o.Sites), schedule: newSchedule(b, d, past.threads, o.Prices),
+		weakMaps: newWeakMaps(d.heap), sites: newSites(b, o.Sites), schedule: newSchedule(b, d, past.threads, o.Prices),
 	}
 	if err := r.replay(d.log, progress(undoShare, 1)); err != nil {
 		return nil, err

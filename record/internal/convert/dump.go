@@ -30,10 +30,10 @@ const dumpHeader = 4 * 4
 func readDump(file io.ReaderAt) (*dump, error) {
 	in := &words{r: io.NewSectionReader(file, 0, dumpHeader)}
 	bottom, started, top, records := in.next(), in.next(), in.next(), int64(in.next())
-	if in.err != nil || bottom == 0 || started < bottom || top < started {
+	if in.err != nil || bottom <= firstRef || started < bottom || top < started {
 		return nil, errors.New("it has no header")
 	}
-	d := &dump{heap: newHeap(bottom, top), started: ref(started - bottom + 1), threadNames: map[ref]string{}}
+	d := &dump{heap: newHeap(bottom, top), started: ref(started - bottom + firstRef), threadNames: map[ref]string{}}
 	d.log = log{io.NewSectionReader(file, dumpHeader, records*recordBytes), records}
 	in = &words{r: io.NewSectionReader(file, dumpHeader+records*recordBytes, math.MaxInt64/2)}
 	d.heap.readClasses(in)
@@ -67,7 +67,7 @@ func (h *heap) readClasses(in *words) {
 }
 
 func (h *heap) readObjects(in *words) error {
-	for o := ref(1); o < h.end; {
+	for o := ref(firstRef); o < h.end; {
 		number, size, slots := in.next(), in.next(), in.next()
 		if in.err != nil {
 			return in.err

@@ -10,15 +10,18 @@ import (
 	"github.com/gcsim-project/gcsim/record/internal/instrument"
 )
 
-// A ref is an object's place in the heap, in 8-byte words from 1. So refs are in order of birth, and 0 is null.
+// A ref is an object's place in the heap, in 8-byte words. So refs are in order of birth.
 type ref uint32
+
+// firstRef leaves room for null, which is 0, to have the cells of an object. That saves branches.
+const firstRef = 2
 
 // A heap has every object at the place that it had in the JVM, so that an address needs no table to
 // find it. What conversion knows of an object takes the place of its header, and its slots follow.
 type heap struct {
 	cells   []uint32 // two for each ref
 	starts  []uint64 // a bit for each ref
-	bottom  uint32   // the address of ref 1
+	base    uint32   // the address of ref 0
 	end     ref
 	classes []*class
 	// These are by class, and small enough to stay in the cache.
@@ -34,8 +37,9 @@ const (
 	classCell           // its class, shifted past the flags
 	lengthCell          // its number of slots, if its class does not say; else its first slot
 
-	keptFlag  = 1
-	flagWidth = 1
+	keptFlag     = 1
+	expungedFlag = 2
+	flagWidth    = 2
 	// forever is a count of mentions that never runs out.
 	forever = math.MaxUint32
 )
@@ -83,8 +87,8 @@ func (c *class) slot(name string) int {
 }
 
 func newHeap(bottom, top uint32) *heap {
-	end := int(top-bottom) + 1
-	h := &heap{bottom: bottom, end: ref(end), mirrored: map[uint32]*class{}}
+	end := int(top-bottom) + firstRef
+	h := &heap{base: bottom - firstRef, end: ref(end), mirrored: map[uint32]*class{}}
 	h.cells, h.starts = hostmem.Make[uint32](2*end, 2*end), make([]uint64, end/64+1)
 	h.starts[end/64] = 1 << (end % 64) // so that the last object ends
 	return h
@@ -108,10 +112,17 @@ func (h *heap) add(o ref, class, slots uint32) []uint32 {
 
 // ref returns the object at an address. Any other number is null, such as the address of an object that came too late for the dump.
 func (h *heap) ref(address uint32) ref {
-	if o := ref(address - h.bottom + 1); o < h.end && h.starts[o/64]>>(o%64)&1 != 0 {
+	if o := ref(address - h.base); o < h.end && h.starts[o/64]>>(o%64)&1 != 0 {
 		return o
 	}
 	return 0
+}
+
+func (h *heap) address(o ref) uint32 {
+	if o == 0 {
+		return 0
+	}
+	return uint32(o) + h.base
 }
 
 // after returns the next object, or the heap's end.
@@ -131,6 +142,7 @@ func (h *heap) cell(o ref, which int) *uint32 { return &h.cells[2*int(o)+which] 
 func (h *heap) classNumber(o ref) uint32      { return *h.cell(o, classCell) >> flagWidth }
 func (h *heap) classOf(o ref) *class          { return h.classes[h.classNumber(o)] }
 func (h *heap) kept(o ref) bool               { return *h.cell(o, classCell)&keptFlag != 0 }
+func (h *heap) expunged(o ref) bool           { return *h.cell(o, classCell)&expungedFlag != 0 }
 
 // slots returns the addresses that an object holds.
 func (h *heap) slots(o ref) []uint32 {
@@ -142,7 +154,7 @@ func (h *heap) slots(o ref) []uint32 {
 	return h.cells[first : first+int(n)]
 }
 
-// mention counts a use that an object must be alive for. Null has cells too, to save a branch.
+// mention counts a use that an object must be alive for.
 func (h *heap) mention(o ref) {
 	if n := h.cell(o, mentionsCell); *n != forever {
 		*n++

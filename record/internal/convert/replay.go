@@ -14,22 +14,29 @@ type replayer struct {
 	resolver    *resolver
 	sites       *sites
 	schedule    *schedule
+	weakMaps    weakMaps
 	repairs     []repair
 	explicitGCs bool
 
 	unborn  ref
 	waiting linkQueue // for the births of their values
 
-	roots []uint32 // by trace.ID
+	owners []owner // by trace.ID
 	// A spent root holds an object that will not be mentioned again; a free one holds nothing.
 	spent, free []uint32
+}
+
+// An owner is the last object that had an ID, and the root that it was born in.
+type owner struct {
+	object ref
+	root   uint32
 }
 
 // fullCollection is the depth of System.gc().
 const fullCollection = 2
 
 func (r *replayer) replay(l log, progress func(float64) error) error {
-	r.unborn = 1
+	r.unborn = firstRef
 	buffer := make([]record, chunkRecords)
 	for n := range l.chunks() {
 		records, err := l.chunk(n, buffer)
@@ -65,7 +72,7 @@ func (r *replayer) play(e *record) {
 			r.store(link{p, value})
 		}
 	case loadField, loadElement:
-		if p, cell := r.resolver.place(e); cell != nil {
+		if p, cell := r.resolver.place(e); cell != nil && !h.expunged(p.holder) {
 			r.reach(p.holder)
 			r.b.Get(r.id(p.holder).Slot(uint32(p.slot)))
 			r.release(p.holder)
@@ -105,13 +112,21 @@ func (r *replayer) use(o ref) {
 func (r *replayer) release(o ref) {
 	if n := r.heap.cell(o, mentionsCell); o != 0 && *n != forever {
 		if *n--; *n == 0 {
-			r.spent = append(r.spent, r.roots[r.id(o)])
+			r.spent = append(r.spent, r.owners[r.id(o)].root)
 		}
 	}
 }
 
+func (r *replayer) set(l link) {
+	if r.isEntry(l.holder) || r.isEntry(l.value) {
+		r.setWithEntry(l)
+	} else {
+		r.b.Set(r.id(l.holder).Slot(uint32(l.slot)), r.id(l.value))
+	}
+}
+
 func (r *replayer) store(l link) {
-	r.b.Set(r.id(l.holder).Slot(uint32(l.slot)), r.id(l.value))
+	r.set(l)
 	r.release(l.holder)
 	r.release(l.value)
 }
@@ -144,10 +159,10 @@ func (r *replayer) allocate(o ref, size object.Bytes) {
 	root := r.takeRoot(size <= smallObject)
 	site := r.sites.find(*h.cell(o, originCell), h.classOf(o), size)
 	id := r.b.Alloc(trace.Object{Site: site, Size: size, Slots: uint32(len(slots))}, trace.Place{Slot: root})
-	for int(id) >= len(r.roots) {
-		r.roots = append(r.roots, 0)
+	for int(id) >= len(r.owners) {
+		r.owners = append(r.owners, owner{})
 	}
-	r.roots[id], *h.cell(o, originCell) = root, uint32(id)
+	r.owners[id], *h.cell(o, originCell) = owner{o, root}, uint32(id)
 	r.schedule.current.bytes += size
 
 	h.mention(o) // until it has its first values
@@ -155,7 +170,7 @@ func (r *replayer) allocate(o ref, size object.Bytes) {
 		if value := h.ref(address); value > o {
 			r.waiting.push(link{place{o, int32(i)}, value})
 		} else if value != 0 {
-			r.b.Set(id.Slot(uint32(i)), r.id(value))
+			r.set(link{place{o, int32(i)}, value})
 			r.release(value)
 		}
 	}

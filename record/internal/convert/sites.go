@@ -57,9 +57,8 @@ func (s *sites) class(c *class, size object.Bytes) trace.ClassID {
 	return s.b.Class(object.Class{Name: name, Size: size, Slots: uint32(len(c.fields))})
 }
 
-// weakMapEntries would be removed once their keys are dead, but no key dies while a program is recorded.
-// As ephemerons, they at least let their values go.
-var weakMapEntries = []string{"java.util.WeakHashMap$Entry", "java.lang.ThreadLocal$ThreadLocalMap$Entry"}
+// weakMapEntries drop their values once a collector has cleared their keys, and so act as ephemerons.
+var weakMapEntries = []string{weakMapEntry, "java.lang.ThreadLocal$ThreadLocalMap$Entry"}
 
 func layoutOf(c *class) object.Layout {
 	reference := c.ancestor("java.lang.ref.Reference")

@@ -104,14 +104,14 @@ func (past *history) undoOther(h *heap, e *record, t *activity) {
 	case tick, block:
 		t.cpu += int64(e.holder)
 	case mute:
-		past.muted = append(past.muted, stretch{ref(e.holder - h.bottom + 1), ref(e.old - h.bottom + 1)})
+		past.muted = append(past.muted, stretch{ref(e.holder - h.base), ref(e.old - h.base)})
 	}
 }
 
 // keepProgram flags the objects that go into the trace, and counts the mentions in their first values. In a
 // muted stretch, and before the program started, those are only the ones that a class or the program reaches.
 func (h *heap) keepProgram(muted []stretch, started ref) {
-	muted = append(muted, stretch{1, started})
+	muted = append(muted, stretch{firstRef, started})
 	slices.SortFunc(muted, func(a, b stretch) int { return cmp.Compare(a.from, b.from) })
 	// Classes are never unloaded here, as they are not in a young collection.
 	for _, c := range h.classes {
@@ -121,7 +121,7 @@ func (h *heap) keepProgram(muted []stretch, started ref) {
 	}
 	var stack []ref
 	constants := map[ref]uint32{}
-	for o := ref(1); o < h.end; o = h.after(o) {
+	for o := ref(firstRef); o < h.end; o = h.after(o) {
 		for len(muted) > 0 && muted[0].to <= o {
 			muted = muted[1:]
 		}
