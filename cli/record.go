@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -67,6 +68,8 @@ func (a *app) record(ctx context.Context, o record.Options, out string) error {
 		ctx = context.WithoutCancel(ctx)
 		fmt.Fprintln(a.stderr, "gcsim: converting what was recorded; Ctrl-C again abandons it")
 	}
+	// Most of the memory is one table without pointers, so collecting often costs little.
+	defer debug.SetGCPercent(debug.SetGCPercent(10))
 	const steps = 1000
 	advance, end := a.meter.watch("converting", steps)
 	t, err := r.Trace(ctx, func(share float64) { advance(int64(share * steps)) })

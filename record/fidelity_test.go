@@ -105,7 +105,7 @@ func (m *measurement) measure(b *testing.B, p program) {
 
 // allocatedWithoutC2 is exact. A GC log's figure includes what allocation buffers waste, and lacks what escape analysis removes.
 func (m *measurement) allocatedWithoutC2(b *testing.B, args []string) object.Bytes {
-	options := []string{"-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-XX:-UseTLAB", "-XX:TieredStopAtLevel=1", "-Xlog:gc+heap+exit"}
+	options := []string{"-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-XX:-UseTLAB", "-XX:TieredStopAtLevel=1", "-Xlog:gc*"}
 	out := must(exec.CommandContext(b.Context(), m.java, append(options, args...)...).Output())
 	bounds := regexp.MustCompile(`used \[(0x\w+), (0x\w+)`).FindSubmatch(out)
 	return object.Bytes(must(strconv.ParseInt(string(bounds[2]), 0, 64)) - must(strconv.ParseInt(string(bounds[1]), 0, 64)))

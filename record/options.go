@@ -19,7 +19,7 @@ const reservedHeap = 28 * object.GiB
 func recordingOptions(feature int) []string {
 	options := []string{
 		"-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-XX:-UseTLAB", "-Xms64m", fmt.Sprintf("-Xmx%d", int64(reservedHeap)),
-		"-XX:-ExitOnOutOfMemoryError", "-Xlog:gc+init=off,pagesize=off",
+		"-XX:-ExitOnOutOfMemoryError", "-Xlog:gc+init=off,pagesize=off", "-XX:+DisplayVMOutputToStderr",
 		// The optimizing compiler would spend longer on the hooks than it saves.
 		"-XX:TieredStopAtLevel=1", "-XX:-DontCompileHugeMethods", "-XX:ReservedCodeCacheSize=240m",
 		// Compiled, it leaves out a class's static fields.

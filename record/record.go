@@ -110,7 +110,11 @@ func Run(ctx context.Context, o Options) (*Recording, error) {
 		return nil, errors.Join(err, r.Close())
 	}
 	r.describe(line, s)
-	r.convert = convert.Options{Sites: s.rewriter.Sites, Fields: s.rewriter.Fields, Prices: prices(), NoExplicitGCs: line.noExplicitGCs, Notes: r.Notes}
+	origin := fmt.Sprintf("Recorded on JDK %s without its optimizing compiler, which would remove some short-lived objects and some of the time.", j.version)
+	r.convert = convert.Options{
+		Sites: s.rewriter.Sites, Fields: s.rewriter.Fields, Prices: prices(), NoExplicitGCs: line.noExplicitGCs,
+		Notes: append([]string{origin}, r.Notes...),
+	}
 	return r, nil
 }
 

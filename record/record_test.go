@@ -166,7 +166,7 @@ func checkStreams(t *testing.T, o Options) {
 	if stdout.String() != "HEAP 50331648\n" || !strings.HasSuffix(stderr.String(), "on standard error\n") || r.Status != 7 || r.Ending != Exited {
 		t.Errorf("it prints %q and %q, and exits with %d", &stdout, &stderr, r.Status)
 	}
-	if c := takeCensus(t, r); len(c.Notes) != 1 || !strings.Contains(c.Notes[0], "-Xmx48m") {
+	if c := takeCensus(t, r); len(c.Notes) != 2 || !strings.Contains(c.Notes[1], "-Xmx48m") {
 		t.Errorf("the notes are %q", c.Notes)
 	}
 }
@@ -218,7 +218,7 @@ func TestRealProgramsPrintWhatTheyDoUnrecorded(t *testing.T) {
 		want := must(exec.Command(testenv.Program(t, "java"), args...).Output())
 		var got strings.Builder
 		r := must(Run(t.Context(), Options{Command: append([]string{"java"}, args...), Stdout: &got, Stderr: os.Stderr}))
-		if c := takeCensus(t, r); got.String() != string(want) || c.Notes != nil {
+		if c := takeCensus(t, r); got.String() != string(want) || len(c.Notes) != 1 {
 			t.Errorf("%s prints %q, not %q; the notes are %q", args[1], &got, want, c.Notes)
 		}
 	}
