@@ -20,6 +20,7 @@ import (
 	"testing/fstest"
 
 	"github.com/gcsim-project/gcsim/internal/atomicfile"
+	"github.com/gcsim-project/gcsim/object"
 )
 
 //go:embed agent/*.java
@@ -48,6 +49,8 @@ type jdk struct {
 	java    string
 	version string // such as 17.0.15+6
 	feature int    // such as 17
+	// archive is the size of the ready-made objects with which it starts its old generation.
+	archive object.Bytes
 }
 
 func findJDK(ctx context.Context, name string) (*jdk, error) {
@@ -65,7 +68,7 @@ func findJDK(ctx context.Context, name string) (*jdk, error) {
 		return nil, fmt.Errorf("cannot run %s (%w): %s", name, errors.Unwrap(err), needJDK)
 	}
 	j := &jdk{java: path}
-	out, err := j.tool(ctx, "-XshowSettings:properties", "-version")
+	out, err := j.tool(ctx, "-XshowSettings:properties", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseSerialGC", "-Xlog:gc*", "-version")
 	found := regexp.MustCompile(`java\.runtime\.version = ((?:1\.)?(\d+)\S*)`).FindStringSubmatch(out)
 	if err != nil || found == nil {
 		return nil, fmt.Errorf("%s does not work as a JVM: %s\n%s", path, needJDK, out)
@@ -76,6 +79,10 @@ func findJDK(ctx context.Context, name string) (*jdk, error) {
 	}
 	if strings.Contains(out, "java.vm.name = Eclipse OpenJ9") {
 		return nil, fmt.Errorf("%s is OpenJ9, and recording needs HotSpot, as in OpenJDK", path)
+	}
+	if old := regexp.MustCompile(`(?i)tenured.* used (\d+)K`).FindStringSubmatch(out); old != nil {
+		kibibytes, _ := strconv.Atoi(old[1])
+		j.archive = object.Bytes(kibibytes) * object.KiB
 	}
 	return j, nil
 }

@@ -22,7 +22,7 @@ var programs = []program{
 	{"javac", func(t testing.TB, dir string) []string {
 		return append([]string{"-m", javacMain, "-proc:none", "-d", filepath.Join(dir, "classes")}, javaSources(t, dir, 80)...)
 	}},
-	{"h2", func(t testing.TB, dir string) []string {
+	{"h2", func(t testing.TB, _ string) []string {
 		return []string{"-cp", compile(t, "java", "testdata/programs/Bank.java") + ":" + debianJar(t, "h2"), "Bank"}
 	}},
 	{"rhino", func(t testing.TB, _ string) []string {

@@ -113,7 +113,7 @@ func Run(ctx context.Context, o Options) (*Recording, error) {
 	origin := fmt.Sprintf("Recorded on JDK %s without its optimizing compiler, which would remove some short-lived objects and some of the time.", j.version)
 	r.convert = convert.Options{
 		Sites: s.rewriter.Sites, Fields: s.rewriter.Fields, Prices: prices(), NoExplicitGCs: line.noExplicitGCs,
-		Notes: append([]string{origin}, r.Notes...),
+		Archive: j.archive, Notes: append([]string{origin}, r.Notes...),
 	}
 	return r, nil
 }

@@ -130,7 +130,8 @@ func (r *reader) s4() int { return int(int32(r.number(4))) }
 func (r *reader) each() func(func() bool) {
 	n := r.u2()
 	return func(yield func() bool) {
-		for ; n > 0 && r.err == nil && yield(); n-- {
+		for n > 0 && r.err == nil && yield() {
+			n--
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/record/internal/instrument"
 	"github.com/gcsim-project/gcsim/trace"
 )
@@ -32,6 +33,8 @@ type Options struct {
 	Fields []instrument.Field
 	// Prices are taken off the measured time, which would otherwise be paid twice.
 	Prices Prices
+	// Archive is what the JVM has in its old generation from the start, when it is not recorded.
+	Archive object.Bytes
 	// NoExplicitGCs leaves System.gc() out.
 	NoExplicitGCs bool
 	Notes         []string
@@ -70,9 +73,10 @@ func Convert(ctx context.Context, file io.ReaderAt, o Options) (*trace.Trace, er
 		b.Note(note)
 	}
 	r := &replayer{
-		b: b, heap: d.heap, resolver: slots, repairs: past.repairs, explicitGCs: !o.NoExplicitGCs,
+		b: b, unborn: firstRef, heap: d.heap, resolver: slots, repairs: past.repairs, explicitGCs: !o.NoExplicitGCs,
 		weakMaps: newWeakMaps(d.heap), sites: newSites(b, o.Sites), schedule: newSchedule(b, d, past.threads, o.Prices),
 	}
+	r.startJVM(d.started, o.Archive)
 	if err := r.replay(d.log, progress(undoShare, 1)); err != nil {
 		return nil, err
 	}

@@ -35,8 +35,20 @@ type owner struct {
 // fullCollection is the depth of System.gc().
 const fullCollection = 2
 
+// archivePiece is small enough that no collector takes it for a large object.
+const archivePiece = 4 * object.KiB
+
+// startJVM allocates what is older than the program. A JVM with an archive has
+// more such objects, in its old generation, and may never use them.
+func (r *replayer) startJVM(started ref, archive object.Bytes) {
+	r.reach(started - 1)
+	for unused := archive - r.schedule.current.bytes; unused >= archivePiece; unused -= archivePiece {
+		site := r.b.Site(r.sites.class(&class{name: "(archive)"}, archivePiece), jvmSite)
+		r.b.Alloc(trace.Object{Site: site, Size: archivePiece, Hints: object.Tardy}, r.b.Root(""))
+	}
+}
+
 func (r *replayer) replay(l log, progress func(float64) error) error {
-	r.unborn = firstRef
 	buffer := make([]record, chunkRecords)
 	for n := range l.chunks() {
 		records, err := l.chunk(n, buffer)
