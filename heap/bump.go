@@ -50,7 +50,7 @@ func (b *Bump) Resize(capacity object.Bytes) bool {
 		b.Base, b.Extent, b.span = h.nextBase, 0, capacity
 		h.nextBase += Address(capacity+align-1) &^ (align - 1)
 	}
-	b.capacity = capacity
+	b.capacity, b.refused = capacity, 0
 	return true
 }
 
@@ -211,7 +211,7 @@ func (b *Bump) Evacuated(t *Tracer) bool {
 	switch {
 	case b.twin != nil && b.Committed == 0:
 		b.handOver()
-	case len(b.members) > 0 && !b.solid && !slices.ContainsFunc(b.members, func(r Ref) bool { return !b.isPinned(r) }):
+	case len(b.members) > 0 && !slices.ContainsFunc(b.members, func(r Ref) bool { return !b.isPinned(r) }):
 		b.strand(b.members)
 		return false
 	}

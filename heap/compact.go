@@ -21,11 +21,6 @@ func (h *Heap) Compact(spaces []*Bump, place func(Ref) bool) {
 			from.slide(r, place)
 		}
 	}
-	for _, b := range spaces {
-		if b.solid {
-			b.absorb()
-		}
-	}
 }
 
 // takeMarked empties the space, and returns its marked objects. They share

@@ -20,8 +20,8 @@ type islands struct {
 	// Allocation has yet to step over those from next on, which take ahead bytes and end at the offset reach.
 	next         int
 	ahead, reach object.Bytes
-	// solid says that the space keeps no islands: its top stays above its pinned objects.
-	solid bool
+	// refused is a footprint for which a zone has no gap left, or 0. strandedAt is the heap's Allocated when it was emptied.
+	refused, strandedAt object.Bytes
 	// twin is a semispace's other half. Below the offset floor, this one's addresses are left to islands.
 	twin  *Bump
 	floor object.Bytes
@@ -29,6 +29,12 @@ type islands struct {
 
 // Filled returns how far allocation has got. That is Top, unless pinned objects lie above.
 func (b *Bump) Filled() object.Bytes { return b.top }
+
+// Clogged reports whether a zone's pinned objects have made it refuse one before the program has allocated half of
+// its size. A collection would not help, so that object should be born old, as in Mono's degraded mode.
+func (b *Bump) Clogged() bool {
+	return len(b.fixed) > 0 && b.heap.allocated-b.strandedAt < b.capacity/2
+}
 
 // HasPins reports whether some object of the space is pinned.
 func (b *Bump) HasPins() bool {
@@ -44,7 +50,7 @@ func (b *Bump) byAddress(x, y Ref) int {
 // setTop moves the top, or follows a change to the islands. A space that grows commits all that lies below either.
 func (b *Bump) setTop(top object.Bytes) {
 	h, before := b.heap, b.Top()
-	b.top, b.reach, b.ahead = top, 0, 0
+	b.top, b.reach, b.ahead, b.refused = top, 0, 0, 0
 	if b.next = len(b.fixed); b.next > 0 && b.twin == nil {
 		b.next = sort.Search(len(b.fixed), func(i int) bool { return b.Offset(b.fixed[i]) >= top })
 		b.ahead, b.reach = h.footprints(b.fixed[b.next:]), object.Bytes(h.end(b.fixed[len(b.fixed)-1])-b.Base)
@@ -60,10 +66,18 @@ func (b *Bump) placeAmongIslands(r Ref) bool {
 	h := b.heap
 	o := &h.objects[r]
 	n, at, next := h.Footprint(o), b.top, b.next
+	if b.refused > 0 && n >= b.refused {
+		return false
+	}
 	for ; next < len(b.fixed) && at+n > b.Offset(b.fixed[next]); next++ {
 		at = object.Bytes(h.end(b.fixed[next]) - b.Base)
 	}
-	if next == len(b.fixed) && (b.weight == 0 && at+n > b.Committed || !b.Commit(n*b.weight)) {
+	switch {
+	case next < len(b.fixed):
+	case b.weight == 0 && at+n > b.Committed:
+		b.refused = n
+		return false
+	case !b.Commit(n * b.weight):
 		return false
 	}
 	h.Machine.Wait(FreeListSteps, int64(next-b.next))
@@ -75,7 +89,7 @@ func (b *Bump) placeAmongIslands(r Ref) bool {
 
 // strand makes islands of the only objects that an emptied space has left.
 func (b *Bump) strand(refs []Ref) {
-	b.fixed, b.members, b.indexed = append(b.fixed[:0], refs...), b.members[:0], 0
+	b.fixed, b.members, b.indexed, b.strandedAt = append(b.fixed[:0], refs...), b.members[:0], 0, b.heap.allocated
 	b.setTop(0)
 }
 

@@ -200,7 +200,11 @@ func (c *RegionCards) eachSlot(k regionCard, visit func(s Slot, target Ref)) (re
 	}
 	from := g.Base + Address(k.number())<<regionCardShift
 	to := from + 1<<regionCardShift
-	for _, r := range g.members[g.firstReaching(from, &g.state(k).first):] {
+	members := g.members[g.firstReaching(from, &g.state(k).first):]
+	if len(g.fixed) > 0 {
+		members = g.gatherCard(from, to)
+	}
+	for _, r := range members {
 		if r == 0 {
 			continue
 		}
@@ -221,6 +225,13 @@ func (c *RegionCards) eachSlot(k regionCard, visit func(s Slot, target Ref)) (re
 		}
 	}
 	return read
+}
+
+// gatherCard lists the objects on a card of a region that has islands, in address order.
+func (g *Region) gatherCard(from, to Address) (refs []Ref) {
+	g.overlapping(from, to, func(r Ref) { refs = append(refs, r) })
+	slices.SortFunc(refs, g.byAddress)
+	return refs
 }
 
 // firstReaching returns the position of the first member that ends above an address. It tries the last answer first.
@@ -286,7 +297,7 @@ func (c *RegionCards) Rebuild(g *Region, number int) (more bool) {
 	if at := g.Base + Address(offset); c.enter(g.cardAt(at), c.heap.Count) {
 		c.heap.Machine.Stream(at, 1<<regionCardShift)
 	}
-	return offset+1<<regionCardShift < g.top
+	return offset+1<<regionCardShift < g.Top()
 }
 
 // RebuildImmortals is Rebuild for the objects that lie in no region.

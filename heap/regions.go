@@ -154,7 +154,7 @@ func (p *Regions) take(first, n int) *Region {
 	g := p.all[first]
 	if g == nil {
 		g = &Region{Bump: NewZone(p.heap, "regions", 0), index: first}
-		g.Base, g.solid = p.base+Address(first)*Address(p.Size), true
+		g.Base = p.base + Address(first)*Address(p.Size)
 		p.all[first], *p.bySpace.At(uint32(g.ID)) = g, g
 	}
 	g.capacity, g.humongous, g.Survived = object.Bytes(n)*p.Size, false, 0

@@ -126,6 +126,28 @@ func TestAPinKeepsJustItsObjectInPlaceAndCostsNoFullCollection(t *testing.T) {
 	}
 }
 
+func TestPinsDoNotTakeTheWholeHeap(t *testing.T) {
+	// One program pins an object in every region, and the other a nursery full of them.
+	for _, c := range []struct{ every, size int }{{100, 32}, {1, 800}} {
+		const pins = 400
+		tr := weakTrace(t, func(do func(string, ...any)) {
+			do("new 1 Node table slots=%d", pins)
+			for i := range 45_000 {
+				if n := i / c.every; i%c.every == 0 && n < pins {
+					do("new %d Node 1.%d size=%d\npin %[1]d", 2+i, n, c.size)
+				} else {
+					do("new %d Node junk size=100\nwork 1us", 2+i)
+				}
+			}
+		})
+		for _, name := range append(collecting(), "generational:preset=factor", "generational:flexible=true") {
+			if r := try(t, tr, name, sim.Config{Heap: 1280 * object.KiB}); r.Status != sim.OK {
+				t.Errorf("%s with pins of %d bytes: %s (%s)", name, c.size, r.Status, r.Detail)
+			}
+		}
+	}
+}
+
 var firstSeed, weakSeeds = flag.Uint64("weak.from", 0, "the first seed of slowly marked programs"), flag.Uint64("weak.seeds", 2, "how many there are")
 
 // The conformance suite's programs are so small that marking ends within an event or two.

@@ -127,7 +127,7 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	if (c.eden.Filled() < c.trigger || overflow) && c.eden.Place(r) {
 		return true
 	}
-	if c.tight && c.from.Place(r) {
+	if c.eden.Clogged() && c.placeOld(r) || c.tight && c.from.Place(r) {
 		return true
 	}
 	return (c.tight || overflow) && (c.placeOld(r) || c.placeYoung(r))

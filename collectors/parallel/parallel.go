@@ -88,7 +88,7 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 	}
 	// An object of half of eden is not worth a scavenge.
 	large := 2*c.heap.Footprint(o) >= c.eden.Capacity()
-	return (large || overflow) && c.old.Place(r) || overflow && c.from.Place(r)
+	return (large || overflow || c.eden.Clogged()) && c.old.Place(r) || overflow && c.from.Place(r)
 }
 
 func (c *collector) Room(overflow bool) object.Bytes {

@@ -65,6 +65,8 @@ type collector struct {
 	candidates []*heap.Region
 	// thinned are the regions of eden in which a local collection made room.
 	thinned []*heap.Region
+	// gapAt is the old region in which placeAmongPins looks first.
+	gapAt int
 	// collectedAt is the heap's Allocated at the last collection. The allocation that asked for one is not refused again.
 	collectedAt object.Bytes
 	// stepAt is the Allocated at which allocation next requests a safepoint.
@@ -156,7 +158,7 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 		h.RequestSafepoint()
 		return (urgent || c.admitsOld(bytes)) && c.pool.PlaceHumongous(r, &c.humongous)
 	case o.Hints&object.Tardy != 0:
-		return c.placeOld(r, false) || (urgent || c.admitsOld(c.size)) && c.placeOld(r, true)
+		return c.placeOld(r, false) || (urgent || c.admitsOld(c.size)) && (c.placeOld(r, true) || c.placeAmongPins(r))
 	case (urgent || !c.overdue) && c.eden.Fill(r):
 		return true
 	}
@@ -166,6 +168,9 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 		}
 	}
 	h.RequestSafepoint()
+	if h.Uncommitted() < c.size && c.placeAmongPins(r) {
+		return true
+	}
 	if overflow {
 		return c.pool.Place(r, &c.eden) || c.survivors.Fill(r) || c.placeOld(r, false)
 	}
@@ -175,11 +180,30 @@ func (c *collector) Allocate(r heap.Ref, overflow bool) bool {
 // placeOld places an object in the old region that is being filled or, if it may grow, in a new one.
 func (c *collector) placeOld(r heap.Ref, grow bool) bool {
 	placed := c.old.Fill(r) || grow && c.pool.Place(r, &c.old)
-	// That region may be in the snapshot, and what joins it later counts as live.
-	if marker := c.cycle.marker; placed && marker.Active() && marker.Condemned(r) {
-		c.heap.Object(r).Flags |= heap.Marked
+	if placed {
+		c.joinedOld(r)
 	}
 	return placed
+}
+
+// joinedOld follows an object into an old region. That may be in the snapshot, and what joins it later counts as live.
+func (c *collector) joinedOld(r heap.Ref) {
+	if marker := c.cycle.marker; marker.Active() && marker.Condemned(r) {
+		c.heap.Object(r).Flags |= heap.Marked
+	}
+}
+
+// placeAmongPins uses the gaps below the pinned objects of old regions, since a few of those could otherwise take the whole heap.
+func (c *collector) placeAmongPins(r heap.Ref) bool {
+	for range c.old.Regions {
+		c.gapAt %= len(c.old.Regions)
+		if g := c.old.Regions[c.gapAt]; g.Filled() < g.Top() && g.Place(r) {
+			c.joinedOld(r)
+			return true
+		}
+		c.gapAt++
+	}
+	return false
 }
 
 // Reclaim implements collectors.Reclaimer.

@@ -109,25 +109,21 @@ func (c *Heap) Assist(r heap.Ref) {
 func (c *Heap) evacuate(r heap.Ref) {
 	switch {
 	case !c.Condemned(r) || c.Failed || c.copy(r):
-	case c.InPlace && c.isPinned(c.pageOf(r)):
-		c.pageOf(r).kept = true
 	case c.InPlace:
 		c.compactInPlace(c.pageOf(r))
+	case c.isPinned(c.pageOf(r)):
+		c.pageOf(r).kept = true
 	default:
 		c.Failed = true
 	}
 }
 
-// copy moves an object to its class's target page, or to a new one, if there is room.
+// copy moves an object to its class's target page, or to a new one, if there is room and it is not pinned.
 func (c *Heap) copy(r heap.Ref) bool {
 	from, was := c.pageOf(r), c.heap.Object(r).Address
 	k := from.Class
-	if c.Failed {
+	if c.Failed || c.heap.Object(r).Pinned() {
 		return false
-	}
-	if c.heap.Object(r).Pinned() {
-		from.kept = c.isPinned(from)
-		return true
 	}
 	if k.target == nil || !k.target.Place(r) {
 		fresh := c.take(k, k.Size, 0)
@@ -146,7 +142,7 @@ func (c *Heap) copy(r heap.Ref) bool {
 	return true
 }
 
-// isPinned reports whether a page holds a pinned object, which keeps the whole page from being evacuated, as in Shenandoah.
+// isPinned reports whether a page holds a pinned object, which keeps it from being evacuated unless that can be done in place.
 func (c *Heap) isPinned(p *Page) bool {
 	if !p.HasPins() {
 		return false
@@ -155,10 +151,17 @@ func (c *Heap) isPinned(p *Page) bool {
 	return true
 }
 
-// compactInPlace slides down what is left in a page, which then takes the next copies.
+// compactInPlace slides down what is left in a page, around any pinned objects. The page then takes the next copies.
 func (c *Heap) compactInPlace(p *Page) {
 	var left []heap.Ref
-	p.Each(func(r heap.Ref) { left = append(left, r) })
+	p.Each(func(r heap.Ref) {
+		if o := c.heap.Object(r); o.Pinned() {
+			o.Flags |= heap.Marked // or Evacuated would free it
+			c.heap.Count(heap.PinnedObjects, 1)
+		} else {
+			left = append(left, r)
+		}
+	})
 	for _, r := range left {
 		p.Remove(r)
 	}

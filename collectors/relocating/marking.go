@@ -57,7 +57,7 @@ func (c *Heap) EndMarking() (candidates []*Page, emptied object.Bytes) {
 	})
 	c.close(func(p *Page) bool { return p.traced })
 	for _, p := range c.inUse {
-		if p.traced && !p.Evacuated(t) && p.Class != nil && !c.isPinned(p) {
+		if p.traced && !p.Evacuated(t) && p.Class != nil && (c.InPlace || !c.isPinned(p)) {
 			candidates = append(candidates, p)
 		}
 		p.traced = false
