@@ -34,8 +34,8 @@ type tardyBirth struct {
 	allocated object.Bytes
 }
 
-func (l *ledger) row(hint object.Hints, id ID) *AuditRow {
-	key := auditKey{hint, l.objects[id].site}
+func (l *ledger) row(hint object.Hints, site uint32) *AuditRow {
+	key := auditKey{hint, site}
 	row := l.rows[key]
 	if row == nil {
 		if l.rows == nil {
@@ -48,8 +48,8 @@ func (l *ledger) row(hint object.Hints, id ID) *AuditRow {
 }
 
 // blame counts a wrong case, and returns the row if it is the first.
-func (l *ledger) blame(hint object.Hints, id ID, bytes object.Bytes) (first *AuditRow) {
-	row := l.row(hint, id)
+func (l *ledger) blame(hint object.Hints, site uint32, bytes object.Bytes) (first *AuditRow) {
+	row := l.row(hint, site)
 	row.WrongBytes += bytes
 	if row.Wrong++; row.Wrong > 1 {
 		return nil
@@ -57,51 +57,38 @@ func (l *ledger) blame(hint object.Hints, id ID, bytes object.Bytes) (first *Aud
 	return row
 }
 
-func (l *ledger) hint(id ID, hints object.Hints) {
-	o := &l.objects[id]
+func (l *ledger) hint(id ID, hints object.Hints, site uint32, size object.Bytes, event int64) {
+	l.hinted = extend(l.hinted, int(id)+1)
+	o := &l.hinted[id]
+	o.site = site
 	gained := (o.hints | hints).Resolve() &^ o.hints
 	o.hints |= gained
 	l.Hints |= hints
 	for rest := gained; rest != 0; rest &= rest - 1 {
-		row := l.row(rest&-rest, id)
+		row := l.row(rest&-rest, o.site)
 		row.Objects++
-		row.Bytes += o.size
+		row.Bytes += size
 	}
 	if gained&object.Tardy != 0 {
-		l.tardies = extend(l.tardies, int(id)+1)
-		l.tardies[id] = tardyBirth{l.Events, l.AllocatedBytes}
+		o.tardy = tardyBirth{event, l.AllocatedBytes}
 	}
 	if gained&object.Immortal != 0 {
 		l.immortals = append(l.immortals, id)
 	}
 }
 
-// auditTardy judges a tardy object at its death. It died young if the program
+// auditDeath judges a hinted object. A tardy one died young if the program
 // has since allocated no more than half of its peak live bytes: even a tight
 // heap would hardly have been collected in that time.
-func (l *ledger) auditTardy(id ID) {
-	since := l.tardies[id]
-	if age := l.AllocatedBytes - since.allocated; age <= l.LiveBytesMax/2 {
-		if row := l.blame(object.Tardy, id, l.objects[id].size); row != nil {
+func (l *ledger) auditDeath(id ID, size object.Bytes, event int64) {
+	o := &l.hinted[id]
+	if age := l.AllocatedBytes - o.tardy.allocated; o.hints&object.Tardy != 0 && age <= l.LiveBytesMax/2 {
+		if row := l.blame(object.Tardy, o.site, size); row != nil {
 			row.Detail = fmt.Sprintf("tardy from event %d, and dead at event %d, after only %v more were allocated",
-				since.event, l.Events, age)
+				o.tardy.event, event, age)
 		}
 	}
-}
-
-func (l *ledger) auditKeystone(e *Event, t *Tables) {
-	row := l.blame(object.Keystone, e.Object, l.objects[e.Object].size)
-	if row == nil {
-		return
-	}
-	class := func(id ID) string { return t.className(l.objects[id].site) }
-	why := map[int64]string{
-		secondReference: "its member of class %s gets a second reference, from slot %d of one of class %s",
-		sharedAlready:   "its member of class %s, in slot %d of the %s, has a second reference already",
-		outlived:        "it dies, and its member of class %s, in slot %d of the %s, lives on",
-	}[e.Amount]
-	row.Detail = fmt.Sprintf("%s is a false keystone at event %d: "+why,
-		class(e.Object), l.Events+1, class(ID(e.Index)), e.Place.Slot, class(e.Place.Holder))
+	o.hints = 0
 }
 
 // auditImmortals finds, in the final graph, the immortals that no root
@@ -135,9 +122,9 @@ func (l *ledger) auditImmortals(g *graph) {
 		var bytes object.Bytes
 		list = g.reach(append(list[:0], id))
 		for _, kept := range list {
-			bytes += l.objects[kept].size
+			bytes += g.nodes[kept].size
 		}
-		if row := l.blame(object.Immortal, id, bytes); row != nil {
+		if row := l.blame(object.Immortal, l.hinted[id].site, bytes); row != nil {
 			row.Detail = fmt.Sprintf("no root reaches it at the end, yet it keeps %v", bytes)
 		}
 	}

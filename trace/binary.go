@@ -17,7 +17,7 @@ import (
 // BinaryMagic starts every binary trace. A copy that changes line ends spoils it.
 const BinaryMagic = "\x89gct\r\n\x1a\n"
 
-// latestVersion is that of both formats. A trace is written in the first version that can hold it.
+// latestVersion is that of both formats. Text is written in the first version that can hold the trace.
 const latestVersion = 2
 
 // A binary file is BinaryMagic, a 32-bit version, a frame with this in JSON,
@@ -42,21 +42,21 @@ func (t *Trace) WriteBinary(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(BinaryMagic), t.version())); err != nil {
+	if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(BinaryMagic), latestVersion)); err != nil {
 		return err
 	}
 	var in, out framer
-	for err = out.write(w, 0, header, true); err == nil; {
+	for err = out.write(w, 0, header, inZstd); err == nil; {
 		var records int
 		if records, err = in.read(blocks, longestBlock); errors.Is(err, io.EOF) {
-			return out.write(w, 0, nil, false)
+			return out.write(w, 0, nil, unpacked)
 		} else if err != nil {
 			return err
 		}
-		if in.packed() {
+		if in.packing() != unpacked {
 			err = out.forward(w, &in)
 		} else {
-			err = out.write(w, records, in.buf[frameHeader:], true)
+			err = out.write(w, records, in.buf[frameHeader:], inS2)
 		}
 	}
 	return err

@@ -32,8 +32,8 @@ func TestEveryCutAndEveryChangedByteIsRefusedAtOnce(t *testing.T) {
 			t.Fatalf("case %d: got %v", i, err)
 		}
 	}
-	if _, err := readBinary(t, trace.BinaryMagic+"\x02\x00\x00\x00"); err == nil || !strings.Contains(err.Error(), "newer") {
-		t.Errorf("version 2: got %v", err)
+	if _, err := readBinary(t, trace.BinaryMagic+"\x03\x00\x00\x00"); err == nil || !strings.Contains(err.Error(), "newer") {
+		t.Errorf("version 3: got %v", err)
 	}
 }
 

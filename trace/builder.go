@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -43,24 +44,25 @@ type Builder struct {
 	output
 	phases
 	threads
-	ctx    context.Context
-	err    error
-	events int64
-	bytes  object.Bytes
-	work   object.Nanos
+	ctx   context.Context
+	err   error
+	bytes object.Bytes
 	// nameOf gives an object the name that the user knows it by.
 	nameOf func(ID) string
 }
 
 // NewBuilder starts an empty trace. End it with Finish, or with Close.
 func NewBuilder(opts Options) *Builder {
-	b := &Builder{declarations: newDeclarations(), graph: newGraph(), ctx: opts.Context}
+	b := &Builder{declarations: newDeclarations(), graph: newGraph(), output: output{encoder: newEncoder()}, ctx: opts.Context}
 	if b.ctx == nil {
 		b.ctx = context.Background()
 	}
 	b.nameOf = func(ID) string { return "an object" }
-	b.room, b.short = shortestWindow, shortSearch
-	b.hinter, b.err = newHinter(opts)
+	b.short = shortSearch
+	b.setRoom(shortestWindow)
+	var err error
+	b.hinter, err = newHinter(opts)
+	b.stop(err)
 	return b
 }
 
@@ -88,72 +90,26 @@ type Object struct {
 func (b *Builder) Err() error { return b.err }
 
 // Events returns the number of events so far.
-func (b *Builder) Events() int64 { return b.events }
+func (b *Builder) Events() int64 { return b.eventsAtClose - int64(b.room) }
 
 func (b *Builder) fail(format string, args ...any) {
-	b.failAt(b.Pos, b.events+1, fmt.Errorf(format, args...))
+	b.failAt(b.Pos, b.Events()+1, fmt.Errorf(format, args...))
 }
 
 func (b *Builder) failAt(pos input.Position, event int64, err error) {
-	switch {
-	case b.err != nil:
-	case pos == input.Position{}:
-		b.err = fmt.Errorf("event %d: %w", event, err)
-	default:
-		b.err = &input.Error{Position: pos, Err: err}
+	if pos == (input.Position{}) {
+		b.stop(fmt.Errorf("event %d: %w", event, err))
+	} else {
+		b.stop(&input.Error{Position: pos, Err: err})
 	}
 }
 
-// New allocates an object with its class's size and slots, and stores it into a place.
-func (b *Builder) New(site SiteID, into Place) ID {
-	if int(site) >= len(b.sites) {
-		return b.Alloc(Object{Site: site}, into)
+// stop makes an error stick, unless it is nil or one has already.
+func (b *Builder) stop(err error) {
+	if b.err == nil && err != nil {
+		b.err = err
+		b.setRoom(min(b.room, 0))
 	}
-	s := &b.sites[site]
-	return b.alloc(site, s.size, s.slots, s.hints|b.pragma.Hints(), into)
-}
-
-// Alloc allocates an object, and then stores it into a place.
-func (b *Builder) Alloc(o Object, into Place) ID {
-	switch {
-	case int(o.Site) >= len(b.sites):
-		b.fail("site %d is not declared", o.Site)
-	case o.Size < 0 || o.Size > object.MaxSize || o.Slots > object.MaxSlots:
-		b.fail("%w", checkShape(o.Size, int64(o.Slots)))
-	default:
-		return b.alloc(o.Site, o.Size, o.Slots, (b.sites[o.Site].hints|b.pragma.Hints()|o.Hints)&^o.Without, into)
-	}
-	return 0
-}
-
-func (b *Builder) alloc(site SiteID, size object.Bytes, slots uint32, hints object.Hints, into Place) ID {
-	if b.bytes += size; b.bytes > MaxTotalBytes {
-		b.fail("the trace allocates more than the limit of %v in all", MaxTotalBytes)
-	}
-	if !b.begin() || !b.isRoot(into) && !b.useSlot(into) {
-		return 0
-	}
-	if hints != 0 || b.rewrites {
-		hints = b.birthHints(site, hints&object.AllHints)
-	}
-	b.room -= int(slots / smallSlots) // dead cycles must not pile up slots either
-	id, err := b.allocate(site, slots)
-	if err != nil {
-		b.fail("%w", err)
-		return 0
-	}
-	e := b.event(OpNew)
-	e.Object, e.Place, e.Hints = id, into, hints
-	e.Index, e.Slots, e.Amount = uint32(site), slots, int64(size)
-	b.nodes[id].known = b.epoch
-	if b.sites[site].weakSlots > 0 {
-		b.addWeakSlots(id)
-	}
-	if hints != 0 {
-		b.addHints(id, hints)
-	}
-	b.store(into, id)
-	return id
 }
 
 func checkShape(size object.Bytes, slots int64) error {
@@ -166,57 +122,18 @@ func checkShape(size object.Bytes, slots int64) error {
 	return nil
 }
 
-// Set stores an object, or null if id is 0, into a place.
-func (b *Builder) Set(into Place, id ID) {
-	if b.begin() && (b.isRoot(into) || b.useSlot(into)) && (id == 0 || b.rooted(id) || b.use(id)) {
-		e := b.event(OpSet)
-		e.Object, e.Place = id, into
-		b.store(into, id)
-	}
-}
-
-// Get reads a place, as an event of the program.
-func (b *Builder) Get(from Place) ID {
-	if !b.begin() {
-		return 0
-	}
-	id := b.Peek(from)
-	if b.err == nil {
-		b.event(OpGet).Place = from
-	}
-	return id
-}
-
-// Peek returns what a place holds, without an event.
-func (b *Builder) Peek(from Place) ID {
-	if b.isRoot(from) {
-		return b.roots[from.Slot]
-	}
-	return b.peekSlot(from)
-}
-
-func (b *Builder) peekSlot(from Place) ID {
-	if b.err != nil || !b.useSlot(from) {
-		return 0
-	}
-	if b.nodes[from.Holder].flags&holdsWeakly != 0 {
-		if s := b.layoutOf(from.Holder).Slot(from.Slot); s.Strength != object.Strong {
-			return b.peekWeak(from.Holder, s)
-		}
-	}
-	id := *b.cell(from)
-	if b.surelyLive(from.Holder) && id != 0 {
-		b.nodes[id].known = b.epoch
-	}
-	return id
-}
-
 // Slots returns how many slots an object has; 0 for null.
 func (b *Builder) Slots(id ID) uint32 {
-	if !b.exists(id) {
+	if int(id) >= len(b.nodes) {
 		return 0
 	}
 	return b.nodes[id].slots
+}
+
+// Shape returns the class and the slots of an object, and no slots for null.
+func (b *Builder) Shape(id ID) (ClassID, uint32) {
+	n := &b.nodes[id]
+	return b.sites[n.site].class, n.slots
 }
 
 // ClassOf returns the class of a live object.
@@ -224,7 +141,7 @@ func (b *Builder) ClassOf(id ID) ClassID {
 	if !b.exists(id) {
 		return 0
 	}
-	return ClassID(b.tables.Sites[b.nodes[id].site].Class)
+	return b.sites[b.nodes[id].site].class
 }
 
 // Hints returns the adjectives that an object has been given.
@@ -240,9 +157,9 @@ func (b *Builder) Hint(id ID, hints object.Hints) {
 	if !b.begin() || !b.use(id) {
 		return
 	}
-	hints = b.lateHints(b.nodes[id].site, hints&object.AllHints)
-	e := b.event(OpHint)
-	e.Object, e.Hints = id, hints
+	n := b.nodes[id]
+	hints = b.lateHints(n.site, hints&object.AllHints)
+	b.emit(Event{Op: OpHint, Object: id, Hints: hints, Index: uint32(n.site), Amount: int64(n.size)})
 	b.addHints(id, hints)
 }
 
@@ -255,13 +172,13 @@ func (b *Builder) Finish() (*Trace, error) {
 	if err := b.checkFrom(); err != nil {
 		return nil, err
 	}
-	if err := b.encoder.flush(&b.spool); err != nil {
-		return nil, err
+	if b.encoder.flush(); b.encoder.err != nil {
+		return nil, b.encoder.err
 	}
 	b.ledger.auditImmortals(&b.graph)
-	t := &Trace{Tables: b.tables, Summary: b.ledger.Summary, Audit: b.ledger.audit(&b.tables), spool: b.spool, records: b.encoder.sums}
-	t.IDs, t.Summary.Roots = uint32(len(b.nodes)), uint32(len(b.roots))
-	b.spool = spool{}
+	t := &Trace{Tables: b.tables, Summary: b.ledger.Summary, Audit: b.ledger.audit(&b.tables), spool: b.encoder.spool, records: b.encoder.sums}
+	t.Events, t.IDs, t.Summary.Roots = b.Events(), uint32(len(b.nodes)), uint32(len(b.roots))
+	b.encoder.spool = spool{}
 	if len(b.demotions) > 0 {
 		defer t.Close()
 		return demote(b.ctx, t, b.demotions)
@@ -271,10 +188,8 @@ func (b *Builder) Finish() (*Trace, error) {
 
 // Close abandons the trace. After Finish it does nothing.
 func (b *Builder) Close() error {
-	if b.err == nil {
-		b.err = errFinished
-	}
-	return b.spool.close()
+	b.stop(errFinished)
+	return b.encoder.spool.close()
 }
 
 func pop[T any](stack *[]T) T {
@@ -289,9 +204,5 @@ func extend[T any](s []T, n int) []T {
 	if n <= len(s) {
 		return s
 	}
-	if n > cap(s) {
-		// Append's own growth copies a large slice five times over.
-		s = append(make([]T, 0, max(n, 2*len(s))), s...)
-	}
-	return s[:n]
+	return hostmem.Reserve(s, n)[:n]
 }

@@ -8,32 +8,32 @@ import (
 
 // These are the events that change no reference.
 
-// call is event for an op that version 1 of the formats may lack.
-func (b *Builder) call(op Op) *Event {
-	b.ledger.Extended = b.ledger.Extended || op >= OpArrive
-	return b.event(op)
-}
-
 // Work says that the program computes for a time.
 func (b *Builder) Work(time object.Nanos) {
-	if n := len(b.records); time == 0 && n > 0 && b.records[n-1].idle < mostIdle && b.room > 0 && b.err == nil {
+	switch n := len(b.records); {
+	case time != 0 || b.room <= 0:
+		b.compute(OpWork, time)
+		return
+	case !b.holding:
+		b.encoder.number(OpWork, 0)
+	case n > 0 && b.records[n-1].idle < math.MaxUint8:
 		b.records[n-1].idle++
-		b.events++
-		b.room--
+	default:
+		b.emit(Event{Op: OpWork})
 		return
 	}
-	b.compute(OpWork, time)
+	b.room--
 }
 
 // Spin is Work in a stretch of code that has no safepoint.
 func (b *Builder) Spin(time object.Nanos) { b.compute(OpSpin, time) }
 
 func (b *Builder) compute(op Op, time object.Nanos) {
-	if time > MaxWork-b.work {
+	if time > MaxWork-b.ledger.Work {
 		b.fail("the trace works for more than the limit of %v in all", MaxWork)
 	}
 	b.amount(op, "time", int64(time))
-	b.work += time
+	b.ledger.Work += time
 }
 
 // Collect asks for a collection: 0 if the collector likes, 1 its usual one, 2 a complete one, 3 compacting too.
@@ -63,7 +63,7 @@ func (b *Builder) act(op Op, id ID) bool {
 	if !b.begin() || !b.use(id) {
 		return false
 	}
-	b.call(op).Object = id
+	b.emit(Event{Op: op, Object: id})
 	return true
 }
 
@@ -71,12 +71,13 @@ func (b *Builder) act(op Op, id ID) bool {
 func (b *Builder) Pin(id ID) {
 	if b.act(OpPin, id) {
 		b.pins[id]++
+		b.ledger.Pins, b.watched = true, true
 	}
 }
 
 // Unpin undoes one Pin.
 func (b *Builder) Unpin(id ID) {
-	if b.Reachable(id) && b.pins[id] == 0 {
+	if b.pins[id] == 0 && b.Reachable(id) {
 		b.fail("%s is not pinned", b.nameOf(id))
 	}
 	if b.act(OpUnpin, id) {
@@ -96,13 +97,13 @@ func (b *Builder) amount(op Op, what string, n int64) {
 		b.fail("the %s is negative (%d)", what, n)
 	}
 	if b.begin() {
-		b.call(op).Amount = n
+		b.emit(Event{Op: op, Amount: n})
 	}
 }
 
 // Request sets options, each "key=value", of the named collector.
 func (b *Builder) Request(collector string, settings ...string) {
 	if index := b.request(collector, settings); b.begin() {
-		b.event(OpRequest).Index = index
+		b.emit(Event{Op: OpRequest, Index: index})
 	}
 }

@@ -3,74 +3,86 @@ package trace
 import (
 	"cmp"
 	"slices"
+
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 )
 
 // findDead returns the unreachable objects, marked visited, and the steps
 // that it spent on live ones. Counts no longer include references from the dead.
 func (b *Builder) findDead() (dead []ID, steps int) {
-	nodes, walk := b.nodes, b.walk[:0]
 	for _, e := range b.unsettledEdges() {
-		nodes[e.value].count--
+		b.nodes[e.value].count--
 	}
-	cut := func(to ID) {
-		n := &nodes[to]
-		if n.count--; n.roots == 0 && n.flags&visited == 0 {
-			n.flags |= visited
-			walk = append(walk, to)
-		}
-	}
+	walk := b.walk[:0]
 	for _, id := range b.suspects {
-		if n := &nodes[id]; n.flags&inUse != 0 && n.roots == 0 {
+		if n := &b.nodes[id]; n.flags&inUse != 0 && n.roots == 0 {
 			n.flags |= visited
 			walk = append(walk, id)
 		}
 	}
-	for i := 0; i < len(walk); i++ {
-		for _, to := range b.slotsOf(walk[i]) {
-			if to != 0 {
-				cut(to)
-			}
-		}
-		for _, e := range b.edgesOf(walk[i]) {
-			if e.state == holding && e.needs(walk[i]) && !e.cut {
-				e.cut = true
-				cut(e.value)
-			}
-		}
-	}
+	walk = b.trialDelete(walk)
 	// What still has a count is held from outside, and so is all that it reaches.
-	stack := b.stack[:0]
-	restore := func(to ID) {
-		n := &nodes[to]
-		if n.count++; n.flags&visited != 0 {
-			n.flags &^= visited
-			stack = append(stack, to)
-		}
-	}
+	live := hostmem.Reserve(b.stack[:0], len(walk))
 	for _, id := range walk {
-		if n := &nodes[id]; n.count > 0 && n.flags&visited != 0 {
+		if n := &b.nodes[id]; n.count > 0 {
 			n.flags &^= visited
-			stack = append(stack, id)
+			live = append(live, id)
 		}
-		for len(stack) > 0 {
-			live := pop(&stack)
-			slots, edges := b.slotsOf(live), b.edgesOf(live)
-			steps += 1 + len(slots) + len(edges)
-			for _, to := range slots {
-				if to != 0 {
-					restore(to)
-				}
+	}
+	live, steps = b.restore(live)
+	b.walk, b.stack, dead = walk, live, walk[:0]
+	for i := 0; len(dead) < len(walk)-len(live); i++ {
+		if id := walk[i]; b.nodes[id].flags&visited != 0 {
+			dead = append(dead, id)
+		}
+	}
+	return dead, steps
+}
+
+// trialDelete takes the references of a list's objects off the counts, and adds their targets that no root holds.
+// Like restore, it goes breadth first, so that the processor can fetch many objects at once.
+func (g *graph) trialDelete(list []ID) []ID {
+	for i := 0; i < len(list); i++ {
+		for _, to := range g.countedTargets(list[i], (*graph).cutEdges) {
+			if to == 0 {
+				continue
 			}
-			for _, e := range edges {
-				if e.cut && b.clear(e) {
-					e.cut = false
-					restore(e.value)
-				}
+			n := &g.nodes[to]
+			if n.count--; n.roots == 0 && n.flags&visited == 0 {
+				n.flags |= visited
+				list = append(list, to)
 			}
 		}
 	}
-	b.walk, b.stack = walk, stack
-	return slices.DeleteFunc(walk, func(id ID) bool { return nodes[id].flags&visited == 0 }), steps
+	return list
+}
+
+// restore undoes trialDelete for a list's objects, and adds those that they reach.
+func (g *graph) restore(list []ID) (_ []ID, steps int) {
+	for i := 0; i < len(list); i++ {
+		targets := g.countedTargets(list[i], (*graph).restoreEdges)
+		steps += 1 + len(targets)
+		for _, to := range targets {
+			if to == 0 {
+				continue
+			}
+			n := &g.nodes[to]
+			if n.count++; n.flags&visited != 0 {
+				n.flags &^= visited
+				list = append(list, to)
+			}
+		}
+	}
+	return list, steps
+}
+
+// countedTargets returns an object's slots. If it has a part in ephemerons, withValues adds to them.
+func (g *graph) countedTargets(id ID, withValues func(*graph, ID) []ID) []ID {
+	n := &g.nodes[id]
+	if n.flags&(holdsWeakly|heldWeakly) != 0 {
+		return withValues(g, id)
+	}
+	return g.cells[n.first:][:n.slots]
 }
 
 // dateDeaths stamps each dead object with its event of death, and returns them latest first.
@@ -82,12 +94,12 @@ func (b *Builder) dateDeaths(dead []ID) []ID {
 		}
 	}
 	slices.SortFunc(stamped, func(x, y ID) int {
-		return cmp.Or(cmp.Compare(b.nodes[y].stamp, b.nodes[x].stamp), cmp.Compare(y, x))
+		return cmp.Or(cmp.Compare(b.marks[y].stamp, b.marks[x].stamp), cmp.Compare(y, x))
 	})
 	dead = dead[:0]
 	date := func(id ID, stamp uint32) {
 		if n := &b.nodes[id]; n.flags&visited != 0 {
-			n.flags, n.stamp = n.flags&^visited|found, stamp
+			n.flags, b.marks[id].stamp = n.flags&^visited|found, stamp
 			dead = append(dead, id)
 		}
 	}
@@ -107,13 +119,13 @@ func (b *Builder) dateDeaths(dead []ID) []ID {
 	edges := b.unsettledEdges()
 	left := len(edges)
 	for _, first := range stamped {
-		for ; left > 0 && edges[left-1].until >= b.nodes[first].stamp; left-- {
+		for ; left > 0 && edges[left-1].until >= b.marks[first].stamp; left-- {
 			e := edges[left-1]
 			if e.state = settling; b.clear(e) {
 				spread(e.value, e.until)
 			}
 		}
-		spread(first, b.nodes[first].stamp)
+		spread(first, b.marks[first].stamp)
 	}
 	for _, e := range edges {
 		e.state = ended

@@ -42,6 +42,8 @@ type siteDefaults struct {
 	hints object.Hints
 	// weakSlots is the fewest slots that its layout needs.
 	weakSlots uint32
+	class     ClassID
+	plain     bool // its objects have neither weak slots nor hints, but from a pragma
 }
 
 func newDeclarations() declarations {
@@ -144,7 +146,8 @@ func (b *Builder) SiteWithLayout(class ClassID, name string, layout object.Layou
 	id, c := SiteID(len(b.sites)), &b.tables.Classes[class]
 	b.siteIDs[key] = id
 	b.tables.Sites = append(b.tables.Sites, Site{name, uint32(class), b.Pos, layout})
-	b.sites = append(b.sites, siteDefaults{c.Size, c.Slots, c.Hints, b.tables.LayoutOf(uint32(id)).Slots()})
+	weakSlots := b.tables.LayoutOf(uint32(id)).Slots()
+	b.sites = append(b.sites, siteDefaults{c.Size, c.Slots, c.Hints, weakSlots, class, c.Hints == 0 && weakSlots == 0 && !b.rewrites})
 	return id
 }
 

@@ -1,7 +1,7 @@
 package trace
 
 import (
-	"encoding/binary"
+	"cmp"
 
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -27,18 +27,39 @@ type cursor struct {
 	hints       object.Hints
 }
 
+// An encoder writes records into blocks, and those into a spool.
 type encoder struct {
 	cursor
-	frames  framer
-	block   *[blockLength + 2*longestRecord]byte
+	block   *[blockLength + longestRecord]byte
 	length  uint
 	records int
+	frames  framer
+	spool   spool
 	skip    int // blocks to leave unpacked
 	sums    fingerprint
+	err     error // the first that the spool gave
 }
 
-// A record's bytes are seen through an array, which spares the bounds checks.
+func newEncoder() encoder { return encoder{block: new([blockLength + longestRecord]byte)} }
+
+// A record's bytes are seen through an array, and indexes are masked, which spares the bounds checks.
 type recordBytes = [longestRecord]byte
+
+// start returns the bytes of the next record, with its tag.
+func (c *encoder) start(op Op) *recordBytes {
+	at := c.length % blockLength
+	b := (*recordBytes)(c.block[at : at+longestRecord])
+	b[0] = byte(op)
+	return b
+}
+
+// end follows a record of so many bytes.
+func (c *encoder) end(length uint) {
+	c.records++
+	if c.length += length; c.length >= blockLength {
+		c.flush()
+	}
+}
 
 // put writes a varint at i, and returns where the next thing goes.
 func put(b *recordBytes, i uint, v uint64) uint {
@@ -50,146 +71,108 @@ func put(b *recordBytes, i uint, v uint64) uint {
 	return i + 1
 }
 
-// mostIdle is as many idle events as putIdle can write at once.
-const mostIdle = 4
-
-func putIdle(b *recordBytes, i, n uint) uint {
-	binary.LittleEndian.PutUint64(b[i&63:], uint64(OpWork)*0x0001000100010001)
-	return i + 2*n
-}
-
 func step(from, to ID) uint64 {
 	d := int32(to - from)
 	return uint64(uint32(d<<1 ^ d>>31))
 }
 
-func (c *encoder) encode(records []Event, s *spool) error {
-	if c.block == nil {
-		c.block = new([blockLength + 2*longestRecord]byte)
+// putHolder writes the first part of a place, if it has one.
+func (c *cursor) putHolder(b *recordBytes, holder ID) uint {
+	if holder == 0 {
+		return 1
 	}
-	for len(records) > 0 {
-		n := c.fill(records)
-		if c.length >= blockLength {
-			// No record starts past the block's length, so the last idle events may belong to the next.
-			over := min(uint(records[n-1].idle), (c.length-blockLength)/2)
-			c.length, c.records = c.length-2*over, c.records-int(over)
-			if err := c.flush(s); err != nil {
-				return err
-			}
-			c.length, c.records = putIdle((*recordBytes)(c.block[:]), 0, over), int(over)
-		}
-		records = records[n:]
-	}
-	return nil
+	b[0] |= inSlot
+	return put(b, 1, step(c.born, holder))
 }
 
-// fill returns how many of the records it had room for.
-func (c *encoder) fill(records []Event) (n int) {
-	for n < len(records) && c.length < blockLength {
-		done, more := c.fillCommon(records[n:])
-		if n += done; !more {
-			break
-		}
-		e, b := &records[n], (*recordBytes)(c.block[c.length:])
-		var i uint
-		if e.Op == OpNew {
-			i = c.putShape(b, e)
-		} else {
-			b[0], i = byte(e.Op), putRare(b, e, c.born)
-		}
-		c.length += putIdle(b, i, uint(e.idle))
-		c.records += int(e.idle)
-		n++
+// access writes an OpSet, or with a null id an OpGet or OpSever.
+func (c *encoder) access(op Op, p Place, id ID) {
+	b := c.start(op)
+	i := put(b, c.putHolder(b, p.Holder), uint64(p.Slot))
+	if id != 0 {
+		b[0] |= notNull
+		i = put(b, i, step(c.born, id))
 	}
-	c.records += n
-	return n
+	c.end(i)
 }
 
-// fillCommon returns how many records it wrote, and whether the next one needs more: it is rare, or lacks only
-// its shape. It makes no call, so its variables stay in registers.
-func (c *encoder) fillCommon(records []Event) (done int, more bool) {
-	block, at := c.block, c.length
-	_ = block[0]
-	for n := range records {
-		if at >= blockLength {
-			c.length = at
-			return n, false
-		}
-		e, b := &records[n], (*recordBytes)(block[at:at+longestRecord])
-		i := uint(1)
-		switch b[0] = byte(e.Op); {
-		case e.Op <= OpGet || e.Op == OpSever:
-			if e.Place.Holder != 0 {
-				b[0] |= inSlot
-				i = put(b, 1, step(c.born, e.Place.Holder))
-			}
-			if i = put(b, i, uint64(e.Place.Slot)); e.Op == OpNew {
-				i, c.born = put(b, i, step(c.born, e.Object)), e.Object
-				if e.Index != c.site || e.Amount != c.size || e.Slots != c.slots || e.Hints != c.hints {
-					c.length = at + i
-					return n, true
-				}
-				b[0] |= sameShape
-			} else if e.Op == OpSet && e.Object != 0 {
-				b[0] |= notNull
-				i = put(b, i, step(c.born, e.Object))
-			}
-		case e.Op == OpDeath:
-			i, c.died = put(b, 1, step(c.died, e.Object)), e.Object
-		default:
-			c.length = at
-			return n, true
-		}
-		at += putIdle(b, i, uint(e.idle))
-		c.records += int(e.idle)
+func (c *encoder) birth(id ID, p Place, site, slots uint32, size int64, hints object.Hints) {
+	b := c.start(OpNew)
+	i := put(b, put(b, c.putHolder(b, p.Holder), uint64(p.Slot)), step(c.born, id))
+	if c.born = id; site == c.site && size == c.size && slots == c.slots && hints == c.hints {
+		b[0] |= sameShape
+	} else {
+		c.site, c.size, c.slots, c.hints = site, size, slots, hints
+		b[i&63] = byte(hints)
+		i = put(b, put(b, put(b, i+1, uint64(site)), uint64(slots)), uint64(size))
 	}
-	c.length = at
-	return len(records), false
+	c.end(i)
 }
 
-func (c *cursor) putShape(b *recordBytes, e *Event) uint {
-	c.site, c.size, c.slots, c.hints = e.Index, e.Amount, e.Slots, e.Hints
-	b[0] = byte(e.Hints)
-	return put(b, put(b, put(b, 1, uint64(e.Index)), uint64(e.Slots)), uint64(e.Amount))
+func (c *encoder) death(id ID) {
+	length := put(c.start(OpDeath), 1, step(c.died, id))
+	c.died = id
+	c.end(length)
 }
 
-func putRare(b *recordBytes, e *Event, born ID) (length uint) {
+// number writes a record that has one number.
+func (c *encoder) number(op Op, n uint64) { c.end(put(c.start(op), 1, n)) }
+
+// record writes one of any kind.
+func (c *encoder) record(e *Event) {
 	switch e.Op {
+	case OpNew:
+		c.birth(e.Object, e.Place, e.Index, e.Slots, e.Amount, e.Hints)
+	case OpSet:
+		c.access(OpSet, e.Place, e.Object)
+	case OpGet, OpSever:
+		c.access(e.Op, e.Place, 0)
+	case OpDeath:
+		c.death(e.Object)
 	case OpWork, OpSpin, OpLoads, OpCollect, OpCollectGently, OpCollectGeneration:
-		return put(b, 1, uint64(e.Amount))
-	case OpHint:
-		return put(b, put(b, 1, step(born, e.Object)), uint64(e.Hints))
-	case OpFinalize:
-		return put(b, put(b, 1, step(born, e.Object)), uint64(e.Amount))
+		c.number(e.Op, uint64(e.Amount))
 	case OpDoom, OpWithdraw, OpTouch, OpPin, OpUnpin:
-		return put(b, 1, step(born, e.Object))
+		c.number(e.Op, step(c.born, e.Object))
+	case OpRequest, OpLabel, OpThread:
+		c.number(e.Op, uint64(e.Index))
+	default:
+		c.end(c.putRare(c.start(e.Op), e))
+	}
+}
+
+func (c *cursor) putRare(b *recordBytes, e *Event) (length uint) {
+	switch e.Op {
+	case OpHint:
+		return put(b, put(b, 1, step(c.born, e.Object)), uint64(e.Hints))
+	case OpFinalize:
+		return put(b, put(b, 1, step(c.born, e.Object)), uint64(e.Amount))
 	case OpEnter, OpArrive:
 		if length = put(b, put(b, put(b, 1, uint64(e.Index)), uint64(e.Pragmas().On)), uint64(e.Pragmas().Off)); e.Op == OpArrive {
 			length = put(b, length, uint64(e.Amount))
 		}
 		return length
-	case OpRequest, OpLabel, OpThread:
-		return put(b, 1, uint64(e.Index))
 	}
 	return 1
 }
 
 // flush ends a block. One that repeats itself packs and unpacks in no time.
-// Any other costs more to pack than to build, so unless the spool is large, it
+// Any other would slow down each replay, so unless the spool is large, it
 // and the next few are left as they are, for WriteBinary to pack.
-func (c *encoder) flush(s *spool) error {
-	const goodRatio, blocksToSkip, largeSpool = 16, 31, 256 << 20
+func (c *encoder) flush() {
+	const goodRatio, blocksToSkip, largeSpool = 8, 31, 256 << 20
 	if c.records == 0 {
-		return nil
+		return
 	}
 	c.sums.add(c.block[:c.length])
-	pack := c.skip == 0 || s.size > largeSpool
-	err := c.frames.write(s, c.records, c.block[:c.length], pack)
-	if !pack {
+	how := unpacked
+	if c.skip == 0 || c.spool.size > largeSpool {
+		how = inS2
+	}
+	c.err = cmp.Or(c.err, c.frames.write(&c.spool, c.records, c.block[:c.length], how))
+	if how == unpacked {
 		c.skip--
 	} else if len(c.frames.buf) > int(c.length)/goodRatio {
 		c.skip = blocksToSkip
 	}
 	c.cursor, c.length, c.records = cursor{}, 0, 0
-	return err
 }

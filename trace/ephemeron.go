@@ -108,7 +108,7 @@ func (b *Builder) endEdge(e *edge, lost ID) bool {
 		return n.roots == 0 && b.orphaned(e.value)
 	}
 	e.state, e.until, b.weak.unsettled = unsettled, b.now, append(b.weak.unsettled, e)
-	b.suspectOf(e.value)
+	b.suspectOf(e.value, b.marks[e.value].stamp)
 	return false
 }
 
@@ -129,6 +129,30 @@ func (g *graph) unsettledEdges() []*edge {
 	}
 	g.weak.unsettled = slices.DeleteFunc(g.weak.unsettled, func(e *edge) bool { return e.state != unsettled })
 	return g.weak.unsettled
+}
+
+// cutEdges returns an object's slots, and the values of the edges that its trial deletion cuts.
+func (g *graph) cutEdges(id ID) []ID {
+	targets := append(g.weak.targets[:0], g.slotsOf(id)...)
+	for _, e := range g.edgesOf(id) {
+		if e.state == holding && e.needs(id) && !e.cut {
+			e.cut, targets = true, append(targets, e.value)
+		}
+	}
+	g.weak.targets = targets
+	return targets
+}
+
+// restoreEdges returns a live object's slots, and for each of its edges the value if that is now held again, or else null.
+func (g *graph) restoreEdges(id ID) []ID {
+	targets := append(g.weak.targets[:0], g.slotsOf(id)...)
+	for _, e := range g.edgesOf(id) {
+		if targets = append(targets, 0); e.cut && g.clear(e) {
+			e.cut, targets[len(targets)-1] = false, e.value
+		}
+	}
+	g.weak.targets = targets
+	return targets
 }
 
 // clear reports whether a search has passed an edge's holder and key: neither is marked visited.
@@ -163,7 +187,7 @@ func (b *Builder) proveByEphemerons(id ID) bool {
 		}
 		for ready = slices.Clone(ready); len(ready) > 0; {
 			if c := pop(&ready); !b.surelyLive(c.id) && b.surelyLive(c.edge.holder) && b.surelyLive(c.edge.key) {
-				b.nodes[c.id].known = b.epoch
+				b.marks[c.id].known = b.epoch
 				ready = append(ready, waiting[c.id]...)
 			}
 		}

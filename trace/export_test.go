@@ -13,9 +13,9 @@ func OnDisk(t *Trace) bool { return t.spool.file != nil }
 
 // Encode returns a block of any records.
 func Encode(records []Event) []byte {
-	var c encoder
-	if err := c.encode(records, nil); err != nil {
-		panic(err)
+	c := newEncoder()
+	for i := range records {
+		c.record(&records[i])
 	}
 	return c.block[:c.length]
 }
@@ -23,7 +23,7 @@ func Encode(records []Event) []byte {
 // OfBlock returns a trace of any block, with good checksums.
 func OfBlock(block []byte, records int) *Trace {
 	t := &Trace{}
-	if err := new(framer).write(&t.spool, records, block, false); err != nil {
+	if err := new(framer).write(&t.spool, records, block, unpacked); err != nil {
 		panic(err)
 	}
 	return t

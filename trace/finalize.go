@@ -9,10 +9,11 @@ func (b *Builder) Finalize(id ID, recursive bool) {
 	if !b.begin() || !b.use(id) {
 		return
 	}
-	e := b.event(OpFinalize)
-	if e.Object, e.Amount = id, 0; recursive {
+	e := Event{Op: OpFinalize, Object: id}
+	if b.ledger.Finalizes = true; recursive {
 		e.Amount = 1
 	}
+	b.emit(e)
 	if b.nodes[id].hints&object.Immortal != 0 {
 		return
 	}
@@ -26,7 +27,7 @@ func (b *Builder) Finalize(id ID, recursive bool) {
 		b.sever(id)
 	}
 	for _, id := range doomed {
-		b.record(OpDoom).Object = id
+		b.emit(Event{Op: OpDoom, Object: id})
 	}
 	for _, id := range doomed {
 		b.bury(id)
@@ -48,7 +49,8 @@ func (b *Builder) sever(id ID) {
 			continue
 		}
 		if b.empty(p.Holder, b.cell(p)); b.nodes[p.Holder].flags&visited == 0 {
-			b.record(OpSever).Place, b.severed = p, true
+			b.emit(Event{Op: OpSever, Place: p})
+			b.severed = true
 		}
 	}
 }

@@ -8,20 +8,28 @@ import (
 	"io"
 	"sync"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 )
 
 // A frame is the unit of the spool and of the binary file: three little-endian
-// 32-bit numbers (records, length, checksum), and then that length of zstd.
+// 32-bit numbers (records, length, checksum), and then that length of content.
 // The checksum goes on from that of the frame before, so order is checked too.
 const (
 	frameHeader = 12
-	// unpacked is a flag on the number of records: the content is not zstd.
-	unpacked = 1 << 30
 	// longestBlock bounds a block of records, packed or not.
 	longestBlock = 1 << 20
 	// longestTables bounds the frame that holds the tables.
 	longestTables = 1 << 30
+)
+
+// A packing is how a frame's content is compressed. It is a flag on the number of records.
+type packing uint32
+
+const (
+	inZstd   packing = 0       // the tables, and the blocks of version 1
+	inS2     packing = 1 << 29 // a third larger than zstd makes a block, in a quarter of the time
+	unpacked packing = 1 << 30
 )
 
 var (
@@ -58,13 +66,17 @@ func (f *framer) checksum(frame []byte) uint32 {
 	return f.sum
 }
 
-func (f *framer) write(w io.Writer, records int, content []byte, pack bool) error {
-	if f.buf = extend(f.buf[:0], frameHeader); pack {
+func (f *framer) write(w io.Writer, records int, content []byte, how packing) error {
+	switch f.buf = extend(f.buf[:0], frameHeader); how {
+	case inZstd:
 		f.buf = packer().EncodeAll(content, f.buf)
-	} else {
-		f.buf, records = append(f.buf, content...), records|unpacked
+	case inS2:
+		f.buf = extend(f.buf, frameHeader+s2.MaxEncodedLen(len(content)))
+		f.buf = f.buf[:frameHeader+len(s2.Encode(f.buf[frameHeader:], content))]
+	default:
+		f.buf = append(f.buf, content...)
 	}
-	binary.LittleEndian.PutUint32(f.buf, uint32(records))
+	binary.LittleEndian.PutUint32(f.buf, uint32(records)|uint32(how))
 	binary.LittleEndian.PutUint32(f.buf[4:], uint32(len(f.buf)-frameHeader))
 	return f.forward(w, f)
 }
@@ -101,19 +113,28 @@ func (f *framer) read(r io.Reader, limit int) (records int, err error) {
 	if f.checksum(f.buf) != binary.LittleEndian.Uint32(f.buf[8:]) {
 		return 0, errChecksum
 	}
-	return int(binary.LittleEndian.Uint32(f.buf) &^ unpacked), nil
+	return int(binary.LittleEndian.Uint32(f.buf) &^ uint32(f.packing())), nil
 }
 
-func (f *framer) packed() bool { return binary.LittleEndian.Uint32(f.buf)&unpacked == 0 }
+func (f *framer) packing() packing {
+	return packing(binary.LittleEndian.Uint32(f.buf)) & (inS2 | unpacked)
+}
 
-// content appends what the frame that was read holds.
-func (f *framer) content(to []byte, unpacker func() *zstd.Decoder) ([]byte, error) {
-	if !f.packed() {
-		return append(to, f.buf[frameHeader:]...), nil
+// content returns what the frame that was read holds, in the space of a buffer if that is enough.
+func (f *framer) content(buffer []byte, unpacker func() *zstd.Decoder) (content []byte, err error) {
+	switch packed := f.buf[frameHeader:]; f.packing() {
+	case inZstd:
+		content, err = unpacker().DecodeAll(packed, buffer[:0])
+	case inS2:
+		if length, _ := s2.DecodedLen(packed); length > longestBlock { // Decode reports one that has no length
+			return nil, errNonsense
+		}
+		content, err = s2.Decode(buffer[:cap(buffer)], packed)
+	default:
+		content = append(buffer[:0], packed...)
 	}
-	to, err := unpacker().DecodeAll(f.buf[frameHeader:], to)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNonsense, err)
 	}
-	return to, nil
+	return content, nil
 }

@@ -12,12 +12,17 @@ type node struct {
 	first, slots uint32 // its cells
 	count        uint32 // references from objects
 	roots        uint32 // references from roots, and one if it is immortal
-	stamp        uint32 // where in the window it last lost a reference, if it is a suspect
-	known        uint32 // the last epoch in which it was seen to be reachable
+	size         object.Bytes
 	site         SiteID
 	hints        object.Hints
 	flags        uint8
 	class        uint8 // of its run of cells, which the next object with this ID takes over if it fits
+}
+
+// A mark is the part of a node that only the search for dead cycles needs.
+type mark struct {
+	stamp uint32 // where in the window it last lost a reference, if it is a suspect
+	known uint32 // the last epoch in which it was seen to be reachable
 }
 
 const (
@@ -34,6 +39,7 @@ const (
 // graph is the program's heap as the Builder knows it.
 type graph struct {
 	nodes []node // node 0 is null
+	marks []mark // by ID too
 	cells []ID   // the slots of all objects
 	roots []ID
 
@@ -50,6 +56,7 @@ type graph struct {
 	forest    *forest    // nil until a search has been long
 	weak      *weakness  // nil until an object has a slot that is not strong
 	pins      map[ID]int // how often each pinned object is
+	watched   bool       // one of these four is in use
 }
 
 type idWord struct {
@@ -58,7 +65,8 @@ type idWord struct {
 }
 
 func newGraph() graph {
-	return graph{nodes: make([]node, 1), words: make([]idWord, 1), pins: map[ID]int{}}
+	// Null's counts change like any object's, to save branches. It starts with more roots than it can lose.
+	return graph{nodes: []node{{roots: 2 * MaxRoots}}, marks: make([]mark, 1), words: make([]idWord, 1), pins: map[ID]int{}}
 }
 
 // Objects with more slots than this get a power of two of cells, so that runs can be reused.
@@ -77,18 +85,26 @@ var (
 	errTooManySlots   = fmt.Errorf("live objects take more slots than the limit of %d", MaxLiveSlots)
 )
 
-func (g *graph) allocate(site SiteID, slots uint32) (ID, error) {
-	var id ID
-	if n := len(g.freeWords); n > 0 {
-		w := g.freeWords[n-1]
-		word := &g.words[w]
-		id = ID(w<<6) + ID(bits.TrailingZeros64(word.free))
-		if word.free &= word.free - 1; word.free == 0 {
-			word.open, g.freeWords = false, g.freeWords[:n-1]
+// freeID takes the next ID that has been used before, or returns null if there is none.
+func (g *graph) freeID() ID {
+	n := len(g.freeWords) - 1
+	if n < 0 {
+		return 0
+	}
+	word := &g.words[g.freeWords[n]]
+	id := ID(g.freeWords[n]<<6) + ID(bits.TrailingZeros64(word.free))
+	if word.free &= word.free - 1; word.free == 0 {
+		word.open, g.freeWords = false, g.freeWords[:n]
+	}
+	return id
+}
+
+// prepare returns an ID with cells for so many slots: the one given, unless that is null.
+func (g *graph) prepare(id ID, slots uint32) (ID, error) {
+	if id == 0 {
+		if id = ID(len(g.nodes)); id > MaxLiveObjects {
+			return 0, errTooManyObjects
 		}
-	} else if id = ID(len(g.nodes)); id > MaxLiveObjects {
-		return 0, errTooManyObjects
-	} else {
 		g.grow()
 	}
 	n := &g.nodes[id]
@@ -102,9 +118,6 @@ func (g *graph) allocate(site SiteID, slots uint32) (ID, error) {
 		}
 		n.class = class
 	}
-	n.slots, n.site = slots, site
-	n.count, n.stamp, n.hints = 0, 0, 0
-	n.flags |= inUse
 	return id, nil
 }
 
@@ -116,6 +129,7 @@ func (g *graph) releaseCells(n *node) {
 
 func (g *graph) grow() {
 	g.nodes = extend(g.nodes, len(g.nodes)+1)
+	g.marks = extend(g.marks, len(g.nodes))
 	g.words = extend(g.words, len(g.nodes)>>6+1)
 	if g.referrers != nil {
 		g.referrers = extend(g.referrers, len(g.nodes))
@@ -136,11 +150,8 @@ func (g *graph) empty(holder ID, cell *ID) {
 // free recycles an object whose slots are all null.
 func (g *graph) free(id ID) {
 	n := &g.nodes[id]
-	if n.flags&(holdsWeakly|heldWeakly) != 0 {
-		g.weak.forget(id, n)
-	}
-	if len(g.pins) > 0 {
-		delete(g.pins, id)
+	if g.watched {
+		g.forget(id, n)
 	}
 	if n.flags, n.roots, n.slots = n.flags&suspect, 0, 0; n.class > smallSlots {
 		g.releaseCells(n)
@@ -148,6 +159,15 @@ func (g *graph) free(id ID) {
 	word := &g.words[id>>6]
 	if word.free |= 1 << (id & 63); !word.open && bits.OnesCount64(word.free) >= 32 {
 		word.open, g.freeWords = true, append(g.freeWords, uint32(id>>6))
+	}
+}
+
+func (g *graph) forget(id ID, n *node) {
+	if n.flags&(holdsWeakly|heldWeakly) != 0 {
+		g.weak.forget(id, n)
+	}
+	if len(g.pins) > 0 {
+		delete(g.pins, id)
 	}
 	if g.referrers != nil {
 		g.forgetReferrers(id)

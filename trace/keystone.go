@@ -1,18 +1,25 @@
 package trace
 
-import "github.com/gcsim-project/gcsim/object"
+import (
+	"fmt"
+
+	"github.com/gcsim-project/gcsim/object"
+)
 
 // keystones finds the event at which each keystone's claim becomes false.
 // That depends on who is dead, so it follows the Builder at a window's
 // distance, where deaths are exact, with a graph of its own.
 type keystones struct {
 	tables  *Tables
+	ledger  *ledger
+	events  int64 // up to and including the one that is being judged
 	objects []keyed
 	out     []Event
 }
 
 type keyed struct {
 	slots     []ID
+	size      object.Bytes
 	referrers uint32 // references from live objects, and each weak one that it has ever had
 	site      uint32
 	owner     ID // the keystone that it was last stored in, while it is there
@@ -28,20 +35,19 @@ const (
 	withdrawn
 )
 
-// Why a claim is false. An OpWithdraw brings the ledger this in Amount, with
-// the member in Index and the reference at fault in Place. None of them is stored.
+// Why a claim is false. Each takes the member's class, and the slot and class of the reference at fault.
 const (
-	secondReference = iota
-	sharedAlready
-	outlived
+	secondReference = "its member of class %s gets a second reference, from slot %d of one of class %s"
+	sharedAlready   = "its member of class %s, in slot %d of the %s, has a second reference already"
+	outlived        = "it dies, and its member of class %s, in slot %d of the %s, lives on"
 )
 
 // newKeystones starts from a graph that has no dead object.
-func newKeystones(g *graph, t *Tables) *keystones {
-	k := &keystones{tables: t, objects: make([]keyed, len(g.nodes))}
+func newKeystones(g *graph, t *Tables, l *ledger) *keystones {
+	k := &keystones{tables: t, ledger: l, objects: make([]keyed, len(g.nodes))}
 	for id := range k.objects {
 		n := &g.nodes[id]
-		k.objects[id] = keyed{slots: append([]ID(nil), g.slotsOf(ID(id))...), referrers: n.count, site: uint32(n.site)}
+		k.objects[id] = keyed{slots: append([]ID(nil), g.slotsOf(ID(id))...), size: n.size, referrers: n.count, site: uint32(n.site)}
 		if n.flags&heldWeakly != 0 {
 			k.objects[id].referrers++
 		}
@@ -49,16 +55,22 @@ func newKeystones(g *graph, t *Tables) *keystones {
 	return k
 }
 
-// judge returns the records with withdrawals put in.
-func (k *keystones) judge(records []Event, ids int) []Event {
-	k.objects, k.out = extend(k.objects, ids), k.out[:0]
+// judge returns the records, which follow so many events, with withdrawals put in.
+func (k *keystones) judge(records []Event, ids int, after int64) []Event {
+	k.objects, k.out, k.events = extend(k.objects, ids), k.out[:0], after
 	for len(records) > 0 {
 		n := 1
 		for n < len(records) && !records[n].Op.IsEvent() {
 			n++
 		}
+		if records[0].Op.IsEvent() {
+			k.events++
+		}
 		k.event(&records[0])
 		k.deaths(records[1:n])
+		for i := range n {
+			k.events += int64(records[i].idle)
+		}
 		k.out, records = append(k.out, records[:n]...), records[n:]
 	}
 	return k.out
@@ -68,7 +80,7 @@ func (k *keystones) event(e *Event) {
 	switch e.Op {
 	case OpNew:
 		o := &k.objects[e.Object]
-		*o = keyed{slots: extend(o.slots, int(e.Slots)), site: e.Index}
+		*o = keyed{slots: extend(o.slots, int(e.Slots)), size: object.Bytes(e.Amount), site: e.Index}
 		if e.Hints&object.Keystone != 0 {
 			o.state = claimed
 		}
@@ -160,9 +172,14 @@ func (k *keystones) deaths(records []Event) {
 	}
 }
 
-func (k *keystones) withdraw(id, member ID, at Place, why int64) {
-	if o := &k.objects[id]; o.state == claimed {
-		o.state = withdrawn
-		k.out = append(k.out, Event{Op: OpWithdraw, Object: id, Index: uint32(member), Place: at, Amount: why})
+func (k *keystones) withdraw(id, member ID, at Place, why string) {
+	o := &k.objects[id]
+	if o.state != claimed {
+		return
+	}
+	o.state, k.out = withdrawn, append(k.out, Event{Op: OpWithdraw, Object: id})
+	if row := k.ledger.blame(object.Keystone, o.site, o.size); row != nil {
+		class := func(id ID) string { return k.tables.className(k.objects[id].site) }
+		row.Detail = fmt.Sprintf("%s is a false keystone at event %d: "+why, class(id), k.events, class(member), at.Slot, class(at.Holder))
 	}
 }

@@ -102,12 +102,13 @@ func (b *Builder) lateHints(site SiteID, own object.Hints) object.Hints {
 func (b *Builder) admit(own, hints object.Hints) object.Hints {
 	b.promoted = b.promoted || hints&^own&object.Immortal != 0
 	if own&^hints&object.Immortal != 0 {
-		b.demotions = append(b.demotions, demotion{b.events + 1, hints})
+		b.demotions = append(b.demotions, demotion{b.Events() + 1, hints})
 		hints |= object.Immortal
 	}
 	if hints&object.Keystone != 0 && b.keystones == nil {
 		b.closeWindow()
-		b.keystones = newKeystones(&b.graph, &b.tables)
+		b.keystones = newKeystones(&b.graph, &b.tables, &b.ledger)
+		b.startHolding()
 	}
 	return hints.Resolve()
 }

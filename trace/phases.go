@@ -16,7 +16,7 @@ type phases struct {
 func (b *Builder) Label(name string) {
 	if b.begin() {
 		n := b.name(name)
-		b.event(OpLabel).Index = n
+		b.emit(Event{Op: OpLabel, Index: n})
 		b.labelled = extend(b.labelled, int(n)+1)
 		b.labelled[n] = true
 	}
@@ -27,7 +27,7 @@ func (b *Builder) Label(name string) {
 func (b *Builder) MeasureFrom(label string) { b.ledger.From, b.fromPos = label, b.Pos }
 
 // EndSnapshot says that the events so far only rebuilt an imported heap.
-func (b *Builder) EndSnapshot() { b.ledger.SnapshotEvents = b.events }
+func (b *Builder) EndSnapshot() { b.ledger.SnapshotEvents = b.Events() }
 
 func (b *Builder) checkFrom() error {
 	from := b.ledger.From

@@ -11,8 +11,10 @@ import "slices"
 // ones are not repeated: the path that one finds goes into the forest, and all
 // that one visits in vain is marked as lost.
 type proofs struct {
-	epoch  uint32 // counts the stores that may have left a dead cycle
-	search []searchStep
+	epoch    uint32 // counts the stores that may have left a dead cycle
+	trusted  bool
+	doubtful bool // there are suspects, and uses are checked against them
+	search   []searchStep
 	// short is the most steps of a search that is not remembered.
 	short int
 }
@@ -27,23 +29,36 @@ type searchStep struct {
 }
 
 func (b *Builder) surelyLive(id ID) bool {
-	n := &b.nodes[id]
-	return n.roots > 0 || n.known == b.epoch || len(b.suspects) == 0
+	return len(b.suspects) == 0 || b.nodes[id].roots > 0 || b.marks[id].known == b.epoch
 }
+
+// Trust tells the Builder that the program reaches objects only from its roots, so it need not look for
+// the use of one that has died in a cycle.
+func (b *Builder) Trust() { b.trusted = true }
 
 // Reachable reports whether an object is still live. It cannot tell a dead
 // object from a later one that has its ID.
 func (b *Builder) Reachable(id ID) bool { return b.exists(id) && (b.surelyLive(id) || b.prove(id)) }
 
-// rooted reports whether a root holds an object. It settles most uses, and is small enough to inline.
-func (g *graph) rooted(id ID) bool { return int(id) < len(g.nodes) && g.nodes[id].roots > 0 }
+// plain reports whether an object can be used without a search. It settles most uses, and is small enough to inline.
+func (b *Builder) plain(id ID) bool {
+	return b.exists(id) && (!b.doubtful || b.nodes[id].roots > 0)
+}
+
+// plainPlace is plain for a place. Null and the dead have no slots.
+func (b *Builder) plainPlace(p Place) bool {
+	if p.Holder == 0 {
+		return int(p.Slot) < len(b.roots)
+	}
+	return int(p.Holder) < len(b.nodes) && p.Slot < b.nodes[p.Holder].slots && (!b.doubtful || b.nodes[p.Holder].roots > 0)
+}
 
 func (g *graph) isRoot(p Place) bool { return p.Holder == 0 && int(p.Slot) < len(g.roots) }
 
 // use checks that the program may use an object.
 func (b *Builder) use(id ID) bool {
 	switch {
-	case b.Reachable(id):
+	case b.plain(id) || b.Reachable(id):
 		return true
 	case id == 0:
 		b.fail("null is used as an object")
@@ -53,12 +68,10 @@ func (b *Builder) use(id ID) bool {
 	return false
 }
 
-// useSlot checks a place that is not a declared root.
-func (b *Builder) useSlot(p Place) bool {
-	if b.rooted(p.Holder) && p.Slot < b.nodes[p.Holder].slots {
-		return true
-	}
+// usePlace checks that the program may use a place.
+func (b *Builder) usePlace(p Place) bool {
 	switch {
+	case b.isRoot(p):
 	case p == Place{Slot: nullHolder}:
 		b.fail("null has no slots")
 	case p.Holder == 0:
@@ -89,7 +102,7 @@ func (b *Builder) proveStrongly(id ID) bool {
 		b.forest.updateRoots(&b.graph)
 	}
 	if b.forest.supported(id) {
-		b.nodes[id].known = b.epoch
+		b.marks[id].known = b.epoch
 		return true
 	}
 	last, holder, steps := b.searchBackwards(id)
@@ -108,7 +121,7 @@ func (b *Builder) proveStrongly(id ID) bool {
 	}
 	for direct := true; last >= 0; last = b.search[last].from {
 		s := b.search[last]
-		if b.nodes[s.id].known = b.epoch; steps > b.short && direct && holder != 0 && !b.forest.supported(s.id) {
+		if b.marks[s.id].known = b.epoch; steps > b.short && direct && holder != 0 && !b.forest.supported(s.id) {
 			b.forest.graft(&b.graph, s.id, holder)
 		}
 		holder, direct = s.id, s.direct

@@ -11,7 +11,7 @@ func (g *graph) indexReferrers() {
 	if g.referrers != nil {
 		return
 	}
-	g.referrers = make([][]Place, len(g.nodes))
+	g.referrers, g.watched = make([][]Place, len(g.nodes)), true
 	for holder := range ID(len(g.nodes)) {
 		targets := g.roots
 		if holder != 0 {

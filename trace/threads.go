@@ -52,13 +52,16 @@ func (b *Builder) Thread(id ThreadID) {
 	b.others = extend(b.others, len(b.tables.Threads))
 	b.others[b.running], b.nesting, b.running = b.nesting, b.others[id], id
 	if b.begin() {
-		b.room--
-		b.record(OpThread).Index = uint32(id)
+		b.setRoom(b.room - 1)
+		b.emit(Event{Op: OpThread, Index: uint32(id)})
 	}
 }
 
 // Sync makes each thread wait until all have done their events so far. Later times of arrival count from then.
-func (b *Builder) Sync() { b.amount(OpSync, "", 0) }
+func (b *Builder) Sync() {
+	b.ledger.Arrivals = true
+	b.amount(OpSync, "", 0)
+}
 
 // Pragmas returns those in force in the running thread.
 func (b *Builder) Pragmas() object.Pragma { return b.pragma }
@@ -72,6 +75,7 @@ func (b *Builder) Arrive(name string, pragmas object.Pragmas, at object.Nanos) {
 	if at < 0 || at > MaxWork {
 		b.fail("a time of arrival must be between 0 and %v", MaxWork)
 	}
+	b.ledger.Arrivals = true
 	b.enter(OpArrive, name, pragmas, at)
 }
 
@@ -82,9 +86,10 @@ func (b *Builder) enter(op Op, name string, pragmas object.Pragmas, at object.Na
 		b.fail("a scope's pragmas contradict each other")
 	}
 	if b.begin() {
-		e := b.call(op)
-		e.Index, e.Amount = b.name(name), int64(at)
+		e := Event{Op: op, Index: b.name(name), Amount: int64(at)}
 		e.setPragmas(pragmas)
+		b.emit(e)
+		b.ledger.Pragmas |= pragmas.On
 		b.scopes, b.open = append(b.scopes, b.pragma), b.open+1
 		b.pragma = pragmas.Within(b.pragma)
 	}
@@ -102,7 +107,7 @@ func (b *Builder) Leave() {
 		b.fail("leave without an enter")
 	}
 	if b.begin() {
-		b.event(OpLeave)
+		b.emit(Event{Op: OpLeave})
 		b.pragma, b.open = pop(&b.scopes), b.open-1
 	}
 }

@@ -16,6 +16,7 @@ type weakness struct {
 	edges map[ID][]*edge
 	// unsettled holds the ephemerons that may have ended sooner than they seemed to, oldest first.
 	unsettled []*edge
+	targets   []ID // a buffer for trial deletion
 }
 
 type weakCell struct {
@@ -33,9 +34,10 @@ func (b *Builder) layoutOf(id ID) object.Layout { return b.tables.LayoutOf(uint3
 // addWeakSlots follows the birth of an object that has some.
 func (b *Builder) addWeakSlots(id ID) {
 	if n := &b.nodes[id]; n.slots < b.sites[n.site].weakSlots {
-		b.failAt(b.Pos, b.events, errLayout(b.layoutOf(id), n.slots))
+		b.failAt(b.Pos, b.Events(), errLayout(b.layoutOf(id), n.slots))
 	}
 	if b.nodes[id].flags |= holdsWeakly; b.weak == nil {
+		b.watched = true
 		b.weak = &weakness{tables: &b.tables, cells: map[Place]weakCell{}, edges: map[ID][]*edge{}}
 	}
 }
@@ -59,16 +61,24 @@ func (b *Builder) peekWeak(holder ID, s object.WeakSlot) ID {
 	return id
 }
 
-// storeWeak is store for a slot that is not strong.
-func (b *Builder) storeWeak(holder ID, s object.WeakSlot, id ID) {
+// storeWeak is store for a slot that is not strong, and reports whether p is one.
+func (b *Builder) storeWeak(p Place, id ID, asEvent bool) bool {
+	s := b.layoutOf(p.Holder).Slot(p.Slot)
+	if s.Strength == object.Strong {
+		return false
+	}
+	if asEvent {
+		b.emit(Event{Op: OpSet, Object: id, Place: p})
+	}
 	if s.Strength < object.Key {
-		b.setWeak(holder.Slot(s.Index), id)
+		b.setWeak(p, id)
 	} else {
-		b.storeEphemeron(holder, s, id)
+		b.storeEphemeron(p.Holder, s, id)
 	}
 	if n := &b.nodes[id]; b.exists(id) && n.count == 0 && n.roots == 0 { // it was born here
 		b.bury(id)
 	}
+	return true
 }
 
 func (b *Builder) setWeak(p Place, id ID) {

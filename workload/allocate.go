@@ -54,16 +54,19 @@ func (mk *maker) links() uint32 {
 
 // one allocates a single object.
 func (mk *maker) one(into trace.Place, hints object.Hints) trace.ID {
-	o := trace.Object{Site: mk.site.id, Size: mk.usualSize, Slots: mk.usualSlots, Hints: mk.hints | hints}
+	size, slots := mk.usualSize, mk.usualSlots
 	if mk.slots != nil {
-		o.Slots = uint32(mk.slots())
-		o.Size = defaultSize(o.Slots)
+		slots = uint32(mk.slots())
+		size = defaultSize(slots)
 	}
 	if mk.size != nil {
-		o.Size = mk.size()
+		size = mk.size()
 	}
-	mk.made += o.Size
-	return mk.m.alloc(o, into)
+	mk.made += size
+	if hints |= mk.hints; hints != 0 || mk.m.memberHints {
+		return mk.m.alloc(trace.Object{Site: mk.site.id, Size: size, Slots: slots, Hints: hints}, into)
+	}
+	return mk.m.b.AllocUnchecked(mk.site.id, size, slots, into)
 }
 
 // part allocates an object of a shape into a root.
@@ -78,33 +81,38 @@ func (mk *maker) part(root trace.Place) trace.ID {
 
 // make allocates an object or a shape. The place keeps its old value until a shape is whole.
 func (mk *maker) make(into trace.Place, hints object.Hints) {
-	m := mk.m
-	m.b.Pos.Line = mk.at.Line
-	if mk.shape == nil {
+	if mk.m.b.Pos.Line = mk.at.Line; mk.shape == nil {
 		mk.one(into, hints)
-		return
+	} else {
+		mk.makeShape(into, hints)
 	}
+}
+
+func (mk *maker) makeShape(into trace.Place, hints object.Hints) {
+	m := mk.m
 	extent, spare := mk.shape.measure()
 	roots := m.scratch(mk.at, spare+1)
 	if into.Holder == 0 && hints == 0 && m.b.Peek(into) == 0 && m.alone() {
 		mk.shape.build(mk, extent, into, roots)
 		return
 	}
-	if into.Holder != 0 && mk.divisible && !m.alone() { // another thread might drop the holder
+	holds := into.Holder != 0 && mk.divisible && !m.alone() // another thread might drop the holder
+	if holds {
 		roots = m.scratch(mk.at, spare+2)
 		m.b.Set(roots[spare+1], into.Holder)
-		defer m.clear(roots[spare+1])
 	}
 	mk.shape.build(mk, extent, roots[0], roots[1:])
-	m.move(into, roots[0], hints)
+	if m.move(into, roots[0], hints); holds {
+		m.clear(roots[spare+1])
+	}
 }
 
 // storing compiles one allocation into n's target. Without one, it is garbage at once.
 func (c *compiler) storing(n *node, allocate func(trace.Place, object.Hints)) step {
 	if into := n.Get("into"); into != nil {
-		target := c.target(into, into.Text())
+		m, target := c.m, c.target(into, into.Text())
 		return func() bool {
-			allocate(target.locate(), target.hints)
+			allocate(target.in(m), target.hints)
 			return false
 		}
 	}
@@ -119,7 +127,18 @@ func (c *compiler) storing(n *node, allocate func(trace.Place, object.Hints)) st
 func (c *compiler) newStep(n *node) step {
 	mk := c.maker(n)
 	mk.divisible = true
-	once := c.storing(n, mk.make)
+	var once step
+	if into := n.Get("into"); into == nil || mk.shape != nil {
+		once = c.storing(n, mk.make)
+	} else { // the most common step has the fewest calls
+		m, target := c.m, c.target(into, into.Text())
+		once = func() bool {
+			p := target.in(m)
+			m.b.Pos.Line = n.Line
+			mk.one(p, target.hints)
+			return false
+		}
+	}
 	if n.Get("count") == nil {
 		return once
 	}

@@ -103,7 +103,7 @@ func (c *compiler) cacheStep(n *node) step {
 		slots := uint32(min(capacity()+1, object.MaxSlots)) // more than there can be keys
 		id := m.alloc(trace.Object{Site: table.id, Size: defaultSize(slots), Slots: slots, Hints: hints}, p)
 		m.caches[id] = &cache{m: m, table: id, link: link, slots: map[int]uint32{}, ring: make([]cacheSlot, 1)}
-		if m.b.Reachable(id) {
+		if m.b.Peek(p) == id {
 			m.instance(link, id.Slot(0), 0)
 		}
 	})

@@ -60,6 +60,7 @@ func compile(file *node, params map[string]string) (c *compiler, err error) {
 		c.declareVariables(file)
 		c.declareClasses(file)
 		c.declareCode(file)
+		c.m.memberHints = slices.ContainsFunc(c.m.classes, func(k *class) bool { return k.members != 0 })
 		for _, r := range append([]*routine{c.main}, c.subList...) {
 			c.routine, c.context = r, r.name
 			r.body = c.block(r.steps)

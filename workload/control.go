@@ -18,25 +18,55 @@ func plainly(action func()) step {
 	}
 }
 
-func (c *compiler) block(n *node) step { return each(n, c.step) }
+// A block is steps that run in order.
+type block []step
 
-// each compiles the items of n, to run in order.
-func each(n *node, compile func(*node) step) step {
-	var steps []step
-	for _, item := range n.Items() {
-		steps = append(steps, compile(item))
-	}
-	if len(steps) == 1 {
-		return steps[0]
-	}
-	return func() bool {
-		for _, s := range steps {
-			if s() {
-				return true
-			}
+func (b block) run() (returned bool) {
+	for _, s := range b {
+		if s() {
+			return true
 		}
-		return false
 	}
+	return false
+}
+
+func (c *compiler) block(n *node) (all block) {
+	for _, item := range n.Items() {
+		head := item.Items()[0]
+		if compile := c.listStep(head.Key); compile != nil {
+			all = append(all, each(head, compile)...)
+		} else {
+			all = append(all, c.step(item))
+		}
+	}
+	return all
+}
+
+// each compiles the items of n.
+func each(n *node, compile func(*node) step) (all block) {
+	for _, item := range n.Items() {
+		all = append(all, compile(item))
+	}
+	return all
+}
+
+// listStep returns what compiles each item of a step that is a list or a mapping of them, or else nil.
+func (c *compiler) listStep(key string) func(*node) step {
+	switch key {
+	case "set":
+		return c.setStep
+	case "get":
+		return c.getStep
+	case "drop":
+		return c.dropStep
+	case "let":
+		return c.letStep
+	case "hint":
+		return c.hintStep
+	case "touch", "pin", "unpin":
+		return func(n *node) step { return c.objectStep(n, objectEvents[key]) }
+	}
+	return nil
 }
 
 func (c *compiler) step(n *node) step {
@@ -44,18 +74,6 @@ func (c *compiler) step(n *node) step {
 	switch head.Key {
 	case "new":
 		return c.newStep(head)
-	case "set":
-		return each(head, c.setStep)
-	case "get":
-		return each(head, c.getStep)
-	case "drop":
-		return each(head, c.dropStep)
-	case "let":
-		return each(head, c.letStep)
-	case "hint":
-		return each(head, c.hintStep)
-	case "touch", "pin", "unpin":
-		return each(head, func(n *node) step { return c.objectStep(n, objectEvents[head.Key]) })
 	case "visit":
 		return c.visitStep(head, n)
 	case "loads":
@@ -102,9 +120,24 @@ func (c *compiler) step(n *node) step {
 	panic("the grammar has a step that the compiler lacks: " + head.Key)
 }
 
-// loop compiles a loop's body as a function of its variable, which exists only inside it.
-func (c *compiler) loop(head, variable, body *node, u unit) func(float64) bool {
-	m, r := c.m, c.routine
+// A loop is the body of one, as a function of its variable.
+type loop struct {
+	m        *machine
+	head     *node
+	variable int // in the frame
+	body     block
+}
+
+func (l *loop) round(v float64) (returned bool) {
+	m := l.m
+	m.turn(l.head)
+	m.numbers[m.frame.numbers+l.variable] = v
+	return l.body.run()
+}
+
+// loop compiles a loop's body. Its variable exists only inside it.
+func (c *compiler) loop(head, variable, body *node, u unit) *loop {
+	r := c.routine
 	s := &symbol{kind: numberSymbol, at: variable, local: true, index: r.size.numbers, unit: u}
 	r.size.numbers++
 	if variable != nil {
@@ -118,19 +151,14 @@ func (c *compiler) loop(head, variable, body *node, u unit) func(float64) bool {
 			}
 		}()
 	}
-	run := c.block(body)
-	return func(v float64) bool {
-		m.turn(head)
-		m.numbers[m.frame.numbers+s.index] = v
-		return run()
-	}
+	return &loop{c.m, head, s.index, c.block(body)}
 }
 
 func (c *compiler) repeatStep(head, n *node) step {
 	count, body := c.count(head, 0, 0, maxCount), c.loop(head, n.Get("as"), n.Get("do"), plain)
 	return func() bool {
 		for i := range count() {
-			if body(float64(i)) {
+			if body.round(float64(i)) {
 				return true
 			}
 		}
@@ -144,15 +172,15 @@ func (c *compiler) forStep(head, n *node) step {
 		failf(head, "give either in, or to (with from and by if need be)")
 	}
 	if list != nil {
-		var body func(float64) bool
+		var body *loop
 		u := anyUnit
 		all := each(list, func(item *node) step {
 			v := c.number(item, u)
 			u = v.unit
-			return func() bool { return body(v.eval()) }
+			return func() bool { return body.round(v.eval()) }
 		})
 		body = c.loop(head, head, n.Get("do"), u)
-		return all
+		return all.run
 	}
 	to := c.number(n.Get("to"), anyUnit)
 	from := c.numberOr(n.Get("from"), to.unit, 0)
@@ -163,7 +191,7 @@ func (c *compiler) forStep(head, n *node) step {
 			failf(n.Get("by"), "it cannot be 0")
 		}
 		for i := range whole(head, math.Max((to.eval()-first)/stride+1, 0), 0, maxCount) {
-			if body(first + float64(i)*stride) {
+			if body.round(first + float64(i)*stride) {
 				return true
 			}
 		}
@@ -171,11 +199,32 @@ func (c *compiler) forStep(head, n *node) step {
 	}
 }
 
+// A test is a compiled condition.
+type test struct {
+	number func() float64
+	object reference // if number is nil
+}
+
+func (c *compiler) test(n *node) *test {
+	tree := c.parse(n)
+	if c.isObject(tree) {
+		return &test{object: c.reference(n, tree)}
+	}
+	return &test{number: c.numeric(n, tree).eval}
+}
+
+func (t *test) holds(m *machine) bool {
+	if t.number != nil {
+		return t.number() != 0
+	}
+	return t.object.of(m) != 0
+}
+
 func (c *compiler) whileStep(head, n *node) step {
-	test, body := c.condition(head, c.parse(head)).eval, c.loop(head, nil, n.Get("do"), plain)
+	m, test, body := c.m, c.test(head), c.loop(head, nil, n.Get("do"), plain)
 	return func() bool {
-		for test() != 0 {
-			if body(0) {
+		for test.holds(m) {
+			if body.round(0) {
 				return true
 			}
 		}
@@ -184,28 +233,28 @@ func (c *compiler) whileStep(head, n *node) step {
 }
 
 func (c *compiler) ifStep(head, n *node) step {
-	test, then, otherwise := c.condition(head, c.parse(head)).eval, c.block(n.Get("then")), c.block(n.Get("else"))
+	m, test, then, otherwise := c.m, c.test(head), c.block(n.Get("then")), c.block(n.Get("else"))
 	return func() bool {
-		if test() != 0 {
-			return then()
+		if test.holds(m) {
+			return then.run()
 		}
-		return otherwise()
+		return otherwise.run()
 	}
 }
 
 func (c *compiler) chooseStep(head *node) step {
-	var branches []step
+	var branches []block
 	choice := c.weighted(head)
 	for _, branch := range head.Items() {
 		branches = append(branches, c.block(branch.Get("do")))
 	}
-	return func() bool { return branches[choice()]() }
+	return func() bool { return branches[choice()].run() }
 }
 
 func (c *compiler) scopeStep(head, n *node) step {
-	var body step
+	var body block
 	pragmas := c.inScope(head, n.Get("pragmas"), func() { body = c.block(n.Get("do")) })
-	return c.m.scoped(head, head.Text(), pragmas, body)
+	return c.m.scoped(head, head.Text(), pragmas, body.run)
 }
 
 // inScope compiles something inside a scope, and returns the scope's pragmas.

@@ -94,12 +94,13 @@ func newMachine() *machine {
 // declare tells a Builder what the compiler found.
 func (m *machine) declare(b *trace.Builder) {
 	m.b = b
+	b.Trust()
 	for _, r := range m.resources {
 		b.Pos = r.at.Position
 		b.Resource(r.value)
 	}
 	for _, k := range m.classes {
-		b.Pos, m.memberHints = k.at.Position, m.memberHints || k.members != 0
+		b.Pos = k.at.Position
 		k.id = b.Class(k.value)
 	}
 	for _, s := range m.sites {
@@ -130,9 +131,9 @@ func (m *machine) run(ctx context.Context, seed uint64, main *routine) {
 	}
 	m.b.Pos = main.steps.Position
 	m.reserve(main.steps, main.size)
-	m.push(main.steps, main.size)
+	m.push(main.size)
 	defer m.stopThreads()
-	main.body()
+	main.body.run()
 }
 
 // congruential is Knuth's 64-bit linear congruential generator. It is simple to
@@ -145,9 +146,13 @@ func (m *machine) congruential() float64 {
 // tick is called in each round of anything that repeats.
 func (m *machine) tick(n *node) {
 	if m.untilPoll--; m.untilPoll < 0 {
-		m.untilPoll = pollInterval
-		m.poll(n, pollInterval)
+		m.endTicks(n)
 	}
+}
+
+func (m *machine) endTicks(n *node) {
+	m.untilPoll = pollInterval
+	m.poll(n, pollInterval)
 }
 
 // poll looks, after so many rounds, for a reason to stop.
@@ -182,17 +187,21 @@ func (m *machine) numberedRoot(family string, i int) trace.Place {
 
 // reserve makes room for a frame at the top of the stacks. Its roots are null.
 func (m *machine) reserve(n *node, size extent) {
-	objects, numbers := m.top.objects+size.objects, m.top.numbers+size.numbers
-	if objects+numbers > maxLocals {
+	to := extent{m.top.objects + size.objects, m.top.numbers + size.numbers}
+	if to.objects+to.numbers > maxLocals {
 		failf(n, "the calls in progress have more variables than the limit of %d", maxLocals)
 	}
-	for len(m.stack) < objects {
+	for len(m.stack) < to.objects {
 		m.stack = append(m.stack, m.numberedRoot(m.family, len(m.stack)))
 	}
-	for len(m.numbers) < numbers {
+	for len(m.numbers) < to.numbers {
 		m.numbers = append(m.numbers, 0)
 	}
-	clear(m.numbers[m.top.numbers:numbers])
+}
+
+// hasRoom reports whether reserve would have nothing to do.
+func (m *machine) hasRoom(size extent) bool {
+	return m.top.objects+size.objects <= len(m.stack) && m.top.numbers+size.numbers <= len(m.numbers)
 }
 
 // scratch returns some null roots above the current frame. The caller leaves them null.
@@ -201,10 +210,8 @@ func (m *machine) scratch(n *node, count int) []trace.Place {
 	return m.stack[m.top.objects:]
 }
 
-func (m *machine) push(n *node, size extent) {
-	if m.depth++; m.depth > maxRecursion {
-		failf(n, "calls are nested deeper than the limit of %d", maxRecursion)
-	}
+func (m *machine) push(size extent) {
+	m.depth++
 	m.frame, m.top = m.top, extent{m.top.objects + size.objects, m.top.numbers + size.numbers}
 }
 
@@ -215,8 +222,10 @@ func (m *machine) pop(caller extent) {
 
 // release clears the variables of the frame that has just been popped.
 func (m *machine) release(size extent) {
-	for i := size.objects - 1; i >= 0; i-- {
-		m.clear(m.stack[m.top.objects+i])
+	for i := m.top.objects + size.objects - 1; i >= m.top.objects; i-- {
+		if root := m.stack[i]; m.b.PeekRoot(root) != 0 {
+			m.b.SetUnchecked(root, 0)
+		}
 	}
 }
 
@@ -239,12 +248,17 @@ func (m *machine) describe(id trace.ID) string {
 
 // slot returns a place in an object, after checking that there is one.
 func (m *machine) slot(n *node, holder trace.ID, i int64) trace.Place {
-	if slots := m.b.Slots(holder); holder == 0 {
-		failf(n, "null has no slot %d", i)
-	} else if i >= int64(slots) {
-		failf(n, "the index %d is out of range: %s has %d slots, numbered from 0", i, m.describe(holder), slots)
+	if i >= int64(m.b.Slots(holder)) {
+		m.failSlot(n, holder, i)
 	}
 	return trace.Place{Holder: holder, Slot: uint32(i)}
+}
+
+func (m *machine) failSlot(n *node, holder trace.ID, i int64) {
+	if holder == 0 {
+		failf(n, "null has no slot %d", i)
+	}
+	failf(n, "the index %d is out of range: %s has %d slots, numbered from 0", i, m.describe(holder), m.b.Slots(holder))
 }
 
 // read returns what a place holds. Reading a slot is an event, and reading a root is not.
@@ -257,16 +271,16 @@ func (m *machine) read(from trace.Place) trace.ID {
 
 // membersOf returns the hints that an object gives to what is stored in it.
 func (m *machine) membersOf(holder trace.ID) object.Hints {
-	if m.memberHints {
-		if k := m.classOf(holder); k != nil {
-			return k.members
-		}
+	if k := m.classOf(holder); k != nil {
+		return k.members
 	}
 	return 0
 }
 
 func (m *machine) alloc(o trace.Object, into trace.Place) trace.ID {
-	o.Hints |= m.membersOf(into.Holder)
+	if m.memberHints {
+		o.Hints |= m.membersOf(into.Holder)
+	}
 	return m.b.Alloc(o, into)
 }
 
@@ -278,12 +292,18 @@ func (m *machine) instance(s *site, into trace.Place, hints object.Hints) trace.
 
 // store sets a place, and gives the object the hints that the place asks for.
 func (m *machine) store(into trace.Place, id trace.ID, hints object.Hints) {
+	if hints != 0 || m.memberHints {
+		m.giveHints(into, id, hints)
+	}
+	m.b.SetUnchecked(into, id)
+}
+
+func (m *machine) giveHints(into trace.Place, id trace.ID, hints object.Hints) {
 	if hints |= m.membersOf(into.Holder); hints != 0 && id != 0 {
 		if has := m.b.Hints(id); (has | hints).Resolve() != has {
 			m.b.Hint(id, hints.Resolve())
 		}
 	}
-	m.b.Set(into, id)
 }
 
 // clear sets a place to null, unless it is null.

@@ -36,15 +36,17 @@ type symbol struct {
 	collection *collection
 }
 
+func (s *symbol) root() rootVariable { return rootVariable{int32(s.index), s.local} }
+
 // read compiles the value of a parameter or a number variable.
 func (s *symbol) read(m *machine) number {
 	switch {
 	case s.kind == paramSymbol:
 		return constant(s.value, s.unit)
 	case s.local:
-		return number{unit: s.unit, eval: func() float64 { return m.numbers[m.frame.numbers+s.index] }}
+		return number{unit: s.unit, local: s.index + 1, eval: func() float64 { return m.numbers[m.frame.numbers+s.index] }}
 	}
-	return number{unit: s.unit, eval: func() float64 { return s.value }}
+	return number{unit: s.unit, at: &s.value, eval: func() float64 { return s.value }}
 }
 
 func (c *compiler) find(name string) *symbol {

@@ -39,9 +39,28 @@ type number struct {
 	eval     func() float64
 	unit     unit
 	constant bool
+	// A constant or a variable can also be read without a call: at a pointer, or at one less than an index in the frame.
+	at    *float64
+	local int
 }
 
-func constant(v float64, u unit) number { return number{func() float64 { return v }, u, true} }
+// of is eval, and spares most calls.
+func (v *number) of(m *machine) float64 { return m.numberFrom(v.eval, v.at, v.local) }
+
+// numberFrom takes the function as an argument, as only so is it small enough to inline.
+func (m *machine) numberFrom(eval func() float64, at *float64, local int) float64 {
+	if at != nil {
+		return *at
+	}
+	if local > 0 {
+		return m.numbers[m.frame.numbers+local-1]
+	}
+	return eval()
+}
+
+func constant(v float64, u unit) number {
+	return number{eval: func() float64 { return v }, unit: u, constant: true, at: &v}
+}
 
 // literal is a number as typed. 0 needs no unit.
 func literal(v float64) number {
@@ -68,7 +87,7 @@ func show(v float64) string {
 // derived returns a function of some numbers, worked out now if they are constant.
 // One that fails is left to fail when it is used, as a condition may guard it.
 func derived(eval func() float64, u unit, from ...number) number {
-	v := number{eval, u, !slices.ContainsFunc(from, func(n number) bool { return !n.constant })}
+	v := number{eval: eval, unit: u, constant: !slices.ContainsFunc(from, func(n number) bool { return !n.constant })}
 	if v.constant {
 		_ = catch(func() { v = constant(eval(), u) })
 	}
@@ -115,8 +134,8 @@ func (c *compiler) count(n *node, absent, low, high int64) func() int64 {
 	if n == nil {
 		return func() int64 { return absent }
 	}
-	eval := c.amount(n, plain).eval
-	return func() int64 { return whole(n, eval(), low, high) }
+	m, v := c.m, new(c.amount(n, plain))
+	return func() int64 { return whole(n, v.of(m), low, high) }
 }
 
 // fixed works out a number that must be known before the program runs.
@@ -137,8 +156,8 @@ func (c *compiler) condition(n *node, tree ast.Node) number {
 	if !c.isObject(tree) {
 		return c.numeric(n, tree)
 	}
-	ref := c.reference(n, tree)
-	return number{unit: plain, eval: func() float64 { return truth(ref() != 0) }}
+	m, ref := c.m, c.reference(n, tree)
+	return number{unit: plain, eval: func() float64 { return truth(ref.of(m) != 0) }}
 }
 
 func (c *compiler) numeric(n *node, tree ast.Node) number {
@@ -198,12 +217,12 @@ func (c *compiler) binary(n *node, tree *ast.BinaryNode) number {
 		}, plain, a, b)
 	case "==", "!=":
 		if c.isObject(tree.Left) {
-			a, b, same := c.reference(n, tree.Left), c.reference(n, tree.Right), op == "=="
-			return number{unit: plain, eval: func() float64 { return truth((a() == b()) == same) }}
+			m, a, b, same := c.m, c.reference(n, tree.Left), c.reference(n, tree.Right), op == "=="
+			return number{unit: plain, eval: func() float64 { return truth((a.of(m) == b.of(m)) == same) }}
 		}
 	}
 	a, b := c.numeric(n, tree.Left), c.numeric(n, tree.Right)
-	return derived(arithmetic(n, tree.Operator, a.eval, b.eval), resultUnit(n, tree.Operator, a.unit, b.unit), a, b)
+	return derived(c.m.arithmetic(n, tree.Operator, new(a), new(b)), resultUnit(n, tree.Operator, a.unit, b.unit), a, b)
 }
 
 func resultUnit(n *node, op string, a, b unit) unit {
@@ -228,39 +247,39 @@ func resultUnit(n *node, op string, a, b unit) unit {
 	return plain
 }
 
-func arithmetic(n *node, op string, a, b func() float64) func() float64 {
-	divisor := func() float64 {
-		v := b()
-		if v == 0 {
-			failf(n, "%q divides by zero", n.Text())
-		}
-		return v
+func divisor(n *node, v float64) float64 {
+	if v == 0 {
+		failf(n, "%q divides by zero", n.Text())
 	}
+	return v
+}
+
+func (m *machine) arithmetic(n *node, op string, a, b *number) func() float64 {
 	switch op {
 	case "+":
-		return func() float64 { return a() + b() }
+		return func() float64 { return a.of(m) + b.of(m) }
 	case "-":
-		return func() float64 { return a() - b() }
+		return func() float64 { return a.of(m) - b.of(m) }
 	case "*":
-		return func() float64 { return a() * b() }
+		return func() float64 { return a.of(m) * b.of(m) }
 	case "/":
-		return func() float64 { return a() / divisor() }
+		return func() float64 { return a.of(m) / divisor(n, b.of(m)) }
 	case "%":
-		return func() float64 { return remainder(a(), divisor()) }
+		return func() float64 { return remainder(a.of(m), divisor(n, b.of(m))) }
 	case "^", "**":
-		return func() float64 { return math.Pow(a(), b()) }
+		return func() float64 { return math.Pow(a.of(m), b.of(m)) }
 	case "==":
-		return func() float64 { return truth(a() == b()) }
+		return func() float64 { return truth(a.of(m) == b.of(m)) }
 	case "!=":
-		return func() float64 { return truth(a() != b()) }
+		return func() float64 { return truth(a.of(m) != b.of(m)) }
 	case "<":
-		return func() float64 { return truth(a() < b()) }
+		return func() float64 { return truth(a.of(m) < b.of(m)) }
 	case "<=":
-		return func() float64 { return truth(a() <= b()) }
+		return func() float64 { return truth(a.of(m) <= b.of(m)) }
 	case ">":
-		return func() float64 { return truth(a() > b()) }
+		return func() float64 { return truth(a.of(m) > b.of(m)) }
 	case ">=":
-		return func() float64 { return truth(a() >= b()) }
+		return func() float64 { return truth(a.of(m) >= b.of(m)) }
 	}
 	failf(n, "scenarios have no operator %q", op)
 	return nil
@@ -269,7 +288,7 @@ func arithmetic(n *node, op string, a, b func() float64) func() float64 {
 // remainder has the sign of y, so that (i - 1) % n is an index.
 func remainder(x, y float64) float64 {
 	if i, j := int64(x), int64(y); float64(i) == x && float64(j) == y && i >= 0 && j > 0 {
-		return float64(i % j) // many times faster than math.Mod
+		return float64(uint64(i) % uint64(j)) // many times faster than math.Mod
 	}
 	return math.Mod(math.Mod(x, y)+y, y)
 }
@@ -310,8 +329,9 @@ func (c *compiler) function(n *node, name string, args []ast.Node) number {
 		return c.length(n, args[0])
 	case "rnd":
 		arity(n, name, args, 0)
+		m := c.m
 		c.random = true
-		return number{unit: plain, eval: c.m.congruential}
+		return number{unit: plain, eval: func() float64 { return m.congruential() }} //nolint:gocritic // a method value costs one more call
 	case "random":
 		random := c.generator()
 		if len(args) == 0 {

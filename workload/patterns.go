@@ -15,11 +15,11 @@ func (c *compiler) part(n *node, name string, slots int) *site {
 
 // container compiles the search for a queue or a cache in n's target. If the
 // place is null, create makes one there.
-func (c *compiler) container(n *node, s *site, create func(trace.Place, object.Hints)) reference {
+func (c *compiler) container(n *node, s *site, create func(trace.Place, object.Hints)) func() trace.ID {
 	m, into := c.m, n.Get("into")
 	target := c.target(into, into.Text())
 	return func() trace.ID {
-		p := target.locate()
+		p := target.in(m)
 		id := m.read(p)
 		if id == 0 {
 			create(p, target.hints)

@@ -11,16 +11,53 @@ import (
 	"github.com/gcsim-project/gcsim/trace"
 )
 
+// A rootVariable says which root a variable is.
+type rootVariable struct {
+	index int32 // in the frame if local, else among the globals
+	local bool
+}
+
+func (m *machine) root(v rootVariable) trace.Place {
+	if v.local {
+		return m.stack[m.frame.objects+int(v.index)]
+	}
+	return trace.Place{Slot: uint32(v.index)}
+}
+
 // A reference is a compiled expression that gives an object, or null. It reads
 // from the roots and changes nothing, so what it gives is always reachable.
-type reference func() trace.ID
+type reference struct {
+	eval     func() trace.ID
+	variable rootVariable // if eval is nil
+}
+
+func (r reference) of(m *machine) trace.ID { return m.objectFrom(r.eval, r.variable) }
+
+// objectFrom and placeFrom take the function as an argument, as only so are they small enough to inline.
+func (m *machine) objectFrom(eval func() trace.ID, v rootVariable) trace.ID {
+	if eval != nil {
+		return eval()
+	}
+	return m.b.PeekRoot(m.root(v))
+}
+
+func (m *machine) placeFrom(locate func() trace.Place, v rootVariable) trace.Place {
+	if locate != nil {
+		return locate()
+	}
+	return m.root(v)
+}
 
 // A place is a compiled target of a store, with the hints that a store there adds.
 type place struct {
-	locate func() trace.Place
-	claim  func() trace.Place // if set, a store uses it in place of locate
-	hints  object.Hints
+	locate   func() trace.Place
+	variable rootVariable       // if locate is nil
+	claim    func() trace.Place // if set, a store uses it in place of locate
+	read     func() trace.ID    // if set, a quicker way to locate and read it
+	hints    object.Hints
 }
+
+func (p *place) in(m *machine) trace.Place { return m.placeFrom(p.locate, p.variable) }
 
 // placeFunctions are the functions that give a place.
 var placeFunctions = []string{"pick", "walk", "nearest"}
@@ -40,7 +77,7 @@ func (c *compiler) isObject(tree ast.Node) bool {
 	return access || slices.Contains(placeFunctions, name)
 }
 
-func null() trace.ID { return 0 }
+var null = reference{eval: func() trace.ID { return 0 }}
 
 // object compiles a value that must be an object or null.
 func (c *compiler) object(n *node) reference {
@@ -57,26 +94,26 @@ func (c *compiler) reference(n *node, tree ast.Node) reference {
 		return null
 	case *ast.ConditionalNode:
 		test, a, b := c.condition(n, tree.Cond).eval, c.reference(n, tree.Exp1), c.reference(n, tree.Exp2)
-		return func() trace.ID {
+		return reference{eval: func() trace.ID {
 			if test() != 0 {
-				return a()
+				return a.of(m)
 			}
-			return b()
-		}
+			return b.of(m)
+		}}
 	case *ast.IdentifierNode:
-		switch s := c.lookup(n, tree.Value); {
-		case s.kind == objectSymbol && s.local:
-			return func() trace.ID { return m.b.Peek(m.local(s.index)) }
-		case s.kind == objectSymbol || s.kind == collectionSymbol && s.collection.array != nil:
-			return func() trace.ID { return m.b.Peek(global(s.index)) }
+		if s := c.lookup(n, tree.Value); s.kind == objectSymbol || s.kind == collectionSymbol && s.collection.array != nil {
+			return reference{variable: s.root()}
 		}
 	}
-	locate := c.place(n, tree).locate
-	return func() trace.ID { return m.read(locate()) }
+	p := c.place(n, tree)
+	if p.read != nil {
+		return reference{eval: p.read}
+	}
+	return reference{eval: func() trace.ID { return m.read(p.locate()) }}
 }
 
 // target compiles where a step stores. A collection's name stands for its next member.
-func (c *compiler) target(n *node, source string) place {
+func (c *compiler) target(n *node, source string) *place {
 	tree := c.parse(n.WithText(n.Key, source))
 	var p place
 	if coll := c.collection(tree); coll != nil {
@@ -87,7 +124,7 @@ func (c *compiler) target(n *node, source string) place {
 	if p.claim != nil {
 		p.locate = p.claim
 	}
-	return p
+	return &p
 }
 
 func (c *compiler) place(n *node, tree ast.Node) place {
@@ -122,23 +159,27 @@ func (c *compiler) variable(n *node, name string) place {
 		failf(n, "%q is a collection of roots; name a member, as in pick(%[1]s) or %[1]s.0", name)
 	case s.kind != objectSymbol:
 		failf(n, "%q is %s, and holds no object", name, kindNames[s.kind])
-	case s.local:
-		return place{hints: s.hints, locate: func() trace.Place { return m.local(s.index) }}
 	}
-	return place{hints: s.hints, locate: func() trace.Place { return global(s.index) }}
+	return place{hints: s.hints, variable: s.root()}
 }
 
 // index compiles the number of a slot or a member.
 func (c *compiler) index(n *node, tree ast.Node) func() int64 {
+	m, v := c.m, c.indexNumber(n, tree)
+	return func() int64 { return asIndex(n, v.of(m)) }
+}
+
+func (c *compiler) indexNumber(n *node, tree ast.Node) *number {
 	v := c.numeric(n, tree)
 	plain.join(n, v.unit)
-	return func() int64 {
-		i := v.eval()
-		if !(i >= 0 && i <= maxExact) {
-			failf(n, "%s cannot be an index", show(i))
-		}
-		return int64(i)
+	return &v
+}
+
+func asIndex(n *node, i float64) int64 {
+	if !(i >= 0 && i <= maxExact) {
+		failf(n, "%s cannot be an index", show(i))
 	}
+	return int64(i)
 }
 
 func (c *compiler) slot(n *node, from, slot ast.Node) place {
@@ -146,30 +187,55 @@ func (c *compiler) slot(n *node, from, slot ast.Node) place {
 	if name, ok := slot.(*ast.StringNode); ok {
 		return c.field(n, from, name.Value)
 	}
-	index := c.index(n, slot)
 	if coll := c.collection(from); coll != nil {
-		return coll.place(m, n, index)
+		return coll.place(m, n, c.index(n, slot))
 	}
-	holder := c.reference(n, from)
-	return place{locate: func() trace.Place { return m.slot(n, holder(), index()) }}
+	index, holder := c.indexNumber(n, slot), c.reference(n, from)
+	return place{
+		locate: func() trace.Place { return m.slot(n, holder.of(m), asIndex(n, index.of(m))) },
+		read:   func() trace.ID { return m.b.GetUnchecked(m.slot(n, holder.of(m), asIndex(n, index.of(m)))) },
+	}
+}
+
+// A fieldAccess is holder.name. It remembers the slot that the name had in the last class that it met.
+type fieldAccess struct {
+	at     *node
+	from   ast.Node
+	name   string
+	fields []field
+	holder reference
+
+	class trace.ClassID
+	slot  uint32 // more than any object has, at first
 }
 
 func (c *compiler) field(n *node, from ast.Node, name string) place {
-	m, holder, fields := c.m, c.reference(n, from), named(n, "field", name, c.fields)
-	return place{locate: func() trace.Place {
-		id := holder()
-		if id == 0 {
-			failf(n, "%s is null, so it has no field %s", strings.ReplaceAll(from.String(), slotMethod, ""), name)
-		}
-		k := m.classOf(id)
-		for _, f := range fields {
-			if f.class == k {
-				return m.slot(n, id, int64(f.slot))
-			}
-		}
-		failf(n, "%s has no field %s", m.describe(id), name)
-		return trace.Place{}
-	}}
+	m, f := c.m, &fieldAccess{at: n, from: from, name: name, holder: c.reference(n, from), slot: object.MaxSlots}
+	f.fields = named(n, "field", name, c.fields)
+	return place{
+		locate: func() trace.Place { return f.locate(m) },
+		read:   func() trace.ID { return m.b.GetUnchecked(f.locate(m)) },
+	}
+}
+
+func (f *fieldAccess) locate(m *machine) trace.Place {
+	id := f.holder.of(m)
+	if class, slots := m.b.Shape(id); f.slot >= slots || f.class != class {
+		f.lookUp(m, id)
+	}
+	return trace.Place{Holder: id, Slot: f.slot}
+}
+
+func (f *fieldAccess) lookUp(m *machine, id trace.ID) {
+	if id == 0 {
+		failf(f.at, "%s is null, so it has no field %s", strings.ReplaceAll(f.from.String(), slotMethod, ""), f.name)
+	}
+	k := m.classOf(id)
+	i := slices.IndexFunc(f.fields, func(each field) bool { return each.class == k })
+	if i < 0 {
+		failf(f.at, "%s has no field %s", m.describe(id), f.name)
+	}
+	f.class, f.slot = k.id, m.slot(f.at, id, int64(f.fields[i].slot)).Slot
 }
 
 // length compiles the number of a collection's members, or of an object's slots.
@@ -178,7 +244,7 @@ func (c *compiler) length(n *node, of ast.Node) number {
 		return number{unit: plain, eval: func() float64 { return float64(coll.length) }}
 	}
 	m, holder := c.m, c.reference(n, of)
-	return number{unit: plain, eval: func() float64 { return float64(m.b.Slots(holder())) }}
+	return number{unit: plain, eval: func() float64 { return float64(m.b.Slots(holder.of(m))) }}
 }
 
 // pick compiles a random member of a collection, or a random slot of an object.
@@ -189,7 +255,7 @@ func (c *compiler) pick(n *node, from ast.Node) place {
 	}
 	holder := c.reference(n, from)
 	return place{locate: func() trace.Place {
-		id := holder()
+		id := holder.of(m)
 		return m.slot(n, id, random.Int64N(max(int64(m.b.Slots(id)), 1)))
 	}}
 }

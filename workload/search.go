@@ -16,7 +16,7 @@ func (c *compiler) visitStep(head, n *node) step {
 	m, start, limit := c.m, c.object(head), c.count(n.Get("limit"), maxCount, 0, maxCount)
 	var stack []trace.ID
 	return plainly(func() {
-		first, left := start(), limit()
+		first, left := start.of(m), limit()
 		if first == 0 {
 			return
 		}
@@ -31,7 +31,7 @@ func (c *compiler) visitStep(head, n *node) step {
 				m.b.Touch(id)
 			}
 			for i := range slots {
-				if to := m.b.Get(id.Slot(i)); to != 0 && m.b.ClassOf(to) == class && m.firstVisit(to) {
+				if to := m.b.GetUnchecked(id.Slot(i)); to != 0 && m.b.ClassOf(to) == class && m.firstVisit(to) {
 					stack = append(stack, to)
 				}
 			}
@@ -54,7 +54,7 @@ func (m *machine) firstVisit(id trace.ID) bool {
 func (c *compiler) walk(n *node, from, steps ast.Node) place {
 	m, start, length, random := c.m, c.reference(n, from), c.index(n, steps), c.generator()
 	return place{locate: func() trace.Place {
-		id := start()
+		id := start.of(m)
 		last := m.slot(n, id, 0)
 		for range max(length(), 1) {
 			slots := m.b.Slots(id)
@@ -84,7 +84,7 @@ func (c *compiler) nearest(n *node, from, class ast.Node) place {
 	m, start := c.m, c.reference(n, from)
 	return place{locate: func() trace.Place {
 		wanted, known := m.b.FindClass(name.Value)
-		queue := []trace.ID{start()}
+		queue := []trace.ID{start.of(m)}
 		seen := map[trace.ID]bool{0: true, queue[0]: true}
 		for ; known && len(queue) > 0; queue = queue[1:] {
 			for i := range m.b.Slots(queue[0]) {

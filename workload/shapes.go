@@ -88,13 +88,13 @@ func (mk *maker) treeUp(depth int64, top trace.Place, spare []trace.Place) {
 		mk.treeUp(depth-1, spare[i], spare[i+1:])
 	}
 	parent := mk.part(spare[last])
-	m.store(parent.Slot(0), m.b.Peek(top), 0)
+	m.store(parent.Slot(0), m.b.PeekRoot(top), 0)
 	for i := range last {
-		m.store(parent.Slot(i+1), m.b.Peek(spare[i]), 0)
+		m.store(parent.Slot(i+1), m.b.PeekRoot(spare[i]), 0)
 	}
-	m.b.Set(top, parent)
+	m.b.SetUnchecked(top, parent)
 	for _, root := range spare[:last+1] {
-		m.b.Set(root, 0)
+		m.b.SetUnchecked(root, 0)
 	}
 }
 
@@ -112,11 +112,11 @@ func (mk *maker) populate(parent trace.ID, depth int64, spare []trace.Place) {
 		m.store(parent.Slot(i), mk.part(spare[0]), 0)
 	}
 	for i := range mk.shape.links {
-		child := m.b.Get(parent.Slot(i))
-		m.b.Set(spare[0], child)
+		child := m.b.GetUnchecked(parent.Slot(i))
+		m.b.SetUnchecked(spare[0], child)
 		mk.populate(child, depth-1, spare[1:])
 	}
-	m.b.Set(spare[0], 0)
+	m.b.SetUnchecked(spare[0], 0)
 }
 
 // A chain is a list or a ring. Slot 0 refers to the next object, and slot 1 to the one before.
@@ -142,7 +142,7 @@ func (ch chain) build(mk *maker, length int64, top trace.Place, spare []trace.Pl
 			tail = id
 		} else {
 			link(id, head)
-			m.b.Set(top, id)
+			m.b.SetUnchecked(top, id)
 			head = id
 		}
 	}
@@ -175,7 +175,7 @@ func (g *graph) build(mk *maker, length int64, top trace.Place, spare []trace.Pl
 				scatter(id)
 			}
 		}
-		m.b.Set(top, id)
+		m.b.SetUnchecked(top, id)
 		ids = append(ids, id)
 	}
 	m.clear(spare[0])

@@ -12,16 +12,30 @@ import (
 
 func (c *compiler) setStep(n *node) step {
 	m, value, target := c.m, c.object(n), c.target(n, n.Key)
+	variable := target.variable
+	switch {
+	case target.hints != 0 || m.memberHints:
+		return plainly(func() {
+			id := value.of(m)
+			m.store(target.in(m), id, target.hints)
+		})
+	case target.locate == nil:
+		return func() bool {
+			id := value.of(m)
+			m.b.SetUnchecked(m.root(variable), id)
+			return false
+		}
+	}
 	return func() bool {
-		id := value()
-		m.store(target.locate(), id, target.hints)
+		id := value.of(m)
+		m.b.SetUnchecked(target.locate(), id)
 		return false
 	}
 }
 
 func (c *compiler) getStep(n *node) step {
-	read := c.object(n)
-	return plainly(func() { read() })
+	m, read := c.m, c.object(n)
+	return plainly(func() { read.of(m) })
 }
 
 func (c *compiler) dropStep(n *node) step {
@@ -29,9 +43,9 @@ func (c *compiler) dropStep(n *node) step {
 	if coll := c.collection(tree); coll != nil {
 		return plainly(func() { coll.empty(m, n) })
 	}
-	locate := c.place(n, tree).locate
+	p := new(c.place(n, tree))
 	return func() bool {
-		m.clear(locate())
+		m.clear(p.in(m))
 		return false
 	}
 }
@@ -42,19 +56,23 @@ func (c *compiler) letStep(n *node) step {
 	if s.kind != numberSymbol {
 		failf(n, "it is %s, which let cannot set", kindNames[s.kind])
 	}
-	v := c.amount(n, s.unit)
+	v := new(c.amount(n, s.unit))
 	s.unit = v.unit
-	if s.local {
-		return plainly(func() { m.numbers[m.frame.numbers+s.index] = v.eval() })
+	return func() bool {
+		if value := v.of(m); s.local {
+			m.numbers[m.frame.numbers+s.index] = value
+		} else {
+			s.value = value
+		}
+		return false
 	}
-	return plainly(func() { s.value = v.eval() })
 }
 
 // present compiles an object that must not be null.
-func (c *compiler) present(n *node) reference {
-	value := c.object(n)
+func (c *compiler) present(n *node) func() trace.ID {
+	m, value := c.m, c.object(n)
 	return func() trace.ID {
-		id := value()
+		id := value.of(m)
 		if id == 0 {
 			failf(n, "%s is null", n.Text())
 		}

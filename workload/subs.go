@@ -24,7 +24,7 @@ type routine struct {
 	closure  *class
 	unnamed  int // one more than the index of the temporary, if there is one
 	at       *node
-	body     step
+	body     block
 }
 
 func newRoutine(name string, steps *node) *routine {
@@ -92,28 +92,34 @@ func (c *compiler) declareCode(file *node) {
 	c.m.codeCapacity = max(c.m.codeCapacity, c.m.code)
 }
 
-// An argument is a compiled value: a number, unless ref is set.
+// An argument is a compiled value: a number, or else an object.
 type argument struct {
-	at *node
-	number
-	ref reference
+	at     *node
+	number *number
+	object reference
+	index  int // in the frame of the sub that it is bound to
 }
 
 func (c *compiler) arguments(with *node) map[string]argument {
 	args := map[string]argument{}
 	for _, n := range with.Items() {
 		if n.Kind == yamlfile.Null || c.isObject(c.parse(n)) {
-			args[n.Key] = argument{at: n, ref: c.object(n)}
+			args[n.Key] = argument{at: n, object: c.object(n)}
 		} else {
-			args[n.Key] = argument{at: n, number: c.number(n, anyUnit)}
+			args[n.Key] = argument{at: n, number: new(c.number(n, anyUnit))}
 		}
 	}
 	return args
 }
 
-// bind matches arguments to a sub, and returns the action that writes them into
-// its frame, which starts at the top of the stacks.
-func (m *machine) bind(n *node, r *routine, given map[string]argument) step {
+// A call is a sub with its arguments bound.
+type call struct {
+	*routine
+	bound []argument
+}
+
+// bind matches arguments to a sub.
+func bind(n *node, r *routine, given map[string]argument) *call {
 	var known []string
 	for _, arg := range r.args {
 		known = append(known, arg.Key)
@@ -123,87 +129,97 @@ func (m *machine) bind(n *node, r *routine, given map[string]argument) step {
 			check(given[name].at, input.Unknown("argument of "+r.name, name, known))
 		}
 	}
-	return each(r.at.Get("args"), func(param *node) step {
+	to := &call{routine: r}
+	for _, param := range r.args {
 		s := r.symbols[param.Key]
 		arg, ok := given[param.Key]
 		switch {
 		case !ok:
 			failf(n, "%s needs the argument %q, under with", r.name, param.Key)
-		case (arg.ref != nil) != (s.kind == objectSymbol):
+		case (arg.number == nil) != (s.kind == objectSymbol):
 			failf(arg.at, "%s declares it as %s, which %q is not", r.name, param.Text(), arg.at.Text())
-		case arg.ref != nil:
-			return func() bool {
-				if id := arg.ref(); id != 0 {
-					m.store(m.stack[m.top.objects+s.index], id, 0)
-				}
-				return false
-			}
+		case arg.number != nil:
+			s.unit.join(arg.at, arg.number.unit)
 		}
-		s.unit.join(arg.at, arg.unit)
-		return func() bool {
-			m.numbers[m.top.numbers+s.index] = arg.eval()
-			return false
-		}
-	})
-}
-
-// A call is a sub with its arguments bound.
-type call struct {
-	*routine
-	pass step
-}
-
-// callee compiles the choice of what a call step runs: a sub by name, or the sub of a closure.
-func (c *compiler) callee(head *node, args map[string]argument) func() (call, trace.ID) {
-	m := c.m
-	if name, bare := identifier(head.Text()); bare && !c.isObject(c.parse(head)) {
-		r := named(head, "sub", name, c.subs)
-		if len(r.captures) > 0 {
-			failf(head, "%s captures variables, so make a closure of it and call that", name)
-		}
-		bound := call{r, m.bind(head, r, args)}
-		return func() (call, trace.ID) { return bound, 0 }
+		arg.index = s.index
+		to.bound = append(to.bound, arg)
 	}
-	closure, bound := c.present(head), map[*class]call{}
-	return func() (call, trace.ID) {
+	return to
+}
+
+// call runs a sub, or a closure of it, and stores what it returns unless the target is nil.
+func (m *machine) call(n *node, sub *call, closure trace.ID, target *place) {
+	size, caller := sub.size, m.frame
+	if m.depth >= maxRecursion {
+		failf(n, "calls are nested deeper than the limit of %d", maxRecursion)
+	}
+	if !m.hasRoom(size) {
+		m.reserve(n, size)
+	}
+	for i := size.numbers; i > 0; i-- { // they are too few for clear
+		m.numbers[m.top.numbers+i-1] = 0
+	}
+	if len(sub.captures) > 0 {
+		m.b.SetUnchecked(m.stack[m.top.objects+closureLocal], closure)
+	}
+	for i := range sub.bound {
+		if arg := &sub.bound[i]; arg.number != nil {
+			m.numbers[m.top.numbers+arg.index] = arg.number.of(m)
+		} else if id := arg.object.of(m); id != 0 {
+			m.b.SetUnchecked(m.stack[m.top.objects+arg.index], id)
+		}
+	}
+	m.push(size)
+	m.turn(n)
+	if !sub.body.run() {
+		m.result = 0
+	}
+	m.pop(caller)
+	// The sub's variables keep its result alive until it is stored.
+	if target != nil {
+		m.store(target.in(m), m.result, target.hints)
+	}
+	m.release(size)
+}
+
+// closureCallee compiles the choice of what a call of a closure runs.
+func (c *compiler) closureCallee(head *node, args map[string]argument) func() (*call, trace.ID) {
+	m, closure, bound := c.m, c.present(head), map[*class]*call{}
+	return func() (*call, trace.ID) {
 		id := closure()
 		k := m.classOf(id)
-		if _, seen := bound[k]; !seen {
+		if bound[k] == nil {
 			if k == nil || k.sub == nil {
 				failf(head, "%s is %s, not a closure", head.Text(), m.describe(id))
 			}
-			bound[k] = call{k.sub, m.bind(head, k.sub, args)}
+			bound[k] = bind(head, k.sub, args)
 		}
 		return bound[k], id
 	}
 }
 
-func (c *compiler) callStep(head, n *node) step {
-	m, callee := c.m, c.callee(head, c.arguments(n.Get("with")))
-	var target place
+func (c *compiler) callStep(head, n *node) (run step) {
+	m, args := c.m, c.arguments(n.Get("with"))
+	var target *place
+	if name, bare := identifier(head.Text()); bare && !c.isObject(c.parse(head)) {
+		r := named(head, "sub", name, c.subs)
+		if len(r.captures) > 0 {
+			failf(head, "%s captures variables, so make a closure of it and call that", name)
+		}
+		sub := bind(head, r, args)
+		run = func() bool {
+			m.call(head, sub, 0, target)
+			return false
+		}
+	} else {
+		callee := c.closureCallee(head, args)
+		run = plainly(func() {
+			sub, closure := callee()
+			m.call(head, sub, closure, target)
+		})
+	}
 	if into := n.Get("into"); into != nil {
 		target = c.target(into, into.Text())
-	}
-	run := func() bool {
-		sub, closure := callee()
-		m.reserve(head, sub.size)
-		if len(sub.captures) > 0 {
-			m.store(m.stack[m.top.objects+closureLocal], closure, 0)
-		}
-		sub.pass()
-		caller := m.frame
-		m.push(head, sub.size)
-		m.turn(head)
-		if !sub.body() {
-			m.result = 0
-		}
-		m.pop(caller)
-		// The sub's variables keep its result alive until it is stored.
-		if target.locate != nil {
-			m.store(target.locate(), m.result, target.hints)
-		}
-		m.release(sub.size)
-		return false
 	}
 	if c.adjectives == 0 {
 		return run
@@ -215,7 +231,7 @@ func (c *compiler) callStep(head, n *node) step {
 func (c *compiler) returnStep(n *node) step {
 	m, value := c.m, c.object(n)
 	return func() bool {
-		m.result = value()
+		m.result = value.of(m)
 		return true
 	}
 }
@@ -234,7 +250,7 @@ func (c *compiler) closureStep(n *node) step {
 		root := m.scratch(n, 1)[0]
 		id := m.instance(s, root, hints|m.membersOf(into.Holder))
 		for i, value := range captured {
-			m.store(trace.Place{Holder: id, Slot: uint32(i)}, value(), 0)
+			m.store(trace.Place{Holder: id, Slot: uint32(i)}, value.of(m), 0)
 		}
 		m.move(into, root, 0)
 	})

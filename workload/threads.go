@@ -213,7 +213,7 @@ func (m *machine) fork(n *node, count int, body func(member int, begin object.Na
 func (m *machine) inCopyOf(n *node, other stacks, body func()) {
 	size, caller := extent{other.top.objects - other.frame.objects, other.top.numbers - other.frame.numbers}, m.frame
 	m.reserve(n, size)
-	m.push(n, size)
+	m.push(size)
 	copy(m.numbers[m.frame.numbers:m.top.numbers], other.numbers[other.frame.numbers:])
 	for i, root := range other.stack[other.frame.objects:other.top.objects] {
 		if id := m.b.Peek(root); id != 0 {
@@ -226,7 +226,7 @@ func (m *machine) inCopyOf(n *node, other stacks, body func()) {
 }
 
 // threadBody compiles steps that run on threads. The variables that they assign exist only there.
-func (c *compiler) threadBody(head, variable, body *node) func(float64) bool {
+func (c *compiler) threadBody(head, variable, body *node) *loop {
 	r := c.routine
 	if r == c.main {
 		var own []string
@@ -253,7 +253,7 @@ func (c *compiler) threadBody(head, variable, body *node) func(float64) bool {
 func (c *compiler) threadsStep(head, n *node) step {
 	m, count, body := c.m, c.count(head, 1, 1, trace.MaxThreads), c.threadBody(head, n.Get("as"), n.Get("do"))
 	return plainly(func() {
-		m.fork(head, int(count()), func(member int, _ object.Nanos) { body(float64(member)) })
+		m.fork(head, int(count()), func(member int, _ object.Nanos) { body.round(float64(member)) })
 	})
 }
 
@@ -291,7 +291,7 @@ func (c *compiler) arrivalsStep(head, n *node) step {
 	if name == nil {
 		name = head.WithText("scope", "request")
 	}
-	var body func(float64) bool
+	var body *loop
 	pragmas := c.inScope(name, head.Get("pragmas"), func() { body = c.threadBody(head, head.Get("as"), n.Get("do")) })
 	return plainly(func() {
 		var next int64
@@ -309,7 +309,7 @@ func (c *compiler) arrivalsStep(head, n *node) step {
 				m.giveWay(timeSlice)
 				m.b.Pos.Line = head.Line
 				m.b.Arrive(name.Text(), pragmas, at)
-				body(float64(request))
+				body.round(float64(request))
 				m.b.Leave()
 			}
 		})

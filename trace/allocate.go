@@ -1,0 +1,92 @@
+package trace
+
+import "github.com/gcsim-project/gcsim/object"
+
+// New allocates an object with its class's size and slots, and stores it into a place.
+func (b *Builder) New(site SiteID, into Place) ID {
+	o := Object{Site: site}
+	if int(site) < len(b.sites) {
+		o.Size, o.Slots = b.sites[site].size, b.sites[site].slots
+	}
+	return b.Alloc(o, into)
+}
+
+// Alloc allocates an object, and then stores it into a place.
+func (b *Builder) Alloc(o Object, into Place) ID {
+	if int(o.Site) < len(b.sites) && uint64(o.Size) <= uint64(object.MaxSize) && o.Hints == 0 && b.plainPlace(into) &&
+		(b.sites[o.Site].hints|b.pragma.Hints())&o.Without == 0 {
+		return b.AllocUnchecked(o.Site, o.Size, o.Slots, into)
+	}
+	return b.allocAny(o, into)
+}
+
+// AllocUnchecked is a faster Alloc, for a caller that is sure of the site, the size and the place.
+func (b *Builder) AllocUnchecked(site SiteID, size object.Bytes, slots uint32, into Place) ID {
+	if b.room <= 0 || slots >= smallSlots || !b.sites[site].plain || b.pragma.Hints() != 0 || b.bytes+size > MaxTotalBytes {
+		return b.allocAny(Object{Site: site, Size: size, Slots: slots}, into)
+	}
+	id := b.freeID()
+	if id == 0 || uint8(slots) != b.nodes[id].class {
+		if id = b.prepareID(id, slots); id == 0 {
+			return 0
+		}
+	}
+	b.birth(id, into, site, slots, size, 0)
+	b.store(into, id, false)
+	return id
+}
+
+// allocAny makes every check, and takes any object.
+func (b *Builder) allocAny(o Object, into Place) ID {
+	if int(o.Site) >= len(b.sites) {
+		b.fail("site %d is not declared", o.Site)
+	} else if err := checkShape(o.Size, int64(o.Slots)); err != nil {
+		b.fail("%w", err)
+	} else if b.bytes+o.Size > MaxTotalBytes {
+		b.fail("the trace allocates more than the limit of %v in all", MaxTotalBytes)
+	}
+	if !b.begin() || !b.plainPlace(into) && !b.usePlace(into) {
+		return 0
+	}
+	hints := b.birthHints(o.Site, (b.sites[o.Site].hints|b.pragma.Hints()|o.Hints)&^o.Without&object.AllHints)
+	id := b.prepareID(b.freeID(), o.Slots)
+	if b.err != nil {
+		return 0
+	}
+	b.birth(id, into, o.Site, o.Slots, o.Size, hints)
+	b.setRoom(b.room - int(o.Slots/smallSlots)) // dead cycles must not pile up slots either
+	if b.sites[o.Site].weakSlots > 0 {
+		b.addWeakSlots(id)
+	}
+	b.addHints(id, hints)
+	b.store(into, id, false)
+	return id
+}
+
+func (b *Builder) prepareID(id ID, slots uint32) ID {
+	id, err := b.prepare(id, slots)
+	if err != nil {
+		b.fail("%w", err)
+	}
+	return id
+}
+
+// birth makes an OpNew, short of its store.
+func (b *Builder) birth(id ID, into Place, site SiteID, slots uint32, size object.Bytes, hints object.Hints) {
+	n := &b.nodes[id]
+	n.slots, n.site, n.size, n.count, n.hints = slots, site, size, 0, 0
+	n.flags |= inUse
+	b.bytes += size
+	switch b.room--; {
+	case b.holding:
+		e := b.holdEvent(OpNew)
+		e.Object, e.Place, e.Hints = id, into, hints
+		e.Index, e.Slots, e.Amount = uint32(site), slots, int64(size)
+		b.marks[id] = mark{known: b.epoch}
+	case hints != 0:
+		b.writeRecord(&Event{Op: OpNew, Object: id, Place: into, Hints: hints, Index: uint32(site), Slots: slots, Amount: int64(size)}, b.Events())
+	default:
+		b.ledger.birth(size, slots)
+		b.encoder.birth(id, into, uint32(site), slots, int64(size), 0)
+	}
+}
