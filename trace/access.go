@@ -90,8 +90,10 @@ func (b *Builder) store(p Place, id ID, asEvent bool) {
 		old, *cell = *cell, id
 		n.count++
 		b.nodes[old].count--
-		if holder.flags |= written; n.flags&written != 0 && holder.count > 0 {
-			b.mayHaveCycles = true
+		if holder.flags |= written; n.flags&written != 0 && holder.count > 0 && !b.mayHaveCycles {
+			b.mayHaveCycles = b.mayReach(id, p.Holder)
+			b.replaced(p, old, id, asEvent)
+			return
 		}
 	}
 	n := &b.nodes[old]

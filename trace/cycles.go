@@ -7,6 +7,55 @@ import (
 	"github.com/gcsim-project/gcsim/internal/hostmem"
 )
 
+// mayReach reports whether one object leads to another, or a short search cannot tell.
+func (g *graph) mayReach(from, to ID) bool {
+	const mostSlots = 32
+	list, length, left := [mostSlots + 1]ID{from}, 1, mostSlots
+	for i := 0; i < length; i++ {
+		slots := g.slotsOf(list[i])
+		if left -= len(slots); list[i] == to || left < 0 {
+			return true
+		}
+		for _, next := range slots {
+			if next != 0 {
+				list[length] = next
+				length++
+			}
+		}
+	}
+	return false
+}
+
+// shield counts as rooted what a rooted object refers to, so that findDead stops there. Much of a large heap hangs
+// from tables, and would be searched whenever a young object refers into it. It returns the steps that it took,
+// which are no more than half of those of the longest search so far.
+func (b *Builder) shield() (steps int) {
+	most := b.longestSearch / 2
+	if steps = len(b.roots); steps > most || len(b.suspects) == 0 {
+		return 0
+	}
+	for _, id := range b.roots {
+		slots := b.slotsOf(id)
+		if steps+len(slots) > most {
+			continue
+		}
+		steps += len(slots)
+		for _, to := range slots {
+			if n := &b.nodes[to]; n.roots == 0 {
+				n.roots, b.shielded = 1, append(b.shielded, to)
+			}
+		}
+	}
+	return steps
+}
+
+func (b *Builder) unshield() {
+	for _, id := range b.shielded {
+		b.nodes[id].roots = 0
+	}
+	b.shielded = b.shielded[:0]
+}
+
 // findDead returns the unreachable objects, marked visited, and the steps
 // that it spent on live ones. Counts no longer include references from the dead.
 func (b *Builder) findDead() (dead []ID, steps int) {

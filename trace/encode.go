@@ -159,7 +159,7 @@ func (c *cursor) putRare(b *recordBytes, e *Event) (length uint) {
 // Any other would slow down each replay, so unless the spool is large, it
 // and the next few are left as they are, for WriteBinary to pack.
 func (c *encoder) flush() {
-	const goodRatio, blocksToSkip, largeSpool = 8, 31, 256 << 20
+	const goodRatio, blocksToSkip, largeSpool = 2, 31, 256 << 20
 	if c.records == 0 {
 		return
 	}

@@ -30,8 +30,10 @@ type window struct {
 	walk          []ID
 	piece         []Event
 	// A store closes a cycle only if something refers to its holder, and its
-	// target to something. Until one might have, counts are all that is needed.
+	// target leads back. Until one might have, counts are all that is needed.
 	mayHaveCycles bool
+	longestSearch int // in steps on live objects
+	shielded      []ID
 	severed       bool // some record has been a sever
 	proofs
 }
@@ -148,7 +150,10 @@ func (b *Builder) closeWindow() {
 	if b.stop(cmp.Or(b.encoder.err, b.ctx.Err())); b.err != nil {
 		return
 	}
+	shielding := b.shield()
 	dead, steps := b.findDead()
+	b.unshield()
+	b.longestSearch = max(b.longestSearch, steps)
 	dead = b.dateDeaths(dead)
 	b.release(dead)
 	for _, id := range dead {
@@ -165,7 +170,7 @@ func (b *Builder) closeWindow() {
 	}
 	b.suspects, b.records, b.now = b.suspects[:0], b.records[:0], 0
 	b.holding, b.doubtful = false, false
-	b.setRoom(max(shortestWindow, steps/stepsPerEvent))
+	b.setRoom(max(shortestWindow, shielding+steps/stepsPerEvent))
 	if b.keystones != nil {
 		b.startHolding()
 	}
