@@ -76,48 +76,51 @@ func (b *Builder) store(p Place, id ID, asEvent bool) {
 		b.Set(p, id)
 		return
 	}
+	if p.Holder != 0 && b.nodes[p.Holder].flags&holdsWeakly != 0 && b.storeWeak(p, id, asEvent) {
+		return
+	}
 	var old ID
-	if p.Holder == 0 {
+	nodes, more := b.nodes, b.watched
+	if n := &nodes[id]; p.Holder == 0 {
 		old, b.roots[p.Slot] = b.roots[p.Slot], id
-		b.nodes[id].roots++
-		b.nodes[old].roots--
+		n.roots++
+		nodes[old].roots--
 	} else {
-		if b.nodes[p.Holder].flags&holdsWeakly != 0 && b.storeWeak(p, id, asEvent) {
-			return
-		}
-		holder, n := &b.nodes[p.Holder], &b.nodes[id]
+		holder := &nodes[p.Holder]
 		cell := &b.cells[holder.first+p.Slot]
 		old, *cell = *cell, id
 		n.count++
-		b.nodes[old].count--
+		nodes[old].count--
 		if holder.flags |= written; n.flags&written != 0 && holder.count > 0 && !b.mayHaveCycles {
-			b.mayHaveCycles = b.mayReach(id, p.Holder)
-			b.replaced(p, old, id, asEvent)
-			return
+			b.unsure, more = true, true
 		}
 	}
-	n := &b.nodes[old]
-	if n.roots == 0 && (n.count == 0 || b.mayHaveCycles) || b.watched {
-		b.replaced(p, old, id, asEvent)
-	} else if asEvent {
-		if b.room--; b.holding {
-			e := b.holdEvent(OpSet)
-			e.Object, e.Place = id, p
-		} else {
-			b.encoder.access(OpSet, p, id)
-		}
+	if n := &nodes[old]; n.roots == 0 && (n.count == 0 || b.mayHaveCycles) {
+		more = true
 	}
-}
-
-// replaced ends a store that may have more consequences than new counts.
-func (b *Builder) replaced(p Place, old, id ID, asEvent bool) {
 	if asEvent {
 		if b.room--; b.holding {
 			e := b.holdEvent(OpSet)
 			e.Object, e.Place = id, p
 		} else {
-			b.encoder.access(OpSet, p, id)
+			c, r := &b.encoder, b.encoder.start(OpSet)
+			if c.advance(c.putTarget(r, put(r, c.putHolder(r, p.Holder), uint64(p.Slot)), id)); c.full() {
+				more = true
+			}
 		}
+	}
+	if more {
+		b.afterStore(p, old, id)
+	}
+}
+
+// afterStore does all that a store may need but new counts and its record.
+func (b *Builder) afterStore(p Place, old, id ID) {
+	if b.encoder.full() {
+		b.encoder.flush()
+	}
+	if b.unsure {
+		b.unsure, b.mayHaveCycles = false, b.mayReach(id, p.Holder)
 	}
 	if old == id {
 		return

@@ -31,7 +31,15 @@ func (b *Builder) AllocUnchecked(site SiteID, size object.Bytes, slots uint32, i
 			return 0
 		}
 	}
-	b.birth(id, into, site, slots, size, 0)
+	b.occupy(id, site, slots, size)
+	if b.room--; b.holding {
+		e := b.holdEvent(OpNew)
+		e.Object, e.Place, e.Hints, e.Index, e.Slots, e.Amount = id, into, 0, uint32(site), slots, int64(size)
+		b.marks[id] = mark{known: b.epoch}
+	} else {
+		b.ledger.birth(size, slots)
+		b.encoder.birth(id, into, uint32(site), slots, int64(size), 0)
+	}
 	b.store(into, id, false)
 	return id
 }
@@ -53,7 +61,9 @@ func (b *Builder) allocAny(o Object, into Place) ID {
 	if b.err != nil {
 		return 0
 	}
-	b.birth(id, into, o.Site, o.Slots, o.Size, hints)
+	b.occupy(id, o.Site, o.Slots, o.Size)
+	b.emit(Event{Op: OpNew, Object: id, Place: into, Hints: hints, Index: uint32(o.Site), Slots: o.Slots, Amount: int64(o.Size)})
+	b.marks[id] = mark{known: b.epoch}
 	b.setRoom(b.room - int(o.Slots/smallSlots)) // dead cycles must not pile up slots either
 	if b.sites[o.Site].weakSlots > 0 {
 		b.addWeakSlots(id)
@@ -71,22 +81,9 @@ func (b *Builder) prepareID(id ID, slots uint32) ID {
 	return id
 }
 
-// birth makes an OpNew, short of its store.
-func (b *Builder) birth(id ID, into Place, site SiteID, slots uint32, size object.Bytes, hints object.Hints) {
+func (b *Builder) occupy(id ID, site SiteID, slots uint32, size object.Bytes) {
 	n := &b.nodes[id]
 	n.slots, n.site, n.size, n.count, n.hints = slots, site, size, 0, 0
 	n.flags |= inUse
 	b.bytes += size
-	switch b.room--; {
-	case b.holding:
-		e := b.holdEvent(OpNew)
-		e.Object, e.Place, e.Hints = id, into, hints
-		e.Index, e.Slots, e.Amount = uint32(site), slots, int64(size)
-		b.marks[id] = mark{known: b.epoch}
-	case hints != 0:
-		b.writeRecord(&Event{Op: OpNew, Object: id, Place: into, Hints: hints, Index: uint32(site), Slots: slots, Amount: int64(size)}, b.Events())
-	default:
-		b.ledger.birth(size, slots)
-		b.encoder.birth(id, into, uint32(site), slots, int64(size), 0)
-	}
 }

@@ -80,7 +80,7 @@ func TestNonsenseWithGoodChecksumsIsBadInput(t *testing.T) {
 func TestASpoolOnDiskHasNoNameAndServesManyReaders(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("TMPDIR", dir)
-	tr := build(programs[1].run, 400)
+	tr := build(programs[1].run, 1200)
 	defer tr.Close()
 	if left := must(os.ReadDir(dir)); len(left) != 0 || !trace.OnDisk(tr) {
 		t.Errorf("on disk: %v; files: %v", trace.OnDisk(tr), left)

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gcsim-project/gcsim/internal/hostmem"
@@ -9,7 +8,7 @@ import (
 
 // mayReach reports whether one object leads to another, or a short search cannot tell.
 func (g *graph) mayReach(from, to ID) bool {
-	const mostSlots = 32
+	const mostSlots = 15
 	list, length, left := [mostSlots + 1]ID{from}, 1, mostSlots
 	for i := 0; i < length; i++ {
 		slots := g.slotsOf(list[i])
@@ -136,15 +135,13 @@ func (g *graph) countedTargets(id ID, withValues func(*graph, ID) []ID) []ID {
 
 // dateDeaths stamps each dead object with its event of death, and returns them latest first.
 func (b *Builder) dateDeaths(dead []ID) []ID {
-	stamped := b.stack[:0]
+	stamped := b.stamped[:0]
 	for _, id := range dead {
 		if b.nodes[id].flags&suspect != 0 {
-			stamped = append(stamped, id)
+			stamped = append(stamped, uint64(b.marks[id].stamp)<<32|uint64(id))
 		}
 	}
-	slices.SortFunc(stamped, func(x, y ID) int {
-		return cmp.Or(cmp.Compare(b.marks[y].stamp, b.marks[x].stamp), cmp.Compare(y, x))
-	})
+	slices.Sort(stamped)
 	dead = dead[:0]
 	date := func(id ID, stamp uint32) {
 		if n := &b.nodes[id]; n.flags&visited != 0 {
@@ -156,7 +153,9 @@ func (b *Builder) dateDeaths(dead []ID) []ID {
 		i := len(dead)
 		for date(first, stamp); i < len(dead); i++ {
 			for _, to := range b.slotsOf(dead[i]) {
-				date(to, stamp)
+				if to != 0 {
+					date(to, stamp)
+				}
 			}
 			for _, e := range b.edgesOf(dead[i]) {
 				if e.state != unsettled && e.needs(dead[i]) && b.clear(e) {
@@ -167,7 +166,8 @@ func (b *Builder) dateDeaths(dead []ID) []ID {
 	}
 	edges := b.unsettledEdges()
 	left := len(edges)
-	for _, first := range stamped {
+	for _, key := range slices.Backward(stamped) {
+		first := ID(key)
 		for ; left > 0 && edges[left-1].until >= b.marks[first].stamp; left-- {
 			e := edges[left-1]
 			if e.state = settling; b.clear(e) {
@@ -179,6 +179,6 @@ func (b *Builder) dateDeaths(dead []ID) []ID {
 	for _, e := range edges {
 		e.state = ended
 	}
-	b.stack = stamped
+	b.stamped = stamped
 	return dead
 }

@@ -61,6 +61,11 @@ func (c *encoder) end(length uint) {
 	}
 }
 
+// advance is end for a caller that flushes the block itself, if it is full.
+func (c *encoder) advance(length uint) { c.records, c.length = c.records+1, c.length+length }
+
+func (c *encoder) full() bool { return c.length >= blockLength }
+
 // put writes a varint at i, and returns where the next thing goes.
 func put(b *recordBytes, i uint, v uint64) uint {
 	for ; v >= 0x80; v >>= 7 {
@@ -85,15 +90,18 @@ func (c *cursor) putHolder(b *recordBytes, holder ID) uint {
 	return put(b, 1, step(c.born, holder))
 }
 
+func (c *cursor) putTarget(b *recordBytes, i uint, id ID) uint {
+	if id == 0 {
+		return i
+	}
+	b[0] |= notNull
+	return put(b, i, step(c.born, id))
+}
+
 // access writes an OpSet, or with a null id an OpGet or OpSever.
 func (c *encoder) access(op Op, p Place, id ID) {
 	b := c.start(op)
-	i := put(b, c.putHolder(b, p.Holder), uint64(p.Slot))
-	if id != 0 {
-		b[0] |= notNull
-		i = put(b, i, step(c.born, id))
-	}
-	c.end(i)
+	c.end(c.putTarget(b, put(b, c.putHolder(b, p.Holder), uint64(p.Slot)), id))
 }
 
 func (c *encoder) birth(id ID, p Place, site, slots uint32, size int64, hints object.Hints) {

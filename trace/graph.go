@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -128,8 +129,11 @@ func (g *graph) releaseCells(n *node) {
 }
 
 func (g *graph) grow() {
-	g.nodes = extend(g.nodes, len(g.nodes)+1)
-	g.marks = extend(g.marks, len(g.nodes))
+	n := len(g.nodes)
+	if n == cap(g.nodes) && n < 1<<20 { // copies are most of what growth costs, and pages that are never used cost nothing
+		g.nodes, g.marks = hostmem.Reserve(g.nodes, 4*n), hostmem.Reserve(g.marks, 4*n)
+	}
+	g.nodes, g.marks = extend(g.nodes, n+1), extend(g.marks, n+1)
 	g.words = extend(g.words, len(g.nodes)>>6+1)
 	if g.referrers != nil {
 		g.referrers = extend(g.referrers, len(g.nodes))

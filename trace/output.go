@@ -32,7 +32,8 @@ func (b *Builder) write(records []Event) {
 		records = b.keystones.judge(records, len(b.nodes), b.written)
 	}
 	for i := range records {
-		switch e := &records[i]; {
+		e := &records[i]
+		switch {
 		case e.Op == OpSet:
 			b.written++
 			b.encoder.access(OpSet, e.Place, e.Object)
@@ -49,7 +50,7 @@ func (b *Builder) write(records []Event) {
 			}
 			b.writeRecord(e, b.written)
 		}
-		for range records[i].idle {
+		for range e.idle {
 			b.written++
 			b.encoder.number(OpWork, 0)
 		}
@@ -63,7 +64,9 @@ func (o *output) writeRecord(e *Event, event int64) {
 		o.ledger.birth(size, e.Slots)
 		fallthrough
 	case OpHint:
-		o.ledger.hint(e.Object, e.Hints, e.Index, size, event)
+		if e.Hints != 0 {
+			o.ledger.hint(e.Object, e.Hints, e.Index, size, event)
+		}
 	case OpDeath:
 		o.ledger.death(size)
 		o.ledger.auditDeath(e.Object, size, event)

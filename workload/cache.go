@@ -28,10 +28,11 @@ type cacheSlot struct {
 
 // at returns the link in a slot, or null.
 func (c *cache) at(slot uint32) trace.ID {
-	if id := c.m.b.Peek(c.table.Slot(slot)); c.m.classOf(id) == c.link.class {
-		return id
+	id := c.m.b.Peek(c.table.Slot(slot))
+	if class, slots := c.m.b.Shape(id); slots == 0 || class != c.link.class.id {
+		return 0
 	}
-	return 0
+	return id
 }
 
 // follow loads a link's neighbour.

@@ -24,7 +24,8 @@ type churn struct {
 
 	clock         object.Bytes
 	live          tenants
-	vacant        []*tenant
+	newest        tenant
+	vacant        []trace.Place
 	places        int
 	latestTable   trace.ID
 	owedMutations float64
@@ -37,14 +38,19 @@ type tenant struct {
 }
 
 // tenants is a heap, with the next to be dropped first.
-type tenants []*tenant
+type tenants []tenant
 
-func (t tenants) Len() int           { return len(t) }
-func (t tenants) Less(i, j int) bool { return t[i].due < t[j].due }
-func (t tenants) Swap(i, j int)      { t[i], t[j] = t[j], t[i] }
-func (t *tenants) Push(x any)        { *t = append(*t, x.(*tenant)) }
+func (t *tenants) Len() int           { return len(*t) }
+func (t *tenants) Less(i, j int) bool { return (*t)[i].due < (*t)[j].due }
+func (t *tenants) Swap(i, j int)      { (*t)[i], (*t)[j] = (*t)[j], (*t)[i] }
+func (t *tenants) Push(x any)         { *t = append(*t, *x.(*tenant)) }
 
-func (t *tenants) Pop() any { return popLast((*[]*tenant)(t)) }
+// Pop leaves the tenant just past the end, and points at it, which spares an allocation.
+func (t *tenants) Pop() any {
+	last := &(*t)[len(*t)-1]
+	*t = (*t)[:len(*t)-1]
+	return last
+}
 
 // usualLifetime is a mixture in which most objects die young and a few live long,
 // as in real programs. Under one exponential, age says nothing and generations cannot help.
@@ -102,7 +108,8 @@ func (c *compiler) churnStep(n *node) step {
 
 func (ch *churn) allocate() {
 	ch.m.turn(ch.at)
-	t, before := ch.vacancy(), ch.made
+	t, before := &ch.newest, ch.made
+	t.place = ch.vacancy()
 	ch.make(t.place, 0)
 	ch.clock += max(ch.made-before, 1) // the clock runs for objects of no size too
 	t.due = float64(ch.clock) + ch.lifetime()
@@ -121,22 +128,22 @@ func (ch *churn) allocate() {
 func (ch *churn) drop() {
 	t := heap.Pop(&ch.live).(*tenant)
 	ch.m.clear(t.place)
-	ch.vacant = append(ch.vacant, t)
+	ch.vacant = append(ch.vacant, t.place)
 }
 
-func (ch *churn) vacancy() *tenant {
+func (ch *churn) vacancy() trace.Place {
 	if len(ch.vacant) > 0 {
 		return popLast(&ch.vacant)
 	}
 	i := ch.places
 	ch.places++
 	if ch.table == nil {
-		return &tenant{place: ch.m.numberedRoot(ch.family, i)}
+		return ch.m.numberedRoot(ch.family, i)
 	}
 	if i%churnTable == 0 {
 		ch.latestTable = ch.m.instance(ch.table, ch.m.numberedRoot(ch.family, i/churnTable), 0)
 	}
-	return &tenant{place: ch.latestTable.Slot(uint32(i % churnTable))}
+	return ch.latestTable.Slot(uint32(i % churnTable))
 }
 
 // mutate stores one live object into another. The holder is the one that is due

@@ -199,11 +199,6 @@ func (m *machine) reserve(n *node, size extent) {
 	}
 }
 
-// hasRoom reports whether reserve would have nothing to do.
-func (m *machine) hasRoom(size extent) bool {
-	return m.top.objects+size.objects <= len(m.stack) && m.top.numbers+size.numbers <= len(m.numbers)
-}
-
 // scratch returns some null roots above the current frame. The caller leaves them null.
 func (m *machine) scratch(n *node, count int) []trace.Place {
 	m.reserve(n, extent{objects: count})
@@ -222,8 +217,9 @@ func (m *machine) pop(caller extent) {
 
 // release clears the variables of the frame that has just been popped.
 func (m *machine) release(size extent) {
-	for i := m.top.objects + size.objects - 1; i >= m.top.objects; i-- {
-		if root := m.stack[i]; m.b.PeekRoot(root) != 0 {
+	roots := m.stack[m.top.objects:][:size.objects]
+	for i := len(roots) - 1; i >= 0; i-- {
+		if root := roots[i]; m.b.PeekRoot(root) != 0 {
 			m.b.SetUnchecked(root, 0)
 		}
 	}

@@ -288,7 +288,10 @@ func (m *machine) arithmetic(n *node, op string, a, b *number) func() float64 {
 // remainder has the sign of y, so that (i - 1) % n is an index.
 func remainder(x, y float64) float64 {
 	if i, j := int64(x), int64(y); float64(i) == x && float64(j) == y && i >= 0 && j > 0 {
-		return float64(uint64(i) % uint64(j)) // many times faster than math.Mod
+		if j&(j-1) == 0 {
+			return float64(i & (j - 1))
+		}
+		return float64(i % j) // many times faster than math.Mod
 	}
 	return math.Mod(math.Mod(x, y)+y, y)
 }

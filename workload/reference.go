@@ -18,10 +18,11 @@ type rootVariable struct {
 }
 
 func (m *machine) root(v rootVariable) trace.Place {
+	number := uint32(v.index)
 	if v.local {
-		return m.stack[m.frame.objects+int(v.index)]
+		number = m.stack[m.frame.objects+int(v.index)].Slot
 	}
-	return trace.Place{Slot: uint32(v.index)}
+	return trace.Place{Slot: number}
 }
 
 // A reference is a compiled expression that gives an object, or null. It reads

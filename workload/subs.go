@@ -115,7 +115,8 @@ func (c *compiler) arguments(with *node) map[string]argument {
 // A call is a sub with its arguments bound.
 type call struct {
 	*routine
-	bound []argument
+	bound      []argument
+	numberArgs int
 }
 
 // bind matches arguments to a sub.
@@ -140,6 +141,7 @@ func bind(n *node, r *routine, given map[string]argument) *call {
 			failf(arg.at, "%s declares it as %s, which %q is not", r.name, param.Text(), arg.at.Text())
 		case arg.number != nil:
 			s.unit.join(arg.at, arg.number.unit)
+			to.numberArgs++
 		}
 		arg.index = s.index
 		to.bound = append(to.bound, arg)
@@ -149,24 +151,24 @@ func bind(n *node, r *routine, given map[string]argument) *call {
 
 // call runs a sub, or a closure of it, and stores what it returns unless the target is nil.
 func (m *machine) call(n *node, sub *call, closure trace.ID, target *place) {
-	size, caller := sub.size, m.frame
+	size, caller, frame := sub.size, m.frame, m.top
 	if m.depth >= maxRecursion {
 		failf(n, "calls are nested deeper than the limit of %d", maxRecursion)
 	}
-	if !m.hasRoom(size) {
+	if frame.objects+size.objects > len(m.stack) || frame.numbers+size.numbers > len(m.numbers) {
 		m.reserve(n, size)
 	}
-	for i := size.numbers; i > 0; i-- { // they are too few for clear
-		m.numbers[m.top.numbers+i-1] = 0
+	for i := sub.numberArgs; i < size.numbers; i++ { // the arguments come first
+		m.numbers[frame.numbers+i] = 0
 	}
 	if len(sub.captures) > 0 {
-		m.b.SetUnchecked(m.stack[m.top.objects+closureLocal], closure)
+		m.b.SetUnchecked(m.stack[frame.objects+closureLocal], closure)
 	}
 	for i := range sub.bound {
 		if arg := &sub.bound[i]; arg.number != nil {
-			m.numbers[m.top.numbers+arg.index] = arg.number.of(m)
+			m.numbers[frame.numbers+arg.index] = arg.number.of(m)
 		} else if id := arg.object.of(m); id != 0 {
-			m.b.SetUnchecked(m.stack[m.top.objects+arg.index], id)
+			m.b.SetUnchecked(m.stack[frame.objects+arg.index], id)
 		}
 	}
 	m.push(size)

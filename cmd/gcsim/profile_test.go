@@ -42,7 +42,7 @@ func BenchmarkTypicalUse(b *testing.B) {
 			"trace bintrees --set depth=16 -o trees.gct", "run trees.gct" + every, "run trees.gct --no-report -j 1 --heap 3x,5x",
 			"run gcbench server cycles queue table --set gcbench.depth=13 --set items=500000 --set updates=200000" + every,
 			"trace twins/trees --set depth=15 -o trees.gct", "trace twins/requests --set requests=40000 -o trees.gct",
-			"trace twins/queue -o trees.gct", "trace twins/table --set updates=400000 -o trees.gct", "trace twins/rewire --set rounds=200000 -o trees.gct",
+			"trace server --set requests=20000 -o trees.gct", "trace twins/queue -o trees.gct", "trace twins/table --set updates=400000 -o trees.gct", "trace twins/rewire --set rounds=200000 -o trees.gct",
 			"run peer.trace --no-report -c marksweep", "trace peer.trace -o peer.gct", "trace gcbench -o trees.gct",
 		} {
 			if status := cli.Run(b.Context(), strings.Fields(line), nil, io.Discard, os.Stderr); status != 0 {
