@@ -132,8 +132,10 @@ func (b *Builder) Slots(id ID) uint32 {
 
 // Shape returns the class and the slots of an object, and no slots for null.
 func (b *Builder) Shape(id ID) (ClassID, uint32) {
-	n := &b.nodes[id]
-	return b.sites[n.site].class, n.slots
+	if n := &b.nodes[id]; int(n.site) < len(b.sites) {
+		return b.sites[n.site].class, n.slots
+	}
+	return 0, 0
 }
 
 // ClassOf returns the class of a live object.

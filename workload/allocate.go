@@ -102,7 +102,9 @@ func (mk *maker) makeShape(into trace.Place, hints object.Hints) {
 		m.b.Set(roots[spare+1], into.Holder)
 	}
 	mk.shape.build(mk, extent, roots[0], roots[1:])
-	if m.move(into, roots[0], hints); holds {
+	if holds && m.b.PeekRoot(roots[spare+1]) == 0 { // or finalize it
+		m.clear(roots[0])
+	} else if m.move(into, roots[0], hints); holds {
 		m.clear(roots[spare+1])
 	}
 }

@@ -102,6 +102,20 @@ program:
 	}
 }
 
+func TestAShapeOutlastsWhatOtherThreadsDoToItsHolder(t *testing.T) {
+	for _, step := range []string{"drop: a", "finalize: a"} {
+		tr := build(t, `
+classes: {A: {slots: 2}}
+variables: [a]
+program:
+  - new: {class: A, into: a}
+  - {threads: 2, as: i, do: {if: i == 0, then: {new: {class: A, shape: tree, depth: 12, into: a.0}}, else: {`+step+`}}}`)
+		if tr.LiveObjectsEnd != 0 {
+			t.Errorf("%s leaves %d objects", step, tr.LiveObjectsEnd)
+		}
+	}
+}
+
 func TestThreadsKeepThePragmasAroundThem(t *testing.T) {
 	tr := build(t, "classes: {A: {}}\nprogram: {scope: s, pragmas: [tardy], do: {threads: 3, do: {new: {class: A}}}}")
 	for _, e := range records(t, tr) {
@@ -207,6 +221,7 @@ func TestMistakesWithThreadsAndWeakSlots(t *testing.T) {
 		"program: [{let: {n: 1}}, {threads: 2, do: {let: {n: 2}}}]":                                                                      `assigns "n" outside the threads too`,
 		"program: [{threads: 2, do: {let: {n: 2}}}, {collect: n}]":                                                                       `"n" belongs to the threads`,
 		"program: {threads: 9, as: i, do: [{work: 1ms}, {collect: 1 / (i - 5) ^ 2}, {work: 1ms}]}":                                       `divides by zero`,
+		"{classes: {A: {fields: [to]}}, variables: [a], program: {get: a.to}}":                                                           `a is null`,
 		"program: {threads: 0, do: []}":                                                                                                  `must be 1 or more`,
 		"program: {threads: 1000, do: {repeat: 1e8, do: {work: 1ms}}}":                                                                   `at least 100000000000 events`,
 		"program: {arrivals: {count: 1}, do: []}":                                                                                        `give either rate`,
