@@ -192,9 +192,9 @@ func (g *generator) chain() {
 		return
 	}
 	c := g.heap.find(holders[g.IntN(len(holders))])
-	keys := append(values, g.object())
+	values = append(values, g.object())
 	if key, _ := c.ephemeron(); key == 0 || g.IntN(4) == 0 {
-		g.setAt(place{c.number, strings.IndexByte(c.kinds, 'K')}, keys[g.IntN(len(keys))])
+		g.setAt(place{c.number, strings.IndexByte(c.kinds, 'K')}, values[g.IntN(len(values))])
 	} else if len(g.heap.live) < g.Live {
 		g.allocateAt(place{c.number, strings.IndexByte(c.kinds, 'V')})
 	}
