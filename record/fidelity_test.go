@@ -48,7 +48,11 @@ func BenchmarkRealPrograms(b *testing.B) {
 	b.Run("calibrate", func(b *testing.B) {
 		path := writeFile(b, filepath.Join(m.dir, "plan.yaml"), "format: gcsim-calibration/1\nwithin: 2\nruns:\n"+strings.Join(m.plan, ""))
 		plan := must(calibrate.Read(b.Context(), path, all.Collectors()))
-		for _, r := range must(calibrate.Calibrate(b.Context(), plan, calibrate.Options{})).Document().Runs {
+		fit, err := calibrate.Calibrate(b.Context(), plan, calibrate.Options{})
+		if err != nil {
+			b.Fatalf("%v\nOn a busy machine, the real pauses are too long to fit.", err)
+		}
+		for _, r := range fit.Document().Runs {
 			fmt.Printf("%s: pauses %v, and %+.0f%% by a fit to the other programs\n", r.Name, r.Measured, percent(r.LeftOut, r.Measured))
 		}
 	})
