@@ -43,6 +43,7 @@ subs:
           - new: {class: Key, into: note.next}
           - {call: annotate, with: {key: note.next}, into: note}
       - touch: note.text
+      - new: {class: Text, size: 1KiB, site: scratch}
       - work: 1us
 program:
   - {repeat: keys, do: {call: replace}}

@@ -56,7 +56,7 @@ func (t *Trace) WriteBinary(w io.Writer) error {
 		if in.packing() != unpacked {
 			err = out.forward(w, &in)
 		} else {
-			err = out.write(w, records, in.buf[frameHeader:], inS2)
+			err = out.write(w, records, in.buf[frameHeader:], inMinLZ)
 		}
 	}
 	return err

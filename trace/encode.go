@@ -174,7 +174,7 @@ func (c *encoder) flush() {
 	c.sums.add(c.block[:c.length])
 	how := unpacked
 	if c.skip == 0 || c.spool.size > largeSpool {
-		how = inS2
+		how = inMinLZ
 	}
 	c.err = cmp.Or(c.err, c.frames.write(&c.spool, c.records, c.block[:c.length], how))
 	if how == unpacked {

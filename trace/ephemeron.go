@@ -133,7 +133,8 @@ func (g *graph) unsettledEdges() []*edge {
 
 // cutEdges returns an object's slots, and the values of the edges that its trial deletion cuts.
 func (g *graph) cutEdges(id ID) []ID {
-	targets := append(g.weak.targets[:0], g.slotsOf(id)...)
+	targets := g.weak.targets[:0]
+	targets = append(targets, g.slotsOf(id)...)
 	for _, e := range g.edgesOf(id) {
 		if e.state == holding && e.needs(id) && !e.cut {
 			e.cut, targets = true, append(targets, e.value)
@@ -145,7 +146,8 @@ func (g *graph) cutEdges(id ID) []ID {
 
 // restoreEdges returns a live object's slots, and for each of its edges the value if that is now held again, or else null.
 func (g *graph) restoreEdges(id ID) []ID {
-	targets := append(g.weak.targets[:0], g.slotsOf(id)...)
+	targets := g.weak.targets[:0]
+	targets = append(targets, g.slotsOf(id)...)
 	for _, e := range g.edgesOf(id) {
 		if targets = append(targets, 0); e.cut && g.clear(e) {
 			e.cut, targets[len(targets)-1] = false, e.value

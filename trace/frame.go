@@ -8,8 +8,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	"github.com/minio/minlz"
 )
 
 // A frame is the unit of the spool and of the binary file: three little-endian
@@ -28,7 +28,7 @@ type packing uint32
 
 const (
 	inZstd   packing = 0       // the tables, and the blocks of version 1
-	inS2     packing = 1 << 29 // a third larger than zstd makes a block, in a quarter of the time
+	inMinLZ  packing = 1 << 29 // a third larger than zstd makes a block, in a fifth of the time
 	unpacked packing = 1 << 30
 )
 
@@ -70,9 +70,11 @@ func (f *framer) write(w io.Writer, records int, content []byte, how packing) er
 	switch f.buf = extend(f.buf[:0], frameHeader); how {
 	case inZstd:
 		f.buf = packer().EncodeAll(content, f.buf)
-	case inS2:
-		f.buf = extend(f.buf, frameHeader+s2.MaxEncodedLen(len(content)))
-		f.buf = f.buf[:frameHeader+len(s2.Encode(f.buf[frameHeader:], content))]
+	case inMinLZ:
+		var err error
+		if f.buf, err = minlz.AppendEncoded(f.buf, content, minlz.LevelSuperFast); err != nil {
+			return err
+		}
 	default:
 		f.buf = append(f.buf, content...)
 	}
@@ -117,7 +119,7 @@ func (f *framer) read(r io.Reader, limit int) (records int, err error) {
 }
 
 func (f *framer) packing() packing {
-	return packing(binary.LittleEndian.Uint32(f.buf)) & (inS2 | unpacked)
+	return packing(binary.LittleEndian.Uint32(f.buf)) & (inMinLZ | unpacked)
 }
 
 // content returns what the frame that was read holds, in the space of a buffer if that is enough.
@@ -125,13 +127,13 @@ func (f *framer) content(buffer []byte, unpacker func() *zstd.Decoder) (content 
 	switch packed := f.buf[frameHeader:]; f.packing() {
 	case inZstd:
 		content, err = unpacker().DecodeAll(packed, buffer[:0])
-	case inS2:
-		if length, _ := s2.DecodedLen(packed); length > longestBlock { // Decode reports one that has no length
+	case inMinLZ:
+		if length, _ := minlz.DecodedLen(packed); length > longestBlock { // Decode reports one that has no length
 			return nil, errNonsense
 		}
-		content, err = s2.Decode(buffer[:cap(buffer)], packed)
+		content, err = minlz.Decode(buffer[:cap(buffer)], packed)
 	default:
-		content = append(buffer[:0], packed...)
+		return append(buffer[:0], packed...), nil
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNonsense, err)

@@ -200,7 +200,8 @@ func (b *Builder) release(dead []ID) {
 			last--
 		}
 		b.write(records[at:last])
-		piece := append(b.piece[:0], records[last:end]...)
+		piece := b.piece[:0]
+		piece = append(piece, records[last:end]...)
 		if b.severed {
 			piece = b.dropDeadSevers(piece, last, end)
 		}

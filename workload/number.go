@@ -334,7 +334,7 @@ func (c *compiler) function(n *node, name string, args []ast.Node) number {
 		arity(n, name, args, 0)
 		m := c.m
 		c.random = true
-		return number{unit: plain, eval: func() float64 { return m.congruential() }} //nolint:gocritic // a method value costs one more call
+		return number{unit: plain, eval: func() float64 { return m.congruential() }} // a method value costs one more call
 	case "random":
 		random := c.generator()
 		if len(args) == 0 {
