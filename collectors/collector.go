@@ -96,6 +96,8 @@ type Env struct {
 	Widenings int64
 	// Sizing says how much of the heap to use.
 	Sizing *Sizing
+	// FromJVM says that the workload was taken from a JVM, and so has that runtime's own objects.
+	FromJVM bool
 	// Now returns the simulated time.
 	Now func() object.Nanos
 	// PauseThreshold is how much inline work one event may do without making a pause.

@@ -16,6 +16,7 @@ type Program struct {
 	Finalizes  bool          // it calls finalize
 	Finalizers bool          // some class is finalizable
 	Threads    int           // 0 for one
+	FromJVM    bool          // as in Env
 	// Stress collects at every allocation that allows it.
 	Stress         bool
 	PauseThreshold machine.Picos
@@ -78,7 +79,7 @@ func NewRuntime(d heap.Driver, spec Spec, p Program) (*Runtime, error) {
 		p.Pragmas &= object.Pragma(object.AllHints)
 	}
 	r := &Runtime{spec: spec, program: p, step: func() {}}
-	r.Env = Env{Heap: d.Heap(), Options: spec.Options, Now: p.Now, PauseThreshold: p.PauseThreshold, Sizing: &Sizing{env: &r.Env}, driver: d, notes: map[string]string{}}
+	r.Env = Env{Heap: d.Heap(), Options: spec.Options, FromJVM: p.FromJVM, Now: p.Now, PauseThreshold: p.PauseThreshold, Sizing: &Sizing{env: &r.Env}, driver: d, notes: map[string]string{}}
 	r.setThreads()
 	d.TableEphemerons(r.Options.Choice("ephemerons") == "table")
 	if p.Pragmas&object.Local != 0 {

@@ -167,8 +167,8 @@ func (s *Replay) wire(objects int64) (err error) {
 		Pragmas:    t.Pragmas &^ object.Pragma(c.Ignore),
 		Finalizes:  t.Finalizes && !m.ideal(),
 		Finalizers: slices.ContainsFunc(t.Classes, func(c object.Class) bool { return c.Finalizable() }),
-		Threads:    len(t.Threads),
-		Stress:     c.Stress, PauseThreshold: m.threshold, Now: s.clock.now, Finalize: m.finalize, Collected: s.collected,
+		Threads:    len(t.Threads), FromJVM: t.Runtime == trace.JVM,
+		Stress: c.Stress, PauseThreshold: m.threshold, Now: s.clock.now, Finalize: m.finalize, Collected: s.collected,
 	})
 	if err == nil {
 		_, m.paced = m.runtime.Collector().(collectors.Stepper)

@@ -79,6 +79,7 @@ func build(env *collectors.Env, s settings) *collector {
 	for g := 1; g < s.generations-1; g++ {
 		c.middles = append(c.middles, c.zone("middle", s.middle, heap.Generation(g)))
 	}
+	s.own.Claim(h)
 	c.openOld()
 	c.trigger, c.largeSize = c.policy.limits(c)
 	if s.flexible {
@@ -255,7 +256,7 @@ func (c *collector) evacuate(r, holder heap.Ref) {
 func (c *collector) collectFull(depth collectors.Depth) {
 	h, t := c.heap, c.marker
 	h.Begin(heap.Full, true)
-	h.Count(heap.RuntimeObjects, c.ownObjects)
+	h.Count(heap.RuntimeObjects, c.own.Objects)
 	young := c.youngSpaces(c.oldest())
 	t.Reset()
 	t.CondemnAll()

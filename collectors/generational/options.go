@@ -7,6 +7,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/collectors/copying"
+	"github.com/gcsim-project/gcsim/collectors/hotspot"
 	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -54,8 +55,7 @@ type settings struct {
 	target int
 	// deadRatio is the percentage of a compacted old generation that may stay dead, to save moving what lies above.
 	deadRatio int
-	// ownObjects is how many objects the runtime has beside the program's, which each full collection visits.
-	ownObjects int64
+	own       hotspot.Own
 	// live says that requests may change nursery and tenure.
 	live bool
 }

@@ -34,6 +34,6 @@ func createSerial(env *collectors.Env) (collectors.Collector, error) {
 	return build(env, settings{
 		generations: 2, nursery: layout.Young - 2*survivor, survivor: survivor, tenure: o.Whole("tenure"), target: o.Whole("target-survivor"),
 		deadRatio: o.Whole("dead-ratio"), cards: true, card: serial.card, old: serial.old, policy: &serial,
-		ownObjects: hotspot.OwnObjectsIn(env.Heap.Limit()),
+		own: hotspot.OwnIn(env),
 	}), nil
 }

@@ -65,6 +65,3 @@ func Workers(cores int, limit object.Bytes) int {
 	const heapPerWorker = 32 * object.MiB * 13 / 10 // HeapSizePerGCThread
 	return min(cores, 8+max(cores-8, 0)*5/8, max(int(limit/heapPerWorker), 2))
 }
-
-// OwnObjects is how many objects a JVM has beside the program's, in most of 1 MiB. They lengthen each cycle and full collection.
-const OwnObjects = 20_000

@@ -11,7 +11,7 @@ func (c *collector) compact(requested bool) {
 	c.timed(&c.policy.major, requested, func() {
 		h, t := c.heap, c.marker
 		h.Begin(heap.Full, true)
-		h.Machine.CountSerial(heap.RuntimeObjects, hotspot.OwnObjectsIn(h.Limit()))
+		h.Machine.CountSerial(heap.RuntimeObjects, hotspot.OwnIn(c.env).Objects)
 		t.Reset()
 		t.CondemnAll()
 		t.AllRoots()

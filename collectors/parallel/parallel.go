@@ -54,6 +54,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	c.from, c.to = heap.NewZone(h, "survivor", policy.maxSurvivor), heap.NewZone(h, "survivor", policy.maxSurvivor)
 	c.gaps = heap.NewZone(h, "unused", 0)
 	c.fitSpaces()
+	hotspot.OwnIn(env).Claim(h)
 	c.old = heap.NewBump(h, "old")
 	c.old.SetGeneration(1)
 	h.AddMarkBits()

@@ -73,7 +73,7 @@ type collector struct {
 	stepAt object.Bytes
 	// overdue says that eden takes no more, although its last region has room.
 	overdue bool
-	// ownObjects is how many objects the runtime has beside the program's. They take no heap here, but lengthen each cycle.
+	// ownObjects is how many objects the runtime has beside the program's. They lengthen each cycle.
 	ownObjects int64
 
 	evacuator  *heap.Tracer

@@ -51,8 +51,9 @@ func createG1(env *collectors.Env) (collectors.Collector, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Where regions shrink, so do the JVM's own objects.
-	c.policy, c.ownObjects = newG1(c), int64(hotspot.OwnObjects*min(g1RegionSize(env.Heap.Limit()), object.MiB)/object.MiB)
+	own := hotspot.OwnIn(env)
+	own.Claim(env.Heap)
+	c.policy, c.ownObjects = newG1(c), own.Objects
 	c.Retune()
 	return c, nil
 }

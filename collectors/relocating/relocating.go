@@ -41,14 +41,14 @@ type Heap struct {
 	evacuation
 }
 
-// New makes a heap. Scale is 1, or the factor by which its pages are smaller than HotSpot's least.
-func New(env *collectors.Env, marker *heap.Snapshot, l Layout, scale float64) *Heap {
+// New makes a heap.
+func New(env *collectors.Env, marker *heap.Snapshot, l Layout) *Heap {
 	h := env.Heap
 	c := &Heap{
 		pages: pages{Layout: l, heap: h}, Env: env, Marker: marker, References: heap.TrackReferences(h),
-		Threads: Threads{env: env, marker: marker}, tardy: heap.NewAnnex(h, object.MaxSize), stepAt: math.MaxInt64, ownObjects: hotspot.OwnObjectsIn(h.Limit()),
+		Threads: Threads{env: env, marker: marker}, tardy: heap.NewAnnex(h, object.MaxSize), stepAt: math.MaxInt64, ownObjects: hotspot.OwnIn(env).Objects,
 	}
-	c.Own = object.Bytes(float64(object.MiB) * scale)
+	c.Own = hotspot.OwnIn(env).Bytes
 	c.Reserve, c.References.Concurrent = c.Own, true
 	return c
 }

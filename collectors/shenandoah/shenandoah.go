@@ -82,7 +82,7 @@ func create(env *collectors.Env) (collectors.Collector, error) {
 	size := min(heap.Scaled(h.Limit(), 2048, least, 32*object.MiB), heap.Scaled(h.Limit(), 64, 8, heap.MaxLimit))
 	size, scale := max(size, heap.Scaled(h.Limit(), 1<<14, 8, heap.MaxLimit)), min(float64(h.Limit())/float64(64*least), 1)
 	l := relocating.Layout{Classes: []*relocating.Class{{Name: "regions", Size: size, Largest: size}}, Large: "humongous", Granule: size}
-	c := &collector{Heap: relocating.New(env, heap.NewSnapshot(h), l, scale), heap: h}
+	c := &collector{Heap: relocating.New(env, heap.NewSnapshot(h), l), heap: h}
 	c.heuristics, c.pacer = newHeuristics(c.Heap, scale), newPacer(c.Heap, scale)
 	c.References.OnLoad(c.load)
 	c.References.Storing = c.Assist

@@ -75,7 +75,7 @@ type collector struct {
 func create(env *collectors.Env) (collectors.Collector, error) {
 	h := env.Heap
 	l, scale := layout(h.Limit())
-	c := &collector{Heap: relocating.New(env, heap.NewLoadMarker(h), l, scale), heap: h}
+	c := &collector{Heap: relocating.New(env, heap.NewLoadMarker(h), l), heap: h}
 	c.InPlace, c.Moved, c.References.Storing = true, c.References.Forward, c.keepInvariant
 	c.References.OnLoad(c.load)
 	c.director = newDirector(c.Heap, scale)
