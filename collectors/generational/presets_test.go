@@ -56,7 +56,7 @@ type rule struct {
 
 // play runs a rule's steps to their end.
 func play(t *testing.T, steps string, limit object.Bytes, collector string) *sim.Replay {
-	text, id := "gcsim-trace 1\nclass A size=8 slots=1\n", 0
+	text, id := fromJVM+"class A size=8 slots=1\n", 0
 	for step := range strings.SplitSeq(steps, "; ") {
 		switch place, size, isNew := strings.Cut(step, "="); {
 		case isNew:

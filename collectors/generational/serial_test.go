@@ -11,8 +11,11 @@ import (
 	"github.com/gcsim-project/gcsim/trace"
 )
 
+// fromJVM starts a trace that gets the whole heap, as the JVM's own objects would be in it.
+const fromJVM = "gcsim-trace 2\n#gcsim: runtime jvm\n"
+
 func emptyTrace(t *testing.T) *trace.Trace {
-	tr, err := trace.ReadText(t.Context(), strings.NewReader("gcsim-trace 1\n"), "empty", trace.Options{})
+	tr, err := trace.ReadText(t.Context(), strings.NewReader(fromJVM), "empty", trace.Options{})
 	check(t, err)
 	t.Cleanup(func() { tr.Close() })
 	return tr
@@ -37,6 +40,15 @@ func TestSerialDividesTheHeapAsHotSpotDoes(t *testing.T) {
 		if got != c.kib {
 			t.Errorf("%s in %d MiB: got %d, want %d", c.spec, c.mib, got, c.kib)
 		}
+	}
+}
+
+func TestSerialLeavesAMiBForTheJVMUnlessTheWorkloadCameFromOne(t *testing.T) {
+	other, err := trace.ReadText(t.Context(), strings.NewReader("gcsim-trace 1\n"), "other", trace.Options{})
+	check(t, err)
+	defer other.Close()
+	if own := start(t, emptyTrace(t), 44*object.MiB, "serial").Heap().Uncommitted() - start(t, other, 44*object.MiB, "serial").Heap().Uncommitted(); own != object.MiB {
+		t.Errorf("the JVM has %v", own)
 	}
 }
 

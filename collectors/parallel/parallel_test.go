@@ -13,7 +13,7 @@ import (
 )
 
 // replay runs steps that are parted by semicolons, in a heap of 24 MiB: 16 are old, 6 are eden, and 1 is
-// each survivor space. "a=2MiB" is a new object in the root a, and any other step is a line of a text trace.
+// each survivor space, and the JVM keeps none. "a=2MiB" is a new object in the root a, and any other step is a line of a text trace.
 func replay(t *testing.T, options, steps string) *sim.Replay {
 	t.Helper()
 	must := func(err error) {
@@ -22,7 +22,7 @@ func replay(t *testing.T, options, steps string) *sim.Replay {
 			t.Fatal(err)
 		}
 	}
-	lines, objects := []string{"gcsim-trace 1", "class A size=8 slots=1"}, 0
+	lines, objects := []string{"gcsim-trace 2", "#gcsim: runtime jvm", "class A size=8 slots=1"}, 0
 	for step := range strings.SplitSeq(steps, "; ") {
 		if place, size, ok := strings.Cut(step, "="); ok && !strings.Contains(place, " ") {
 			objects++

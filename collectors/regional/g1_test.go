@@ -14,6 +14,7 @@ const mib = object.MiB
 
 // The work keeps the rate of allocation from raising the least eden.
 const garbage = `
+runtime: jvm
 classes: {A: {size: 1KiB}}
 program: [{repeat: 600, do: [{new: {class: A, count: 1024, into: a}}, {work: 2ms}]}]`
 
@@ -56,7 +57,7 @@ func TestG1LearnsToMarkLaterWhenMarkingIsQuick(t *testing.T) {
 }
 
 func TestG1CollectsEarlyIfTheSurvivorsMightNotFit(t *testing.T) {
-	tr := scenario(t, "classes: {A: {size: 1KiB}}\nprogram: [{new: {class: A, count: 95 * 1024, into: a}}]")
+	tr := scenario(t, "runtime: jvm\nclasses: {A: {size: 1KiB}}\nprogram: [{new: {class: A, count: 95 * 1024, into: a}}]")
 	// At first G1 expects 40% to survive. With 10% of waste, 70 regions would need 31, and leave 30.
 	for options, eden := range map[string]object.Bytes{"": 69, ":preventive=false": 90} {
 		r := finish(t, tr, "g1:min-young=90:max-young=90"+options, sim.Config{Heap: 100 * mib})
@@ -69,6 +70,7 @@ func TestG1CollectsEarlyIfTheSurvivorsMightNotFit(t *testing.T) {
 func TestAFailedEvacuationIsFollowedByAFullCollectionOnlyIfNoRegionIsFree(t *testing.T) {
 	// Half of 9 regions of eden is live, and one region is free. The stride decides in which order the live are copied.
 	const program = `
+runtime: jvm
 classes: {A: {size: 1KiB}, Table: {size: 40KiB, slots: 4601}}
 program:
   - new: {class: Table, into: table}
