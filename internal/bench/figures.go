@@ -8,10 +8,12 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gcsim-project/gcsim/collectors/all"
+	"github.com/gcsim-project/gcsim/validate"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/sim"
@@ -22,8 +24,8 @@ const quiet = " --no-report --format json -j 1"
 // events counts those of a process's first run. All its runs must have finished.
 func (u usage) events() float64 {
 	var results experiment.Results
-	if err := json.Unmarshal([]byte(u.outputs[0]), &results); err != nil {
-		log.Panicf("%v in %s", err, u.outputs[0])
+	if err := json.Unmarshal(u.output, &results); err != nil {
+		log.Panicf("%v in %s", err, u.output)
 	}
 	for _, r := range results.Runs {
 		if r.Status != sim.OK {
@@ -33,34 +35,53 @@ func (u usage) events() float64 {
 	return results.Runs[0].Metrics["events"].Float()
 }
 
-// The last three have heavy barriers.
-var collectors = strings.Fields("marksweep copying generational markcompact immix refcount concurrent regional")
+// workloads are the twins, and the first release's server.
+var workloads = strings.Fields("trees requests lists table queue rewire buffers server")
 
-var bareRate = regexp.MustCompile(`(build|replay) +(\d+) M events/s`)
+// speedUps gives the first release's CPU time over ours, for each workload, and their geometric mean.
+func speedUps(measure func(workload string) (theirs, ours usage)) string {
+	var ratios []float64
+	var each []string
+	for _, name := range workloads {
+		theirs, ours := measure(name)
+		ratios, each = append(ratios, theirs.cpu/ours.cpu), append(each, fmt.Sprintf("%s %.2f", name, theirs.cpu/ours.cpu))
+	}
+	return fmt.Sprintf("%.2f times as fast: %s", stat.GeometricMean(ratios, nil), strings.Join(each, ", "))
+}
 
-// againstBareloop uses trees of the depth, and a heap of the size, that the bare loop does.
-func (b *bench) againstBareloop() {
-	b.run(b.ours("trace bintrees --set depth=16 -o trees.gct"))
-	commands := []command{b.ours("trace bintrees --set depth=16 -o built.gct")}
-	for _, name := range collectors {
-		commands = append(commands, b.ours("run trees.gct --heap 24MiB -c %s"+quiet, name))
-	}
-	took := b.typical(append(commands, command{b.bareloop})...)
-	rates := map[string][]float64{}
-	for _, m := range bareRate.FindAllStringSubmatch(strings.Join(took[len(commands)].outputs, ""), -1) {
-		rates[m[1]] = append(rates[m[1]], 1e6*must(strconv.ParseFloat(m[2], 64)))
-	}
-	bare := map[string]float64{"build": median(rates["build"]), "replay": median(rates["replay"])}
-	events := took[1].events()
-	row("bareloop: build, replay", "", "%.0f, %.0f M events/s", bare["build"]/1e6, bare["replay"]/1e6)
-	row("scenario to trace", "0.4", "%.2f of bareloop's build (%.0f M events/s)", events/took[0].cpu/bare["build"], events/took[0].cpu/1e6)
-	for i, name := range collectors {
-		rate, target := events/took[i+1].cpu, "0.5"
-		if i >= 5 {
-			target = "0.35"
+func (b *bench) build(name string) (theirs, ours usage) {
+	took := b.typical(b.theirs("trace %s.yaml -o %[1]s-1.gct", name), b.ours("trace %s.yaml -o %[1]s.gct", name))
+	return took[0], took[1]
+}
+
+func (b *bench) builds() { row("scenario to trace", "2 on each", "%s", speedUps(b.build)) }
+
+// sweeps also sets a replay against the time that the twin really takes in C.
+func (b *bench) sweeps() {
+	const sweep, runs = "run %s.gct -c marksweep,copying,generational,refcount,markcompact,immix,concurrent,regional --heap 3x,5x -o sweep", 16
+	real := map[string][]float64{}
+	for _, r := range validate.Rows() {
+		if r.Runtime == "c" && r.Scored() {
+			real[r.Workload] = append(real[r.Workload], float64(r.Elapsed)/1e9)
 		}
-		row("replay, `"+name+"`", target, "%.2f of bareloop's replay (%.0f M events/s)", rate/bare["replay"], rate/1e6)
 	}
+	var slower []string
+	row("a sweep of 16 runs on one trace", "1", "%s", speedUps(func(name string) (theirs, ours usage) {
+		if _, err := os.Stat(filepath.Join(b.dir, name+".gct")); err != nil {
+			b.build(name)
+		}
+		took := b.typical(b.theirs(sweep+"-1", name+"-1"), b.ours(sweep, name))
+		if times := real["twins/"+name]; times != nil {
+			slower = append(slower, fmt.Sprintf("%s %.0f", name, took[1].cpu/runs/median(times)))
+		}
+		return took[0], took[1]
+	}))
+	row("one of those runs, over the twin's real time in C", "", "%s", strings.Join(slower, ", "))
+}
+
+func (b *bench) minheap() {
+	took := b.typical(b.theirs("minheap server.yaml"), b.ours("minheap server.yaml"))
+	row("`minheap` of that server", "10", "%.1f times as fast (%.0f s against %.0f s)", took[0].cpu/took[1].cpu, took[1].cpu, took[0].cpu)
 }
 
 func (b *bench) againstGarCoSim() {
@@ -71,13 +92,7 @@ func (b *bench) againstGarCoSim() {
 	took[1].events()
 	took[2].events()
 	row("a GarCoSim file, one run", "20", "%.1f times GarCoSim (%.3f s against %.2f s)", took[0].cpu/took[1].cpu, took[1].cpu, took[0].cpu)
-	row("the same file, twenty runs", "50", "%.0f times twenty of GarCoSim's (%.2f s)", 20*took[0].cpu/took[2].cpu, took[2].cpu)
-}
-
-func (b *bench) cores() {
-	const sweep = "run gcbench queue server --set gcbench.depth=14 --set items=500000 --heap 3x..6x/4 --no-report -j %d"
-	took := b.typical(b.ours(sweep, 1), b.ours(sweep, 2))
-	row("48 runs on two cores, wall time", "1.8", "%.2f times one core", took[0].wall/took[1].wall)
+	row("the same file, twenty runs", "60", "%.0f times twenty of GarCoSim's (%.2f s)", 20*took[0].cpu/took[2].cpu, took[2].cpu)
 }
 
 func (b *bench) write(name, scenario string) {
@@ -92,28 +107,18 @@ program: [{new: {class: Node, shape: list, length: length, into: a}}, {collect: 
 `
 
 func (b *bench) growth() {
-	const objects = 4_000_000
+	const objects = 2_000_000
 	b.write("list.yaml", list)
 	b.run(b.ours("trace list.yaml --set length=%d -o list.gct", objects))
 	empty := b.run(b.ours("run list.yaml -c copying" + quiet)).memory
-	var most float64
-	for _, name := range collectors {
-		most = max(most, b.run(b.ours("run list.gct -c %s"+quiet, name)).memory)
+	var each []string
+	for _, name := range append(all.Collectors().Names(), "refcount:counting=deferred") {
+		each = append(each, fmt.Sprintf("`%s` %.0f", name, (b.run(b.ours("run list.gct -c %s"+quiet, name)).memory-empty)/objects))
 	}
-	row("host memory per unfreed object of two slots, at worst", "80", "%.0f bytes", (most-empty)/objects)
+	row("bytes of host memory for an unfreed object of two slots", "80", "%s", strings.Join(each, ", "))
 
 	took := b.typical(b.ours("run queue --set items=1e6 -c generational"+quiet), b.ours("run queue --set items=1e7 -c generational"+quiet))
 	row("ten times the events, built and replayed", "11, 1.2", "%.1f times the time, %.2f times the memory", took[1].cpu/took[0].cpu, took[1].memory/took[0].memory)
-}
-
-func (b *bench) traceSizes() {
-	var sizes []string
-	for _, name := range strings.Fields("bintrees gcbench table queue") {
-		b.run(b.ours("trace %s -o size.gct", name))
-		size := must(os.Stat(filepath.Join(b.dir, "size.gct"))).Size()
-		sizes = append(sizes, fmt.Sprintf("%s %.2f", name, float64(size)/b.run(b.ours("run size.gct -c ideal"+quiet)).events()))
-	}
-	row("bytes per event in a binary trace", "2", "%s", strings.Join(sizes, ", "))
 }
 
 const arrays = `classes: {Array: {size: 1MiB, slots: 1}}
@@ -131,26 +136,6 @@ func (b *bench) scale() {
 		u := b.run(b.ours("%s", c[1]+quiet))
 		row(c[0]+", built and replayed", "", "%.1f s, %.0f MiB, %.0f M events", u.cpu, u.memory/(1<<20), u.events()/1e6)
 	}
-}
-
-// scenarios shows how far other programs, at their default heaps, are from the trees.
-func (b *bench) scenarios() {
-	library := filepath.Join(b.dir, "library")
-	build(library, "-pgo=off")
-	rates := func(program, file, flags string) string {
-		var each []float64
-		for _, name := range collectors {
-			c := b.ours("run %s -c %s%s"+quiet, file, name, flags)
-			u := b.once(program, c[1:]...)
-			each = append(each, u.events()/u.cpu/1e6)
-		}
-		return fmt.Sprintf("%.0f to %.0f M events/s", slices.Min(each), slices.Max(each))
-	}
-	for _, name := range strings.Fields("gcbench queue cycles server table document timely decay") {
-		u := b.run(b.ours("trace %s -o wide.gct", name))
-		row("`"+name+"`", "", "built at %.0f M events/s, replayed at %s", b.run(b.ours("run wide.gct -c ideal"+quiet)).events()/u.cpu/1e6, rates(b.gcsim, "wide.gct", ""))
-	}
-	row("the trees, without the compiler's profile", "", "replayed at %s", rates(library, "trees.gct", " --heap 24MiB"))
 }
 
 const measuredRuns = `runs:
@@ -171,9 +156,8 @@ func (b *bench) commands() {
 	b.run(b.ours("run server -c generational --heap 40MiB --pauses server.csv --no-report"))
 	b.run(b.ours("run cycles -c generational --heap 8MiB --pauses cycles.csv --no-report"))
 	for _, line := range []string{
-		"run", "trace server", "trace server -o server.txt", "run server.txt --no-report", "inspect server -c generational --at 3000000 heap-stats",
+		"run", "trace server", "trace server -o server.txt", "run server.txt --no-report", "inspect server heap-stats retained",
 		"minheap server", "advise server", "tune server --runs 100 --no-report", "calibrate measured.yaml -o fitted.yaml",
-		"sweep classic -o classic",
 		"sweep thousand.yaml -o thousand", "report thousand -o again", "check thousand.yaml --baseline pinned.json --update --no-report",
 	} {
 		u := b.run(b.ours("%s", line))

@@ -1,10 +1,10 @@
 //go:build unix
 
-// Bench measures gcsim beside a bare replay loop and beside GarCoSim, and prints the ratios.
+// Bench measures gcsim beside its first release and beside GarCoSim, and prints the ratios.
 //
-//	go run ./internal/bench [-large] BARELOOP GARCOSIM TRACE
+//	go run ./internal/bench [-only LIST] [-rounds N] [GARCOSIM TRACE]
 //
-// BARELOOP and GARCOSIM are programs, and TRACE is GarCoSim's churn1M.trace.
+// GARCOSIM is that program, and TRACE its churn1M.trace. The release is built from this clone's history.
 // Every figure is of a whole process, in CPU time unless it says otherwise, and
 // is the median of a few rounds in which the contestants take turns.
 package main
@@ -23,9 +23,12 @@ import (
 	"time"
 )
 
+// firstRelease is the commit that is the yardstick.
+const firstRelease = "1862341"
+
 // A bench holds the programs, and a folder for their files.
 type bench struct {
-	gcsim, bareloop, garcosim, trace, dir string
+	gcsim, released, garcosim, trace, dir string
 	rounds                                int
 }
 
@@ -33,36 +36,42 @@ type bench struct {
 type usage struct {
 	cpu, wall float64 // seconds
 	memory    float64 // peak resident bytes
-	outputs   []string
+	output    []byte
 }
 
 func main() {
 	log.SetFlags(0)
-	large := flag.Bool("large", false, "also time other scenarios, the runs at scale, and each command: some minutes, and 6 GiB of memory")
-	rounds := flag.Int("rounds", 5, "how often each figure is measured")
-	if flag.Parse(); flag.NArg() != 3 {
-		log.Fatal("usage: go run ./internal/bench [-large] BARELOOP GARCOSIM TRACE")
+	b := &bench{dir: must(os.MkdirTemp("", "gcsim-bench"))}
+	defer os.RemoveAll(b.dir)
+	parts := map[string]func(){
+		"build": b.builds, "sweep": b.sweeps, "minheap": b.minheap, "garcosim": b.againstGarCoSim,
+		"growth": b.growth, "scale": b.scale, "commands": b.commands,
 	}
-	dir := must(os.MkdirTemp("", "gcsim-bench"))
-	defer os.RemoveAll(dir)
-	path := func(i int) string { return must(filepath.Abs(flag.Arg(i))) }
-	b := &bench{filepath.Join(dir, "gcsim"), path(0), path(1), path(2), dir, *rounds}
-	build(b.gcsim)
+	only := flag.String("only", "build,sweep,minheap,garcosim,growth,commands", "the parts to run; scale, which is one more, needs 6 GiB")
+	flag.IntVar(&b.rounds, "rounds", 1, "how often each figure is measured")
+	if flag.Parse(); flag.NArg() == 2 {
+		b.garcosim, b.trace = must(filepath.Abs(flag.Arg(0))), must(filepath.Abs(flag.Arg(1)))
+	}
+	b.gcsim, b.released = filepath.Join(b.dir, "gcsim"), filepath.Join(b.dir, "released")
+	shell(`go build -o "$1/gcsim" ./cmd/gcsim
+		cp scenarios/twins/*.yaml "$1"
+		mkdir "$1/source"
+		git archive "$2" | tar -xC "$1/source"
+		cd "$1/source"
+		cp scenarios/server.yaml "$1"
+		go build -o "$1/released" ./cmd/gcsim`, b.dir, firstRelease)
 	fmt.Println("| what | measured | target |\n|---|---|---|")
-	b.againstBareloop()
-	b.againstGarCoSim()
-	b.cores()
-	b.growth()
-	b.traceSizes()
-	if *large {
-		b.scenarios()
-		b.scale()
-		b.commands()
+	for name := range strings.SplitSeq(*only, ",") {
+		if parts[name] == nil || name == "garcosim" && b.garcosim == "" {
+			log.Printf("skipped %s: there is no such part, or it needs GARCOSIM and TRACE", name)
+			continue
+		}
+		parts[name]()
 	}
 }
 
-func build(program string, flags ...string) {
-	if out, err := exec.Command("go", slices.Concat([]string{"build", "-o", program}, flags, []string{"./cmd/gcsim"})...).CombinedOutput(); err != nil {
+func shell(script string, args ...string) {
+	if out, err := exec.Command("sh", append([]string{"-ec", script, "sh"}, args...)...).CombinedOutput(); err != nil {
 		log.Panicf("%v: %s", err, out)
 	}
 }
@@ -78,22 +87,24 @@ func row(what, target, format string, figures ...any) {
 	fmt.Printf("| %s | %s | %s |\n", what, fmt.Sprintf(format, figures...), target)
 }
 
-// once runs a program in the bench's folder.
-func (b *bench) once(program string, args ...string) usage {
-	cmd := exec.Command(program, args...)
+// run runs a command in the bench's folder.
+func (b *bench) run(c command) usage {
+	cmd := exec.Command(c[0], c[1:]...)
 	cmd.Dir = b.dir
 	start := time.Now()
-	out, err := cmd.CombinedOutput()
+	var errors strings.Builder
+	cmd.Stderr = &errors
+	out, err := cmd.Output()
 	// GarCoSim ends every run, good ones too, with a segmentation fault.
-	if err != nil && (program != b.garcosim || cmd.ProcessState == nil) {
-		log.Panicf("%v: %v\n%s", cmd.Args, err, out)
+	if err != nil && (c[0] != b.garcosim || cmd.ProcessState == nil) {
+		log.Panicf("%v: %v\n%s", cmd.Args, err, &errors)
 	}
 	state := cmd.ProcessState
 	memory := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
 	if runtime.GOOS != "darwin" {
 		memory *= 1024
 	}
-	return usage{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(start).Seconds(), memory, []string{string(out)}}
+	return usage{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(start).Seconds(), memory, out}
 }
 
 // A command is a program and its arguments.
@@ -103,7 +114,11 @@ func (b *bench) ours(format string, args ...any) command {
 	return append(command{b.gcsim}, strings.Fields(fmt.Sprintf(format, args...))...)
 }
 
-// typical runs the commands in turn, for some rounds, and returns the median of what each took, with what it printed in each round.
+func (b *bench) theirs(format string, args ...any) command {
+	return append(command{b.released}, b.ours(format, args...)[1:]...)
+}
+
+// typical runs the commands in turn, for some rounds, and returns the median of what each took.
 func (b *bench) typical(commands ...command) []usage {
 	rounds := make([][]usage, len(commands))
 	for range b.rounds {
@@ -114,15 +129,12 @@ func (b *bench) typical(commands ...command) []usage {
 	medians := make([]usage, len(commands))
 	for i, all := range rounds {
 		var cpu, wall, memory []float64
-		var outputs []string
 		for _, u := range all {
-			cpu, wall, memory, outputs = append(cpu, u.cpu), append(wall, u.wall), append(memory, u.memory), append(outputs, u.outputs...)
+			cpu, wall, memory = append(cpu, u.cpu), append(wall, u.wall), append(memory, u.memory)
 		}
-		medians[i] = usage{median(cpu), median(wall), median(memory), outputs}
+		medians[i] = usage{median(cpu), median(wall), median(memory), all[0].output}
 	}
 	return medians
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-func (b *bench) run(c command) usage { return b.once(c[0], c[1:]...) }
