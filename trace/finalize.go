@@ -17,7 +17,7 @@ func (b *Builder) Finalize(id ID, recursive bool) {
 	if b.nodes[id].hints&object.Immortal != 0 {
 		return
 	}
-	b.indexReferrers()
+	b.indexReferrers(b.Events())
 	doomed := b.walk[:0]
 	doomed = append(doomed, id)
 	if b.nodes[id].flags |= visited; recursive {

@@ -58,6 +58,7 @@ type graph struct {
 	weak      *weakness  // nil until an object has a slot that is not strong
 	pins      map[ID]int // how often each pinned object is
 	watched   bool       // one of these four is in use
+	consulted int64      // the event at which referrers was last needed
 }
 
 type idWord struct {

@@ -98,7 +98,7 @@ func (b *Builder) prove(id ID) bool {
 
 // proveStrongly looks for a path of strong references.
 func (b *Builder) proveStrongly(id ID) bool {
-	if b.indexReferrers(); b.forest != nil {
+	if b.indexReferrers(b.Events()); b.forest != nil {
 		b.forest.updateRoots(&b.graph)
 	}
 	if b.forest.supported(id) {

@@ -7,8 +7,8 @@ import (
 
 // indexReferrers starts to keep the reverse of every reference. Most programs
 // never need that, and do not pay for it.
-func (g *graph) indexReferrers() {
-	if g.referrers != nil {
+func (g *graph) indexReferrers(event int64) {
+	if g.consulted = event; g.referrers != nil {
 		return
 	}
 	g.referrers, g.watched = make([][]Place, len(g.nodes)), true
@@ -22,6 +22,14 @@ func (g *graph) indexReferrers() {
 				g.referrers[to] = append(g.referrers[to], Place{holder, uint32(slot)})
 			}
 		}
+	}
+}
+
+// dropIdleReferrers drops the index once it has gone unused for as long as it would take to build again.
+// A recorded program needs it only now and then, for a weak reference, and it doubles the cost of a store.
+func (g *graph) dropIdleReferrers(event int64) {
+	if event-g.consulted > int64(len(g.nodes)+len(g.cells)+len(g.roots)) {
+		g.referrers, g.watched = nil, g.forest != nil || g.weak != nil || len(g.pins) > 0
 	}
 }
 

@@ -172,6 +172,9 @@ func (b *Builder) closeWindow() {
 	}
 	b.suspects, b.records, b.now = b.suspects[:0], b.records[:0], 0
 	b.holding, b.doubtful = false, false
+	if !b.ledger.Finalizes { // the order of severs follows the index
+		b.dropIdleReferrers(b.Events())
+	}
 	b.setRoom(max(shortestWindow, shielding+steps/stepsPerEvent))
 	if b.keystones != nil {
 		b.startHolding()
