@@ -117,7 +117,8 @@ func TestBackgroundWorkNeedsACore(t *testing.T) {
 	t.Parallel()
 	tr := build(t, "server", "requests=2000", "startup=2MiB", "threads=1", "rate=1e9") // so that it is never idle
 	two, one := run(t, tr, "concurrent", sim.Config{}), run(t, tr, "concurrent", sim.Config{Cores: 1})
-	if two("cpu_ns") <= two("total_ns") || one("cpu_ns") != one("total_ns") || one("total_ns") <= two("total_ns") {
+	idle := one("total_ns") - one("cpu_ns") // only until the first arrival
+	if two("cpu_ns") <= two("total_ns") || idle < 0 || idle > 10 || one("total_ns") <= two("total_ns") {
 		t.Errorf("on two cores %v ns and %v of CPU; on one %v and %v", two("total_ns"), two("cpu_ns"), one("total_ns"), one("cpu_ns"))
 	}
 }

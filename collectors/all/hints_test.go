@@ -59,7 +59,11 @@ func TestAnimationPausesInsideDrawOnlyWithoutItsPragma(t *testing.T) {
 		if m("delay_violations") != 0 {
 			t.Errorf("%s pauses %v times inside draw", name, m("delay_violations"))
 		}
-		if name != "refcount" && run(t, plain, name, sim.Config{})("scope.draw.max_ns") < m("scope.draw.max_ns")+30_000 {
+		shortest := 30_000.0
+		if name == "zgc" {
+			shortest = 4_000 // all of its pauses are brief ones
+		}
+		if name != "refcount" && run(t, plain, name, sim.Config{})("scope.draw.max_ns") < m("scope.draw.max_ns")+shortest {
 			t.Errorf("%s has no pause inside draw even without the pragma", name)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gcsim-project/gcsim/collectors/all"
+	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
@@ -112,13 +113,22 @@ func TestThreadsShortenPausesOnlyAsFarAsTheGraphAllows(t *testing.T) {
 	t.Parallel()
 	const shape = "classes: {Node: {size: 32, slots: 2}}\nprogram: [{new: {class: Node, into: a, %s}}, {set: {b: a}}, {drop: b}, {collect: 2}]"
 	tree, list := build(t, fmt.Sprintf(shape, "shape: tree, depth: 16")), build(t, fmt.Sprintf(shape, "shape: list, length: 131071"))
+	// Under parallel and g1, one thread visits the JVM's own objects, whatever the graph.
+	perOwnObject := float64(sim.DefaultProfile().Costs[heap.RuntimeObjects].Time) / 1000
+	graphTime := func(name string, m figures) float64 {
+		time := m("pause_total_ns") - m("phase.fixed_ns")
+		if name == "parallel" || name == "g1" {
+			time -= perOwnObject * m("work.runtime_objects")
+		}
+		return time
+	}
 	for _, name := range realCollectors() {
 		gain := func(tr *trace.Trace) float64 {
 			one, eight := run(t, tr, name+":threads=1", times(tr, 10)), run(t, tr, name+":threads=8", sim.Config{Heap: 10 * tr.LiveBytesMax, Cores: 8})
 			if eight("gc_total_ns") < 0.9*one("gc_total_ns") {
 				t.Errorf("%s: threads lessen the work itself", name)
 			}
-			return (one("pause_total_ns") - one("phase.fixed_ns")) / (eight("pause_total_ns") - eight("phase.fixed_ns"))
+			return graphTime(name, one) / graphTime(name, eight)
 		}
 		onTree, onList, most := gain(tree), gain(list), 1.05
 		if name == "parallel" {
