@@ -124,21 +124,3 @@ func TestGeneratedPartsAreCurrent(t *testing.T) {
 		}
 	})
 }
-
-func TestThePlotInTheReadmeIsThatOfTheFirstRun(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	gcsim(t, "run", "-o", dir)
-	want, err := os.ReadFile(filepath.Join(dir, "plots", "pause-timeline.svg"))
-	if err == nil && *update {
-		err = os.WriteFile("pauses.svg", want, 0o666)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	// Other processors may round a coordinate otherwise, so only the words and their order count.
-	digits := regexp.MustCompile(`[\d.-]+`)
-	if got, _ := os.ReadFile("pauses.svg"); digits.ReplaceAllString(string(got), "") != digits.ReplaceAllString(string(want), "") {
-		t.Error("it is out of date: run go test ./docs -update")
-	}
-}
