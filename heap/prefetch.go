@@ -17,6 +17,9 @@ func (g *graph) prefetch(refs []Ref) {
 
 // prefetchTargets is prefetch for the first and last targets of up to half a stretch of objects.
 func (g *graph) prefetchTargets(holders []Ref) {
+	if len(holders) < 4 { // as all along a list
+		return
+	}
 	var targets [stretch]Ref
 	n := uint(0)
 	for _, r := range holders {

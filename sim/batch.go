@@ -180,7 +180,9 @@ func (b *batcher) replay(records []trace.Event, idle bool) int {
 			m.oracle.expect(byID[e.Object], e)
 			m.oracle.count(e)
 		case trace.OpGet:
-			m.load(e.Place)
+			if e.Place.Holder != 0 || !idle { // no one hears of a load from a root
+				m.load(e.Place)
+			}
 			continue
 		case trace.OpTouch:
 			m.touch(e.Object)
