@@ -191,7 +191,7 @@ func (b *batcher) replay(records []trace.Event, idle bool) int {
 			m.driver.LoadUnseen(e.Amount)
 			continue
 		default:
-			if e.Op == trace.OpDeath || m.clock.work+object.Nanos(e.Amount) >= m.stats.observeAt {
+			if e.Op == trace.OpDeath || m.clock.coreless || m.clock.work+object.Nanos(e.Amount) >= m.stats.observeAt {
 				return i
 			}
 			m.clock.work += object.Nanos(e.Amount)

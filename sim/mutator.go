@@ -91,6 +91,7 @@ func (m *mutator) apply(records []trace.Event) int {
 }
 
 func (m *mutator) work(time object.Nanos) {
+	m.clock.acquire()
 	m.clock.work, m.worked = m.clock.work+time, time
 	m.stats.worked(time)
 	if m.paced {
@@ -195,6 +196,8 @@ func (m *mutator) call(e *trace.Event) {
 		m.stats.placed(0, 0)
 	case trace.OpLeave:
 		m.leave()
+	case trace.OpEpoch:
+		m.clock.epoch = max(m.clock.settle(0), m.clock.now())
 	case trace.OpSync:
 		m.clock.sync(func() { m.idle(m.clock.epoch) })
 	case trace.OpCollect:

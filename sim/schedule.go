@@ -28,9 +28,10 @@ type schedule struct {
 	delayed object.Nanos
 	// cores holds when each is free, in time without stops, ascending. The running thread has the first. It is nil if each thread has its own.
 	cores []object.Nanos
-	// queued is how long the running thread waited for its core, just after the event queuedAt.
-	queued   object.Nanos
-	queuedAt int64
+	// coreless says that the running thread has yet to wait for a core, which it has wanted since the time wanted, without stops.
+	// It waits before it works, so that a request does not queue merely to end.
+	coreless bool
+	wanted   object.Nanos
 	// spinUntil is the latest end of any work without a safepoint.
 	spinUntil object.Nanos
 	// idling says that the running thread is waiting for an arrival. others counts the busy ones among the rest, or is -1.
@@ -131,6 +132,7 @@ func (c *clock) pause(work object.Nanos) (start, length object.Nanos) {
 
 // spin marks the running thread's next work as having no safepoint.
 func (c *clock) spin(work object.Nanos) {
+	c.acquire()
 	t, at := c.running, c.settle(0)
 	t.freeFrom, t.freeUntil, t.spinning = at, at+work, true
 	c.spinUntil = max(c.spinUntil, t.freeUntil)
@@ -141,7 +143,7 @@ const lingering = 100 * object.Microsecond
 
 // switchTo runs another thread. The last event of this one worked for so long, or ended a request.
 func (c *clock) switchTo(thread uint32, work object.Nanos, served bool) {
-	c.release()
+	c.release(served)
 	t := c.running
 	c.floor = c.nowBefore(work)
 	if t.busyUntil = c.floor - c.stopped + work + lingering; served && !t.late {
@@ -149,24 +151,36 @@ func (c *clock) switchTo(thread uint32, work object.Nanos, served bool) {
 	}
 	c.running, c.others = &c.threads[thread], -1
 	c.offset = c.running.at - c.serial()
-	c.acquire()
+	c.want()
 }
 
-// release gives up the running thread's core.
-func (c *clock) release() {
-	if at := c.settle(0); c.cores != nil {
-		free, rest := at-c.running.passed, c.cores[1:]
-		i, _ := slices.BinarySearch(rest, free)
-		c.cores[copy(c.cores, rest[:i])] = free
+// want says that the running thread needs a core from now on.
+func (c *clock) want() {
+	at := c.settle(0)
+	c.coreless, c.wanted = c.cores != nil, at-c.running.passed
+}
+
+// acquire waits for the core that is free first, if that is still to do.
+func (c *clock) acquire() {
+	if c.coreless {
+		c.coreless = false
+		c.advance(max(c.cores[0]-c.wanted, 0))
+		c.settle(0)
 	}
 }
 
-// acquire waits for the core that is free first.
-func (c *clock) acquire() {
+// release gives up the running thread's core. One that has only ended a request, or is about to idle, has used one without waiting.
+func (c *clock) release(done bool) {
+	if !done {
+		c.acquire()
+	}
 	if at := c.settle(0); c.cores != nil {
-		c.queued, c.queuedAt = max(c.cores[0]-(at-c.running.passed), 0), c.event
-		c.advance(c.queued)
-		c.settle(0)
+		free, rest := at-c.running.passed, c.cores[1:]
+		if c.coreless {
+			free, c.coreless = free+max(c.cores[0]-c.wanted, 0), false
+		}
+		i, _ := slices.BinarySearch(rest, free)
+		c.cores[copy(c.cores, rest[:i])] = free
 	}
 }
 
@@ -175,9 +189,7 @@ func (c *clock) idleUntil(until object.Nanos, wait func()) {
 	if until > maxTime {
 		panic(ending{err: errTooLong})
 	}
-	if c.release(); c.queuedAt == c.event-1 { // it needed no core until now
-		c.advance(-c.queued)
-	}
+	c.release(true)
 	if c.running.late = c.own() >= until; !c.running.late {
 		active := c.active()
 		c.idling = true
@@ -186,6 +198,7 @@ func (c *clock) idleUntil(until object.Nanos, wait func()) {
 		// Whatever it did for the collector meanwhile was idle time too.
 		c.idling, c.delayed = false, active-c.serial()+c.own()-until
 	}
+	c.want()
 	c.acquire()
 }
 
@@ -201,7 +214,7 @@ func (c *clock) skipTo(until object.Nanos) {
 // sync makes all threads wait for the latest.
 func (c *clock) sync(wait func()) {
 	c.settle(0)
-	c.epoch = c.end()
+	c.epoch, _ = c.forecast()
 	c.idleUntil(c.epoch, wait)
 	for i := range c.threads {
 		if t := &c.threads[i]; t != c.running {
@@ -211,12 +224,6 @@ func (c *clock) sync(wait func()) {
 		}
 	}
 	c.others = -1
-}
-
-// end returns the latest time of any thread.
-func (c *clock) end() object.Nanos {
-	end, _ := c.forecast()
-	return end
 }
 
 // forecast returns the latest time of any thread, and the delays that they have still to take in. It changes nothing.

@@ -59,6 +59,7 @@ func (v *violations) count(overridden object.Pragma) {
 // startMeasuring forgets the times, pauses and latencies before a label.
 func (s *statistics) startMeasuring(label string) {
 	s.measured, s.last.delay = measured{from: label, origin: s.totals()}, s.clock.machine.Delay()
+	s.origin.now = s.clock.now() // another thread may be in the midst of long work
 	s.observe()
 }
 

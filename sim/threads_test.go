@@ -48,6 +48,10 @@ func TestThreadsArrivalsAndPausesTakeTheTimesOfAPaperSchedule(t *testing.T) {
 		{"an arrival in a pause waits for its end", "work 1ms;collect;thread b;enter r at=1.25ms;work 1ms;leave", 0, map[string]float64{request: 1.75}},
 		{"a queue", "enter r at=1ms;collect;work 1ms;leave;enter r at=1.5ms;work 2ms;leave", 0, map[string]float64{request: 3.5, "total_ns": 5, "throughput": 0.75, "cpu_ns": 4}},
 		{"time to safepoint", "work 5ms no-safepoint;thread b;work 2ms;collect", 0, map[string]float64{"pause_max_ns": 4, "total_ns": 6}},
+		{"a request needs no core to end", "enter r at=1ms;work 10ms;thread b;enter q at=2ms;work 10ms;thread main;leave;thread b;leave", 1, map[string]float64{request: 10, "scope.q.max_ns": 19}},
+		{"nor a thread to idle", "work 1ms;collect;thread b;enter r at=5ms;work 1ms;leave", 1, map[string]float64{"throughput": 2.0 / 3}},
+		{"epoch", "work 9ms;thread b;collect;epoch;enter r at=1ms;work 1ms;leave", 0, map[string]float64{request: 1, "total_ns": 10}},
+		{"from a label", "#gcsim: from x;work 100ms;thread b;work 1ms;label x;work 1ms", 0, map[string]float64{"total_ns": 99}},
 		{"sync", "work 3ms;collect;sync;thread b;enter r at=1ms;work 1ms;leave", 0, map[string]float64{"total_ns": 6, request: 1, "throughput": 0.8}},
 	} {
 		r := timed(t, c.cores, c.events)

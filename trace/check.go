@@ -110,6 +110,8 @@ func (c *checker) rare(e *Event) bool {
 	case OpThread:
 		c.thread = e.Index
 		return int(e.Index) < len(c.t.Threads)
+	case OpEpoch:
+		return true
 	case OpSync:
 		return c.t.Arrivals
 	case OpTouch:

@@ -69,7 +69,7 @@ const (
 // The events and records that need version 2 of the formats. An Op is also its
 // code in a binary file, where two of its bits are flags: so these start at 0x40.
 const (
-	// OpArrive is OpEnter for a scope that arrives at Amount nanoseconds after the start, or after the last OpSync.
+	// OpArrive is OpEnter for a scope that arrives at Amount nanoseconds after the start, or after the last OpSync or OpEpoch.
 	OpArrive Op = 0x40 + iota
 	// OpSync makes each thread wait until all have done their events before it.
 	OpSync
@@ -85,6 +85,8 @@ const (
 	OpUnpin
 	// OpCollectGently is OpCollect that leaves soft references alone.
 	OpCollectGently
+	// OpEpoch makes later times of arrival count from now. No thread waits.
+	OpEpoch
 
 	// OpThread is a record. It says that the next events are those of Tables.Threads[Index].
 	OpThread Op = 0x40 + OpDeath

@@ -81,9 +81,12 @@ func (t *textReader) thread(args [][]byte) error {
 	return nil
 }
 
-func (t *textReader) sync([][]byte) error {
-	t.b.Sync()
-	return nil
+// bare reads an event that is one word.
+func bare(act func(*Builder)) func(*textReader, [][]byte) error {
+	return func(t *textReader, _ [][]byte) error {
+		act(t.b)
+		return nil
+	}
 }
 
 func (t *textReader) loads(args [][]byte) error {
@@ -103,11 +106,6 @@ func onObject(act func(*Builder, ID)) func(*textReader, [][]byte) error {
 		}
 		return err
 	}
-}
-
-func (t *textReader) leave([][]byte) error {
-	t.b.Leave()
-	return nil
 }
 
 // noHints stands where an overlay has removed all of a hint event's adjectives.
@@ -137,6 +135,11 @@ func (t *textReader) collect(args [][]byte) error {
 	case len(args) == 0:
 		t.b.Collect(1)
 		return nil
+	case len(args) == 1 && is(args[0], keepSoft):
+		t.b.CollectGently(1)
+		return nil
+	case len(args) == 2 && bytes.IndexByte(args[0], '=') >= 0:
+		return errors.New("nothing may follow generation=N")
 	case len(args) == 2 && !is(args[1], keepSoft):
 		return input.Unknown("word", string(args[1]), []string{keepSoft})
 	case len(args) == 2:

@@ -241,7 +241,7 @@ func (r *Reader) decodeCommon(k, n uint) uint {
 }
 
 func (r *Reader) decodeRare(e *Event) {
-	if r.at++; e.Op == OpLeave || e.Op == OpSync {
+	if r.at++; e.Op == OpLeave || e.Op == OpSync || e.Op == OpEpoch {
 		return
 	}
 	var v uint64

@@ -108,6 +108,8 @@ func (r *rebuilder) repeat(t *Tables, e *Event) {
 		b.Enter(t.Names[e.Index], e.Pragmas())
 	case OpArrive:
 		b.Arrive(t.Names[e.Index], e.Pragmas(), object.Nanos(e.Amount))
+	case OpEpoch:
+		b.Epoch()
 	case OpSync:
 		b.Sync()
 	case OpSpin:

@@ -66,11 +66,14 @@ func (b *Builder) Sync() {
 // Pragmas returns those in force in the running thread.
 func (b *Builder) Pragmas() object.Pragma { return b.pragma }
 
+// Epoch makes later times of arrival count from now. No thread waits.
+func (b *Builder) Epoch() { b.amount(OpEpoch, "", 0) }
+
 // Enter opens a scope of the running thread. Use Unnamed for one that only carries pragmas.
 func (b *Builder) Enter(name string, pragmas object.Pragmas) { b.enter(OpEnter, name, pragmas, 0) }
 
 // Arrive is Enter for a scope that arrives at a time since the start, or since the
-// last Sync. The thread idles until then, and the scope's latency counts from then.
+// last Sync or Epoch. The thread idles until then, and the scope's latency counts from then.
 func (b *Builder) Arrive(name string, pragmas object.Pragmas, at object.Nanos) {
 	if at < 0 || at > MaxWork {
 		b.fail("a time of arrival must be between 0 and %v", MaxWork)

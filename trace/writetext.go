@@ -192,6 +192,8 @@ func (w *textWriter) event(e *Event) {
 		w.text("work ", object.Nanos(e.Amount).Exact())
 	case OpSpin:
 		w.text("work ", object.Nanos(e.Amount).Exact(), " ", noSafepoint)
+	case OpEpoch:
+		w.text("epoch")
 	case OpSync:
 		w.text("sync")
 	case OpTouch:

@@ -61,8 +61,9 @@ type scheduler struct {
 	running        *thread
 	threads, ended []*thread
 	ready          runQueue
-	counted        int64 // the events that some thread's time includes
-	forks          int   // in progress
+	counted        int64        // the events that some thread's time includes
+	epoch          object.Nanos // the own time that the trace's arrivals count from
+	forks          int          // in progress
 	untilTurn      int
 }
 
@@ -136,16 +137,20 @@ func (m *machine) block() {
 // waitUntil makes the running thread idle until a time, if it is earlier.
 func (m *machine) waitUntil(time object.Nanos) {
 	if time > m.now() {
-		m.b.Arrive(trace.Unnamed, object.Pragmas{}, time)
+		m.arrive(trace.Unnamed, object.Pragmas{}, time)
 		m.b.Leave()
 		m.running.time = time
 	}
 }
 
+func (m *machine) arrive(name string, pragmas object.Pragmas, at object.Nanos) {
+	m.b.Arrive(name, pragmas, max(at-m.epoch, 0))
+}
+
 // sync starts the time anew, when the running thread is alone.
 func (m *machine) sync() {
 	m.b.Sync()
-	m.running.time, m.counted = 0, m.b.Events()
+	m.running.time, m.epoch, m.counted = 0, 0, m.b.Events()
 }
 
 func (m *machine) spareThread(n *node) *thread {
@@ -297,6 +302,11 @@ func (c *compiler) arrivalsStep(head, n *node) step {
 		var next int64
 		var arrival float64
 		requests := count()
+		if m.forks > 0 { // there will be no sync, and a collector's delays so far must not become a backlog
+			m.giveWay(0)
+			m.b.Epoch()
+			m.epoch = m.now()
+		}
 		m.fork(head, int(threads()), func(_ int, begin object.Nanos) {
 			for m.giveWay(0); next < requests; m.giveWay(0) {
 				request := next
@@ -308,7 +318,7 @@ func (c *compiler) arrivalsStep(head, n *node) step {
 				m.running.time = max(m.now(), at)
 				m.giveWay(timeSlice)
 				m.b.Pos.Line = head.Line
-				m.b.Arrive(name.Text(), pragmas, at)
+				m.arrive(name.Text(), pragmas, at)
 				body.round(float64(request))
 				m.b.Leave()
 			}

@@ -158,7 +158,7 @@ func (g *generator) rare() bool {
 	case n == 9:
 		g.say("work %dns no-safepoint", g.IntN(50_000))
 	case n == 10 && g.IntN(4) == 0:
-		g.say("sync")
+		g.say("%s", []string{"sync", "epoch"}[g.IntN(2)])
 	case n < 13:
 		g.enter(fmt.Sprintf(" at=%dns", g.IntN(500*len(g.program.Events))))
 	default:
