@@ -195,7 +195,7 @@ func (o outcome) leaders() string {
 func (o outcome) doubt() string {
 	for _, r := range o {
 		for _, c := range r.leaders[1:] {
-			if r.cells[0].leadOver(c, r.by) >= margin(r.by, r.cells[0], c) {
+			if r.cells[0].leadOver(c, r.by) >= margin(r.by, r.leaders...) {
 				return "within error or noise"
 			}
 		}

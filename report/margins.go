@@ -80,6 +80,6 @@ func factor(f float64) string {
 // tieRule states the margins.
 func tieRule() string {
 	return fmt.Sprintf("A lead of less than %s in throughput, or %s in pauses or GC time, is a tie: that is gcsim's median error against real collectors (gcsim validate). "+
-		"A collector with a real twin has a margin of its own, and the wider of a pair's applies.",
+		"Some collectors have a wider or narrower margin of their own.",
 		factor(measuredError.Elapsed), factor(measuredError.Pauses))
 }

@@ -120,8 +120,12 @@ func differ(a, b []float64) bool {
 
 // apart reports whether two collectors differ beyond the noise, and beyond the measured error.
 func apart(a, b *cell, m measure) bool {
+	return differ(a.values(m), b.values(m)) && beyondError(a, b, m)
+}
+
+func beyondError(a, b *cell, m measure) bool {
 	x, y := a.estimate(m).mean, b.estimate(m).mean
-	return differ(a.values(m), b.values(m)) && max(x, y) >= margin(m, a, b)*min(x, y)
+	return max(x, y) >= margin(m, a, b)*min(x, y)
 }
 
 // margin is the measured error within which these cells tie.
@@ -149,8 +153,38 @@ func (at *setting) rank(m measure) ranking {
 	slices.SortStableFunc(r.cells, func(a, b *cell) int {
 		return int(m.Better) * cmp.Compare(b.estimate(m).mean, a.estimate(m).mean)
 	})
-	r.leaders = keep(r.cells, func(c *cell) bool { return !apart(r.cells[0], c, m) })
+	if len(r.cells) > 0 {
+		r.leaders = append([]*cell{r.cells[0]}, r.tiedWith(0)...)
+	}
 	return r
+}
+
+// tiedWith lists the cells behind the i-th that it does not beat. Margins and noise differ from pair to pair, so two rules
+// keep a tie in order. One within the measured error takes in all that lie between. And noise does not save a cell
+// that trails a beaten one on every seed.
+func (r ranking) tiedWith(i int) (tied []*cell) {
+	first, behind := r.cells[i], r.cells[i+1:]
+	within := 0
+	for j, c := range behind {
+		if !beyondError(first, c, r.by) {
+			within = j + 1
+		}
+	}
+	var beaten []*cell
+	for j, c := range behind {
+		trails := func(other *cell) bool { return c.trails(other, r.by) }
+		if j >= within && (differ(first.values(r.by), c.values(r.by)) || slices.ContainsFunc(beaten, trails)) {
+			beaten = append(beaten, c)
+		} else {
+			tied = append(tied, c)
+		}
+	}
+	return tied
+}
+
+// trails reports whether a cell is no better than another on any seed.
+func (c *cell) trails(other *cell, m measure) bool {
+	return slices.EqualFunc(c.values(m), other.values(m), func(own, others float64) bool { return int(m.Better)*cmp.Compare(own, others) <= 0 })
 }
 
 // winner returns the cell that clearly beats all the others, or nil.

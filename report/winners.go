@@ -59,9 +59,10 @@ func (r ranking) duels() duels {
 	cells := r.cells[:min(len(r.cells), mostSeries)]
 	d := duels{Order: each(cells, func(c *cell) string { return c.collector.id() })}
 	for i, c := range cells {
+		tied := r.tiedWith(i)
 		d.Leads = append(d.Leads, each(cells[i+1:], func(behind *cell) string {
 			switch {
-			case !apart(c, behind, r.by):
+			case slices.Contains(tied, behind):
 				return ""
 			case c.flipsTo(behind, r.by):
 				return "†" + c.leadWords(behind, r.by)
