@@ -87,7 +87,7 @@ func (s *study) latencyContests() []measure {
 	}
 	scopes = distinct(scopes)
 	return each(scopes[:min(len(scopes), most)], func(scope string) measure {
-		return measure{scopeMeasure(scope, "p99").Metric, "p99 of " + scope}
+		return measure{scopeMeasure(scope, "p99").Metric, "latency p99 of " + scope}
 	})
 }
 

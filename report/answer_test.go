@@ -50,7 +50,16 @@ func TestAnswerRanksTheTailOfAScopeOnlyWhereItIsEntered(t *testing.T) {
 		return sim.Metrics{"scope.get.p50_ns": sim.Whole(10), "scope.get.p99_ns": sim.Whole(p99), "scope.get.max_ns": sim.Whole(p99)}
 	}
 	runs := slices.Concat(inHeap("w", 2, measuredRun("a", 9, 5, tail(900)), measuredRun("b", 9, 5, tail(300))), inHeap("x", 2, measuredRun("a", 9, 5), measuredRun("b", 9, 5)))
-	wantAll(t, rowsOf(newStudy(resultsOf(runs...)).answerTable()), "p99 of get | b | 1 of 1 | w | 3.00×")
+	wantAll(t, rowsOf(newStudy(resultsOf(runs...)).answerTable()), "latency p99 of get | b | 1 of 1 | w | 3.00×")
+	wantAll(t, printed(t, resultsOf(runs...)), "Latency p99 of get: b wins on w")
+}
+
+func TestFindingsSayWhereElapsedTimeCannotTellCollectorsApart(t *testing.T) {
+	const sentence = "the program waits for work"
+	same := sim.Metrics{"total_ns": sim.Whole(5_000_000)}
+	wantAll(t, printed(t, resultsOf(measuredRun("a", 100_000, 5, same), measuredRun("b", 600_000, 5, same))), sentence)
+	wantNone(t, printed(t, resultsOf(measuredRun("a", 100_000, 5), measuredRun("b", 600_000, 5))), sentence)
+	wantNone(t, printed(t, resultsOf(measuredRun("a", 100_000, 5), measuredRun("b", 101_000, 5))), sentence)
 }
 
 // The slow twin prices the work again at every corner of the assumed prices.

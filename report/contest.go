@@ -72,6 +72,27 @@ func (c *cell) cpuCost() string {
 	return fmt.Sprintf(", but takes %s CPU time %s %s", cost, than, rival.collector.name)
 }
 
+// paced reports that the collectors end together though their throughputs differ, as they do where the program waits for its work.
+func (at *setting) paced() bool {
+	const alike, unlike = 1.02, 1.05
+	spread := func(m measure) float64 {
+		means := each(at.ranked(), func(c *cell) float64 { return c.estimate(m).mean })
+		return slices.Max(means) / slices.Min(means)
+	}
+	return spread(elapsed) < alike && spread(throughput) > unlike
+}
+
+// paceFindings keeps a reader from taking a lead in throughput for more work done in a second.
+func (s *study) paceFindings() []string {
+	paced := keep(contestedOn(throughput, s.settings), (*setting).paced)
+	if paced == nil {
+		return nil
+	}
+	names := distinct(each(paced, func(at *setting) string { return at.variant.workload }))
+	return []string{"On " + list(names, "and") + " the program waits for work, so collectors that keep up take the same elapsed time: compare their latency. " +
+		"Throughput is the program's share of the time in which it is not idle."}
+}
+
 // snapshotFindings says why less is ranked on bare snapshots.
 func (s *study) snapshotFindings() []string {
 	var names []string

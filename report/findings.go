@@ -54,7 +54,7 @@ func (s *study) winnerFindings() []string {
 		if s.small() {
 			summary = roll
 		}
-		for _, m := range contests {
+		for _, m := range slices.Concat(contests, s.latencyContests()) {
 			if settings := contestedOn(m, contested); settings != nil {
 				findings = append(findings, capital(m.title)+": "+summary(settings, m)+".")
 			}
@@ -66,7 +66,7 @@ func (s *study) winnerFindings() []string {
 // caveats say how far the winners hold.
 func (s *study) caveats() []string {
 	contested := keep(s.settings, func(at *setting) bool { return len(at.ranked()) > 1 })
-	findings := s.heapFindings()
+	findings := append(s.paceFindings(), s.heapFindings()...)
 	if len(contested) > 0 {
 		findings = append(findings, tieRule())
 	}

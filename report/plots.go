@@ -47,7 +47,7 @@ var heapPlots = []plot[heapSize]{
 
 var variantPlots = []plot[*variant]{
 	{"throughput-by-heap", "Throughput against heap size", oneColumn, byHeap(throughputAxis, throughput.read),
-		"The program's share of the elapsed time. A cross above the panel marks a collector that is not ranked at that size."},
+		"The program's share of the time in which it is not idle. A cross above the panel marks a collector that is not ranked at that size."},
 	{"gc-cost-by-heap", "GC cost in CPU time against heap size", oneColumn, byHeap(chart.Axis{Label: "CPU time added by GC", Unit: chart.Share, Scale: chart.Auto}, overhead),
 		"The collector's CPU time on all threads, over the program's own. It is not elapsed time, and neither has the program's waiting for memory."},
 	{"longest-pause-by-heap", "Longest pause against heap size", oneColumn, longestPauseByHeap,
@@ -57,7 +57,7 @@ var variantPlots = []plot[*variant]{
 }
 
 var settingPlots = []plot[*setting]{
-	{"throughput", "Throughput", oneColumn, throughputBars, "The program's share of the elapsed time."},
+	{"throughput", "Throughput", oneColumn, throughputBars, "The program's share of the time in which it is not idle."},
 	{"pareto", "Throughput against longest pause", oneColumn, tradeOff,
 		"No collector beats one on the Pareto front in both. One that never pauses is drawn at the pause threshold."},
 	{"pause-distribution", "Pause distribution", oneColumn, pauseDistribution, "The share of a collector's pauses that are no longer than a given time."},
