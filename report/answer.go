@@ -127,7 +127,7 @@ func (o outcome) leads() string {
 	leads := keep(each(o, ranking.lead), func(lead float64) bool { return !math.IsInf(lead, 0) })
 	switch {
 	case leads == nil:
-		return "has none"
+		return noPause
 	case len(leads) < len(o):
 		return factor(slices.Min(leads)) + " or more"
 	}

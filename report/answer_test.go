@@ -179,3 +179,9 @@ func TestCommandsFindHintsThatLieApartFromTheStudy(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestExtremeLeadsStayReadable(t *testing.T) {
+	results := resultsOf(measuredRun("a", 160_000_000, 0), measuredRun("b", 4_000_000_000, 5))
+	wantAll(t, printed(t, results), "a wins with 0.006", "next is b with <0.001")
+	wantAll(t, rowsOf(newStudy(results).answerTable()), "| never pauses |")
+}

@@ -204,6 +204,8 @@ func (e estimate) format(unit sim.Unit) string {
 	switch {
 	case e.seeds == 0:
 		return unit.Format(sim.Value{})
+	case unit == sim.Ratio && e.mean > 0 && e.mean < 0.0005:
+		return "<0.001"
 	case unit == sim.Ratio:
 		return unit.Format(sim.Fraction(e.mean))
 	case unit == sim.Count && e.mean < 100 && e.mean != math.Round(e.mean):

@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// noPause stands for the infinite lead of a collector that never stops the program.
+const noPause = "never pauses"
+
 // winnersTable names the winner of each contest, and of CPU time, in each setting.
 func winnersTable(title string, settings []*setting) table {
 	t := table{name: "winners", title: title + ", with their lead over the next best", columns: []column{{title: "workload"}, heapColumn}}
@@ -40,7 +43,7 @@ func (r ranking) entry() entry {
 func (c *cell) leadWords(behind *cell, m measure) string {
 	switch lead := c.leadOver(behind, m); {
 	case math.IsInf(lead, 0):
-		return "has none"
+		return noPause
 	case c.narrowOver(behind, m):
 		return factor(lead) + ", narrow"
 	default:
