@@ -140,6 +140,9 @@ func TestALogMeansTheSameHoweverItWasSaved(t *testing.T) {
 		"no level or tags":      each(`\[info\]\[[a-z, ]*\]`, ""),
 		"the program's output":  each(`(?m)^\[`, "[INFO] step 3 of GC(7)\n"+strings.Repeat("x", 100)+"["),
 		"a container's prefix":  each(`(?m)^\[`, "2027-01-04T16:00:00.123Z stdout F ["),
+		"colours":               each(`(?m)^.+$`, "\x1b[36mapp |\x1b[0m ${0}\x1b[0m"),
+		"a column of a CSV":     each(`(?m)^.+$`, `app,"${0}"`),
+		"Docker's JSON":         strings.ReplaceAll(each(`(?m)^.+$`, `{"log":"${0}\n","stream":"stdout"}`), ">", `\u003e`),
 		"a very long line":      strings.Repeat("x", 1<<20) + "\n" + text,
 		"a last line cut short": text + "[0.9s][info][gc] GC(99) Pause Young (Normal) 80M->1",
 	} {

@@ -176,8 +176,7 @@ func (s *scanner) line(text string) error {
 	if s.entries > maxEntries {
 		return s.at.Errorf("the log has more than the limit of %d pauses", maxEntries)
 	}
-	text = strings.ReplaceAll(text, "\u00a0", " ") // as pasted from a page
-	if strings.Contains(text, " ms clock, ") {
+	if text = unwrapped(text); strings.Contains(text, " ms clock, ") {
 		return s.goLine(text)
 	}
 	s.hotSpotLine(text)
