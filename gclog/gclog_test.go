@@ -143,6 +143,7 @@ func TestALogMeansTheSameHoweverItWasSaved(t *testing.T) {
 		"colours":               each(`(?m)^.+$`, "\x1b[36mapp |\x1b[0m ${0}\x1b[0m"),
 		"a column of a CSV":     each(`(?m)^.+$`, `app,"${0}"`),
 		"Docker's JSON":         strings.ReplaceAll(each(`(?m)^.+$`, `{"log":"${0}\n","stream":"stdout"}`), ">", `\u003e`),
+		"each line twice":       each(`.+\n`, "${0}${0}"),
 		"a very long line":      strings.Repeat("x", 1<<20) + "\n" + text,
 		"a last line cut short": text + "[0.9s][info][gc] GC(99) Pause Young (Normal) 80M->1",
 	} {

@@ -16,7 +16,7 @@ var goCycle = regexp.MustCompile(`gc (\d{1,12}) @(` + decimal + `)s \d+%[^:]*: (
 
 func (s *scanner) goLine(text string) error {
 	m := goCycle.FindStringSubmatch(text)
-	if m == nil {
+	if m == nil || s.repeats(m[0]) {
 		return nil
 	}
 	id, start := number(m[1]), nanos(m[2], object.Second)

@@ -54,7 +54,9 @@ var pauseKinds = []struct {
 func (s *scanner) hotSpotLine(text string) {
 	if i := strings.Index(text, "GC("); i >= 0 {
 		if m := numbered.FindStringSubmatch(text[i:]); m != nil {
-			s.collectionLine(text[:i], number(m[1]), m[2] != "", text[i+len(m[0]):])
+			if !s.repeats(text[i:]) {
+				s.collectionLine(text[:i], number(m[1]), m[2] != "", text[i+len(m[0]):])
+			}
 			return
 		}
 	}
@@ -67,7 +69,9 @@ func (s *scanner) hotSpotLine(text string) {
 			}
 		}
 	}
-	s.headerLine(text[:start], text[start:])
+	if !s.repeats(text[start:]) {
+		s.headerLine(text[:start], text[start:])
+	}
 }
 
 // header returns the stretch for a line that a JVM writes as it starts.

@@ -103,6 +103,15 @@ type scanner struct {
 	// details holds what has been said of the collection numbered detailsOf, before the line that ends it.
 	details   details
 	detailsOf int64
+	// said is the last line, less its decorators.
+	said string
+}
+
+// repeats reports a line that says what the last one did, as when a JVM logs to both streams and they are saved as one.
+func (s *scanner) repeats(message string) bool {
+	last := s.said
+	s.said = message
+	return message == last
 }
 
 type source struct {
