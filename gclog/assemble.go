@@ -1,6 +1,8 @@
 package gclog
 
 import (
+	"slices"
+
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -17,9 +19,7 @@ func (s *stretch) assemble() *Log {
 	if !log.Whole && entries != nil {
 		origin = entries[0].time - entries[0].duration
 	}
-	if log.Collector == "go" {
-		log.Missing = max(s.last-s.first+1-int64(len(entries)/2), 0)
-	}
+	log.Missing = missing(entries, log.Collector)
 	for i, e := range entries {
 		grown := object.Bytes(0)
 		if e.sized {
@@ -44,6 +44,22 @@ func (s *stretch) assemble() *Log {
 		log.Allocated, log.Elapsed = log.Allocated+max(s.exit.used-used, 0), max(log.Elapsed, s.exit.time-origin)
 	}
 	return &log
+}
+
+// missing counts the numbers that no entry has. Under HotSpot's concurrent collectors a lone one is a cycle that was given up.
+func missing(entries []entry, collector string) (n int64) {
+	ids := make([]int64, len(entries))
+	for i, e := range entries {
+		ids[i] = e.id
+	}
+	slices.Sort(ids)
+	strict := collector == "go" || collector == "serial" || collector == "parallel"
+	for i := 1; i < len(ids); i++ {
+		if gap := ids[i] - ids[i-1] - 1; gap > 1 || gap == 1 && strict {
+			n += gap
+		}
+	}
+	return n
 }
 
 // runsInto reports whether a pause may go straight on to the next, as a collection that makes no room does to a full one.

@@ -30,7 +30,7 @@ type Log struct {
 	Whole, Timed bool
 	// Ended says that the log gives the heap at the program's exit. Otherwise the totals end with the last collection.
 	Ended bool
-	// Missing counts Go's cycles that have no whole line, as when the program wrote into the middle of one.
+	// Missing counts the collections that have no whole line, as when the program wrote into the middle of one, or lines were dropped.
 	Missing int64
 	// Allocated and Elapsed are the totals. If the log is not Whole, they count from its first collection.
 	Allocated object.Bytes

@@ -127,6 +127,16 @@ func TestGoCyclesWithBrokenLinesAreCounted(t *testing.T) {
 	}
 }
 
+func TestHotSpotsDroppedCollectionsAreCounted(t *testing.T) {
+	dropped := regexp.MustCompile(`.*GC\([12]\).*\n`)
+	for _, name := range []string{"serial-17", "parallel-17", "g1-17", "shenandoah-17", "shenandoah-25", "zgc-17", "zgc-25"} {
+		text := sample(t, name)
+		if whole, holed := parse(t, text), parse(t, dropped.ReplaceAllString(text, "")); whole.Missing != 0 || holed.Missing != 2 {
+			t.Errorf("%s lacks %d, and without two collections %d", name, whole.Missing, holed.Missing)
+		}
+	}
+}
+
 func TestALogMeansTheSameHoweverItWasSaved(t *testing.T) {
 	text := sample(t, "g1-17")
 	want := parse(t, text)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/gclog"
 	"github.com/gcsim-project/gcsim/internal/texttable"
@@ -105,7 +107,7 @@ func (c *Comparison) explain() {
 		note("The log lacks the program's start. If it was rotated, name its other files too.")
 	}
 	if l.Missing > 0 {
-		note("The log's figures lack %d cycles whose lines are missing, or broken by other output.", l.Missing)
+		note("The log's figures lack %s whose lines are missing, or broken by other output.", english.Plural(int(l.Missing), "collection", ""))
 	}
 	if !l.Ended {
 		note("The log's figures end with its last collection.")
