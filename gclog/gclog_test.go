@@ -203,6 +203,7 @@ func TestOtherFilesAreNamed(t *testing.T) {
 		{profile.String(), "pprof profile.*gctrace=1"},
 		{"FLR\x00\x00\x02\x00\x01", "JFR.*-Xlog:gc"},
 		{"0.148: [GC (Allocation Failure)  65536K->57746K(251392K), 0.0264079 secs]\n", "JDK 8.*-Xlog:gc"},
+		{strings.ReplaceAll(sample(t, "go-100"), " MB goal", "\r\n MB goal"), "^gc.log:1: .*without wrapping"},
 		{"", "no line of this file"},
 		{"[0.01s][info][gc] Using G1\n", "no collection"},
 		{sample(t, "go-100") + sample(t, "go-50"), "^gc.log:43: .*more than one process"},

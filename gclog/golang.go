@@ -1,6 +1,7 @@
 package gclog
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 
@@ -16,7 +17,10 @@ var goCycle = regexp.MustCompile(`gc (\d{1,12}) @(` + decimal + `)s \d+%[^:]*: (
 
 func (s *scanner) goLine(text string) error {
 	m := goCycle.FindStringSubmatch(text)
-	if m == nil || s.repeats(m[0]) {
+	if m == nil {
+		s.broken = cmp.Or(s.broken, s.at)
+		return nil
+	} else if s.repeats(m[0]) {
 		return nil
 	}
 	id, start := number(m[1]), nanos(m[2], object.Second)

@@ -105,6 +105,8 @@ type scanner struct {
 	detailsOf int64
 	// said is the last line, less its decorators.
 	said string
+	// broken is the first line that is only part of one of Go's.
+	broken input.Position
 }
 
 // repeats reports a line that says what the last one did, as when a JVM logs to both streams and they are saved as one.
@@ -157,6 +159,8 @@ func scan(ctx context.Context, r io.Reader, name string) ([]*stretch, error) {
 		return nil, unreadable(lines.Err())
 	case limited.N == 0:
 		return nil, s.at.Errorf("the log is longer than the limit of %s", object.Bytes(maxBytes))
+	case s.stretches == nil && s.broken.Line > 0:
+		return nil, s.broken.Errorf("this is part of a line of Go's gctrace, and the file has no whole one; save it without wrapping or cutting the lines")
 	case s.stretches == nil:
 		return nil, input.Position{File: name}.Errorf("%w", cmp.Or(unusable, errNoLog))
 	}
