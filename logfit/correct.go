@@ -98,7 +98,7 @@ func (f *fitter) correct(o Options) error {
 			f.sizeNodes(outcomes[0], coarse.paused, coarseNode)
 		}
 		if f.settleTime(outcomes[0]); e <= least {
-			best, least = f.model, e
+			best, least, f.promoted = f.model, e, outcomes[0].promoted
 		}
 		before := [...]float64{f.lean, f.survival}
 		if f.steer(outcomes[0]); least < enough || before == [...]float64{f.lean, f.survival} {

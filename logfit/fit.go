@@ -136,6 +136,8 @@ type fitter struct {
 	nodes  float64
 	// shortPauses says that no object size made the pauses as long as the log's.
 	shortPauses bool
+	// promoted is what the best replay promoted.
+	promoted float64
 }
 
 // start sets the model to what the history says directly.

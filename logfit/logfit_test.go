@@ -144,3 +144,15 @@ func TestAShortLogIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFitSaysWhenItCannotPromoteAsLogged(t *testing.T) {
+	for path, want := range map[string]bool{"../gclog/testdata/serial-17.log.gz": true, "testdata/rhino-serial-64.log.gz": false} {
+		fitted, err := Fit(t.Context(), []Source{read(t, path)}, Options{nodes: 1e5})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Contains(strings.Join(fitted.Unknown, " "), "Expect more full collections"); got != want {
+			t.Errorf("%s: %q", path, fitted.Unknown)
+		}
+	}
+}

@@ -38,7 +38,10 @@ func (f *fitter) unknown(points []point) (all []string) {
 	if slices.ContainsFunc(l.Collections, func(c gclog.Collection) bool { return strings.Contains(c.Cause, "Humongous") }) {
 		say("The sizes of the humongous objects, which caused some collections. The scenario has none.")
 	}
-	if f.shortPauses {
+	if logged, _ := l.Promoted(); float64(logged) > 2*f.promoted+f.interval {
+		say("Why %s is promoted, where the scenario reaches %s. The live size may peak between measurements, or dead old objects may keep young ones, as in a linked queue. "+
+			"Expect more full collections and longer pauses than predicted, even beyond the ranges.", logged, object.Bytes(f.promoted))
+	} else if f.shortPauses {
 		say("Why the pauses are longer than the scenario's. The program may have more, smaller objects (lower the parameter node), or a slower machine (see gcsim calibrate).")
 	}
 	say("Loads, stores, threads and weak references. The scenario has next to none, so barriers and locality cost less than they really do.")
