@@ -55,6 +55,7 @@ func TestWinnersAreNamedOnlyBeyondTheNoise(t *testing.T) {
 		"noisy":                       {slices.Concat(timed("a", 100, 200, 120), timed("b", 190, 110, 170)), "GC time: no clear winner"},
 		"ahead on each unlike trace":  {slices.Concat(timed("a", 100, 500, 900), timed("b", 150, 551, 949)), "GC time: a wins"},
 		"a noisy third could be best": {slices.Concat(timed("a", 100, 100, 100), timed("b", 120, 120, 120), timed("c", 50, 300, 90)), "GC time: no clear winner"},
+		"far ahead on two seeds":      {slices.Concat(timed("a", 100, 100), timed("b", 70_000, 110_000)), "GC time: a wins"},
 		"a seed is missing":           {slices.Concat(timed("a", 100), timed("b", 200, 200), timed("c", 300, 300)), "GC time: b wins"},
 		"a run is there twice":        {slices.Concat(timed("a", 100, 100), timed("b", 110, 150), timed("b", 110, 150), timed("b", 110, 150)), "GC time: no clear winner"},
 	} {

@@ -25,7 +25,7 @@ func TestATieHasNoGaps(t *testing.T) {
 	measuredError = Margins{Elapsed: 1.2, Pauses: 1.2, Collectors: map[string]Margins{"rough": {Elapsed: 1.6, Pauses: 1.6}}}
 	wantAll(t, printed(t, resultsOf(slices.Concat(timed("a", 100), timed("b", 140), timed("rough", 150), timed("c", 155))...)),
 		"GC time: no clear winner; a (100 ns), b (140 ns) and rough (150 ns) tie")
-	wantAll(t, printed(t, resultsOf(slices.Concat(timed("a", 100, 100), timed("b", 700, 700), timed("noisy", 70_000, 110_000))...)), "GC time: a wins")
+	wantAll(t, printed(t, resultsOf(slices.Concat(timed("a", 100, 100), timed("b", 700, 700), timed("noisy", 900, 9000))...)), "GC time: a wins")
 }
 
 func TestMarginsAreWrittenAsTheirFileHasThem(t *testing.T) {

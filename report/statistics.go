@@ -107,15 +107,16 @@ func (c *cell) estimate(m measure) estimate {
 const leastDifference = 0.01
 
 // differ reports whether two samples of the same seeds differ beyond the noise.
-// One seed is one trace for both, so the test is on the paired differences.
+// One seed is one trace for both, so the test is on the pairs. It is made of their differences and of their
+// ratios: where one figure is many times the other, the larger one's noise swamps the differences.
 func differ(a, b []float64) bool {
-	gaps := make([]float64, len(a))
+	gaps, logRatios := make([]float64, len(a)), make([]float64, len(a))
 	for i := range a {
-		gaps[i] = a[i] - b[i]
+		gaps[i], logRatios[i] = a[i]-b[i], math.Log(a[i]/b[i])
 	}
-	gap := withInterval(gaps)
+	gap, ratio := withInterval(gaps), withInterval(logRatios) // a 0 makes the ratio's interval NaN, which shows nothing
 	size := max(stat.Mean(a, nil), stat.Mean(b, nil))
-	return math.Abs(gap.mean) > max(gap.margin, leastDifference*size)
+	return math.Abs(gap.mean) > leastDifference*size && (math.Abs(gap.mean) > gap.margin || math.Abs(ratio.mean) > ratio.margin)
 }
 
 // apart reports whether two collectors differ beyond the noise, and beyond the measured error.
