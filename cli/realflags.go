@@ -56,7 +56,10 @@ func contests(s *study.Study, runs []experiment.Run) (all []*contest) {
 		}
 		subject := r.Subject
 		subject.Seed = 0
-		title := strings.TrimSuffix(subject.Label(), ", seed 0") + ", heap " + r.Heap
+		title := strings.TrimSuffix(subject.Label(), ", seed 0")
+		if len(s.Heaps) > 0 {
+			title += ", heap " + r.Heap
+		}
 		if byTitle[title] == nil {
 			byTitle[title] = &contest{title: title}
 			all = append(all, byTitle[title])
@@ -84,9 +87,15 @@ func contests(s *study.Study, runs []experiment.Run) (all []*contest) {
 func (c *contest) winner(aim, metric string) string {
 	m, _ := sim.LookupMetric(metric)
 	best := slices.MinFunc(c.entrants, func(a, b *entrant) int { return cmp.Compare(a.sum(m), b.sum(m)) })
+	reach := 0.0 // a tie takes in all that lie within it, as in the findings
+	for _, e := range c.entrants {
+		if e.sum(m) <= best.sum(m)*report.Margin(m, best.collector, e.collector) {
+			reach = max(reach, e.sum(m))
+		}
+	}
 	var ties []string
 	for _, e := range c.entrants {
-		if e != best && e.sum(m) <= best.sum(m)*report.Margin(m, best.collector, e.collector) {
+		if e != best && e.sum(m) <= reach {
 			ties = append(ties, e.collector)
 		}
 	}
