@@ -96,6 +96,20 @@ func TestEveryCollectorsLogGivesTheAllocationAndTheHeap(t *testing.T) {
 	}
 }
 
+func TestTheSurvivorRatioAllowsForTheJVMsRounding(t *testing.T) {
+	for _, c := range []struct {
+		heap, eden, survivor int
+		want                 string
+	}{{12, 3328, 384, "serial"}, {22, 6080, 704, "serial"}, {5, 1408, 128, "serial"}, {12, 2816, 640, "serial:survivor-ratio=4"}} {
+		l := parse(t, fmt.Sprintf("Using Serial\nHeap Initial Capacity: %[1]dM\nHeap Max Capacity: %[1]dM\n"+
+			"GC(0) DefNew: %[2]dK(9K)->0K(9K) Eden: %[2]dK(%[2]dK)->0K(%[2]dK) From: 0K(%[3]dK)->0K(%[3]dK)\nGC(0) Tenured: 0K(9K)->0K(9K)\n"+
+			"GC(0) Pause Young (Allocation Failure) 1M->0M(%[1]dM) 1.0ms\n", c.heap, c.eden, c.survivor))
+		if got := l.Settings().Collector; got != c.want {
+			t.Errorf("%v: got %s", c, got)
+		}
+	}
+}
+
 func TestASkippedYoungCollectionIsPartOfTheFullOne(t *testing.T) {
 	if l := parse(t, sample(t, "serial-17")); l.Count(Young) != 5 || l.Count(Full) != 3 || len(l.Pauses) != 10 || len(l.Stops()) != 8 {
 		t.Errorf("%d young, %d full, %d pauses, %d stops", l.Count(Young), l.Count(Full), len(l.Pauses), len(l.Stops()))

@@ -78,8 +78,11 @@ func (l *Log) divideHeap(s *Settings, least, most object.Bytes) {
 	eden, ratio := l.Eden(), object.Bytes(8)
 	i := slices.IndexFunc(l.Collections, func(c Collection) bool { return c.Kind == Young && c.Generations != nil && c.Generations.Survivor > 0 })
 	if i >= 0 && l.Collector != "parallel" {
-		g := l.Collections[i].Generations
-		ratio = max((g.Eden+g.Survivor/2)/g.Survivor, 1)
+		// The JVM rounds a survivor space down and gives eden the rest, so several ratios may explain small ones.
+		const grain = 64 * object.KiB
+		if g := l.Collections[i].Generations; (g.Eden+2*g.Survivor)/(ratio+2)/grain*grain != g.Survivor {
+			ratio = max(g.Eden/g.Survivor, 1)
+		}
 	}
 	// Parallel's survivor spaces vary, up to a ninth of the heap.
 	fixed := most-least <= object.MiB || l.Collector == "parallel" && least > most*5/6
