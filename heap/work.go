@@ -73,8 +73,7 @@ func chargeMove(h *Heap, o *Object, was Address) {
 	} else {
 		h.Machine.CountSerial(CopiedBytes, int64(o.Size))
 	}
-	h.Machine.Stream(was, int64(o.Size))
-	h.Machine.Stream(o.Address, int64(o.Size))
+	h.Machine.Copy(was, o.Address, int64(o.Size), o.Size >= bulkSize)
 }
 
 // slotAddress lays an object's slots out from its start, 8 bytes apart if there is room and else 4.

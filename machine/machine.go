@@ -25,6 +25,7 @@ type Machine struct {
 	serialTime     Picos
 
 	memory memory
+	pages  *touchedPages // nil if all are mapped
 	// stalled is the program's own waiting for memory, and cleared the waiting for that of new objects.
 	stalled, cleared Picos
 	shares           Shares

@@ -194,6 +194,18 @@ func (m *Machine) Stream(from Address, bytes int64) {
 	m.Count(StreamedLines, m.memory.stream(from, bytes))
 }
 
+// Copy charges the collector for the memory of a copy. One that is serial is bound by that, so more threads do not speed it up.
+func (m *Machine) Copy(from, to Address, bytes int64, serial bool) {
+	if lines := m.memory.stream(from, bytes) + m.memory.stream(to, bytes); serial {
+		m.CountSerial(StreamedLines, lines)
+	} else {
+		m.Count(StreamedLines, lines)
+	}
+	if m.pages != nil {
+		m.Count(FreshPages, m.pages.touch(to, bytes))
+	}
+}
+
 // ProgramTouch is Touch for the program, which waits as long.
 func (m *Machine) ProgramTouch(a Address, how Access) {
 	if !m.memory.costless(a) {
@@ -205,6 +217,9 @@ func (m *Machine) ProgramTouch(a Address, how Access) {
 
 // Clear is Stream for the first writing of a new object, which delays the program but is never a pause.
 func (m *Machine) Clear(from Address, bytes int64) {
+	if m.pages != nil {
+		m.pages.touch(from, bytes) // the program's measured time has these faults
+	}
 	if lines := m.memory.stream(from, bytes); lines > 0 {
 		m.Wait(StreamedLines, lines)
 		m.cleared += Picos(lines) * m.prices[StreamedLines]

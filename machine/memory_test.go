@@ -134,3 +134,20 @@ func TestAStreamLeavesTheCachesAsLoadsOfItsLinesWould(t *testing.T) {
 		t.Error("the caches differ")
 	}
 }
+
+func TestACollectorPaysOnceForEachPageThatItIsFirstToWrite(t *testing.T) {
+	const page, base = 4096, 1 << 20
+	for cold, want := range map[bool]int64{false: 0, true: 3} {
+		m := newMachine()
+		if cold {
+			m.StartCold()
+		}
+		m.Clear(base, page)
+		for range 2 {
+			m.Copy(2*base, base+page/2, 3*page, false)
+		}
+		if got := m.Counts()[FreshPages]; got != want {
+			t.Errorf("cold is %v: %d pages were fresh, want %d", cold, got, want)
+		}
+	}
+}

@@ -143,6 +143,9 @@ func (s *Replay) wire(objects int64) (err error) {
 	if s.clock.start(len(t.Threads), d.Heap().Machine.Cores()); s.clock.threaded() || t.Arrivals {
 		d.Heap().Machine.CountBusyBy(s.clock.busy)
 	}
+	if t.Runtime == trace.JVM && t.SnapshotEvents == 0 {
+		d.Heap().Machine.StartCold()
+	}
 	s.oracle = oracle{
 		trace: t, config: c, driver: d, clock: &s.clock, records: hostmem.Make[record](1, int(objects)+1),
 		reclaimed: s.stats.reclaimed, detailed: c.Objects != nil || usesTimely(&t.Summary),

@@ -72,3 +72,4 @@ costs:
   finalizer_tests: {time: 3ns, source: "follow a list, and test a mark"}
   pin_updates: {time: 5ns, source: "an uncontended locked instruction"}
   pinned_objects: {time: 20ns, source: "keep its mark, and fill the space around it"}
+  fresh_pages: {time: 2us, source: "a fault, and clearing the page, in a virtual machine"}

@@ -22,6 +22,8 @@ costs:
   streamed_lines: {time: 1ns, basis: measured, source: "clearing 256 MiB, less clearing 32 KiB, for each 64 bytes"}
   # stores and independent loads served by the third-level cache
   overlapped_hits: {time: 0.797ns, basis: measured, source: "fitted to the twins"}
+  # pages that a collector copied into before anything else had touched them, in a process that has just started
+  fresh_pages: {time: 2us, basis: assumed, source: "a fault, and clearing the page, in a virtual machine"}
   # times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare
   brief_pauses: {time: 4910ns, basis: measured, source: "fitted to the twins"}
   # further threads of the program that a pause stopped, and whose stacks and allocation buffers it took in
