@@ -164,8 +164,11 @@ func choosing(t *testing.T, _ string) string {
 	} {
 		measured := runs(t, workload+" --heap 4x")
 		rows.add(code(workload), func(c string) string {
-			m := measured[c][0].Metrics
-			return sim.Nanos.Format(m["total_ns"]) + ", " + sim.Nanos.Format(m["pause_max_ns"])
+			m, time := measured[c][0].Metrics, "total_ns"
+			if workload == "server" {
+				time = "cpu_ns"
+			}
+			return sim.Nanos.Format(m[time]) + ", " + sim.Nanos.Format(m["pause_max_ns"])
 		})
 	}
 	var heaps []string

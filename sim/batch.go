@@ -48,7 +48,7 @@ func (b *batcher) open(m *mutator) {
 	const most = 8
 	var dearest machine.Picos
 	for w, c := range machine.Counters() {
-		if c.Phase != "fixed" { // only a pause has those
+		if c.Phase != "fixed" && machine.Work(w) != machine.FreshPages { // only a collection has those
 			dearest += most * m.clock.machine.Price(machine.Work(w))
 		}
 	}
