@@ -42,13 +42,16 @@ type halt struct{ at, birthsBefore int }
 // shortestBatch is the fewest records that pay for setting one up.
 const shortestBatch = 8
 
+// unbatchedPhases have work that, like a page fault, no event of a batch does.
+var unbatchedPhases = []string{"fixed", "roots", "compacting", "sweeping", "timely", "pinning"}
+
 // open turns the batcher on, if the run allows it.
 func (b *batcher) open(m *mutator) {
 	// No event of a batch may make a pause, and none does as much as this of any work.
 	const most = 8
 	var dearest machine.Picos
 	for w, c := range machine.Counters() {
-		if c.Phase != "fixed" && machine.Work(w) != machine.FreshPages { // only a collection has those
+		if !slices.Contains(unbatchedPhases, c.Phase) && machine.Work(w) != machine.FreshPages {
 			dearest += most * m.clock.machine.Price(machine.Work(w))
 		}
 	}

@@ -29,7 +29,9 @@ func (l *overheadLimit) check(c *clock, asked object.Nanos) {
 	// Time in which no thread worked counts for neither side.
 	delay, now := c.machine.Delay()-c.machine.Allocating()-c.machine.Idled(), c.serial()-nanos(c.machine.Idled())
 	lost := nanos(delay) - l.lostThen
-	l.pauses, l.lost, l.program = l.pauses+1, l.lost+lost-asked, l.program+now-l.timeThen-lost
+	// A pause stops all the threads, whose own time passes side by side.
+	program := (now - l.timeThen - lost) / object.Nanos(max(c.machine.Busy(), 1))
+	l.pauses, l.lost, l.program = l.pauses+1, l.lost+lost-asked, l.program+program
 	l.timeThen, l.lostThen = now, nanos(delay)
 	if excess := float64(l.lost) - l.ratio*float64(l.program); excess <= 0 {
 		l.pauses, l.lost, l.program = 0, 0, 0

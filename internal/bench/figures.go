@@ -153,8 +153,8 @@ seeds: 25
 func (b *bench) commands() {
 	b.write("thousand.yaml", thousandRuns)
 	b.write("measured.yaml", measuredRuns)
-	b.run(b.ours("run server -c generational --heap 40MiB --pauses server.csv --no-report"))
-	b.run(b.ours("run cycles -c generational --heap 8MiB --pauses cycles.csv --no-report"))
+	b.run(b.ours("run server -c generational --heap 40MiB --from start --pauses server.csv --no-report"))
+	b.run(b.ours("run cycles -c generational --heap 8MiB --from start --pauses cycles.csv --no-report"))
 	for _, line := range []string{
 		"run", "trace server", "trace server -o server.txt", "run server.txt --no-report", "inspect server heap-stats retained",
 		"minheap server", "advise server", "tune server --runs 100 --no-report", "calibrate measured.yaml -o fitted.yaml",
