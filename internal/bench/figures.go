@@ -59,10 +59,10 @@ func (b *bench) builds() { row("scenario to trace", "2 on each", "%s", speedUps(
 // sweeps also sets a replay against the time that the twin really takes in C.
 func (b *bench) sweeps() {
 	const sweep, runs = "run %s.gct -c marksweep,copying,generational,refcount,markcompact,immix,concurrent,regional --heap 3x,5x -o sweep", 16
-	real := map[string][]float64{}
+	measured := map[string][]float64{}
 	for _, r := range validate.Rows() {
 		if r.Runtime == "c" && r.Scored() {
-			real[r.Workload] = append(real[r.Workload], float64(r.Elapsed)/1e9)
+			measured[r.Workload] = append(measured[r.Workload], float64(r.Elapsed)/1e9)
 		}
 	}
 	var slower []string
@@ -71,7 +71,7 @@ func (b *bench) sweeps() {
 			b.build(name)
 		}
 		took := b.typical(b.theirs(sweep+"-1", name+"-1"), b.ours(sweep, name))
-		if times := real["twins/"+name]; times != nil {
+		if times := measured["twins/"+name]; times != nil {
 			slower = append(slower, fmt.Sprintf("%s %.0f", name, took[1].cpu/runs/median(times)))
 		}
 		return took[0], took[1]
