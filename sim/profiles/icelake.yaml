@@ -23,7 +23,7 @@ costs:
   # stores and independent loads served by the third-level cache
   overlapped_hits: {time: 0.988ns, basis: assumed, source: "scaled with the fitted costs, from: fitted to the twins"}
   # pages that a collector copied into before anything else had touched them, in a process that has just started
-  fresh_pages: {time: 2us, basis: assumed, source: "a fault, and clearing the page, in a virtual machine"}
+  fresh_pages: {time: 2480ns, basis: assumed, source: "scaled with the fitted costs, from: a fault, and clearing the page, in a virtual machine"}
   # times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare
   brief_pauses: {time: 6090ns, basis: assumed, source: "scaled with the fitted costs, from: fitted to the twins"}
   # further threads of the program that a pause stopped, and whose stacks and allocation buffers it took in
