@@ -149,7 +149,7 @@ func (m *mutator) allocate(e *trace.Event) heap.Ref {
 	}
 	m.stats.placed(r, size)
 	if o.detailed {
-		*o.lives.At(uint32(r)) = life{born: m.clock.event}
+		o.noteBirth(r)
 	}
 	if e.Hints != 0 {
 		m.noteHints(r, e.Hints)
@@ -160,7 +160,7 @@ func (m *mutator) allocate(e *trace.Event) heap.Ref {
 // noteHints does what the trace's hints need whether or not they are ignored.
 func (m *mutator) noteHints(r heap.Ref, hints object.Hints) {
 	if hints&object.Timely != 0 {
-		m.oracle.lives.At(uint32(r)).timely = true
+		m.oracle.noteTimely(r)
 	}
 	if hints&m.config.Ignore&object.Immortal != 0 && !*m.rooted.At(uint32(r)) {
 		*m.rooted.At(uint32(r)) = true

@@ -84,16 +84,6 @@ func slotsGuess(t *trace.Summary, objects int64) int64 {
 
 func usesTimely(t *trace.Summary) bool { return (t.Hints|t.Pragmas.Hints())&object.Timely != 0 }
 
-// HostMemory estimates the bytes of real memory that a run needs.
-func HostMemory(t *trace.Summary, limit object.Bytes) int64 {
-	objects := unfreedGuess(t, limit)
-	perObject, perSlot := int64(64), int64(8)
-	if t.Finalizes || usesTimely(t) {
-		perObject, perSlot = perObject+64, perSlot+24
-	}
-	return 4<<20 + objects*perObject + slotsGuess(t, objects)*perSlot
-}
-
 // prepare makes the heap and the collector, with host tables sized for so many objects.
 func prepare(t *trace.Trace, c Config, objects int64) (*Replay, error) {
 	if c.Heap <= 0 || c.Heap > heap.MaxLimit {
