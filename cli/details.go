@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"strconv"
@@ -23,16 +25,17 @@ func (d *details) addFlags(cmd *cobra.Command) {
 // replay is sim.Run, writing the files as it goes.
 func (a *app) replay(ctx context.Context, t *trace.Trace, config sim.Config, d details) (result *sim.Result, err error) {
 	err = a.writeCSV(d.pauses, func(pauses *safecsv.Writer) error {
-		err := a.writeCSV(d.objects, func(objects *safecsv.Writer) (err error) {
-			if objects != nil {
-				objects.Row("object", "class", "bytes", "born", "died", "finalized", "freed")
-				config.Objects = func(h sim.History) {
-					objects.Row(whole(h.Object), h.Class, whole(h.Bytes), unlessZero(h.Born), unlessZero(h.Died), unlessZero(h.Finalized), unlessZero(h.Freed))
-				}
-			}
+		var err error
+		if d.objects == "" {
 			result, err = sim.Run(ctx, t, config)
-			return err
-		})
+		} else {
+			err = a.write(d.objects, func(w io.Writer) (err error) {
+				rows := bufio.NewWriter(w)
+				config.Objects = objectRows(rows)
+				result, err = sim.Run(ctx, t, config)
+				return cmp.Or(err, rows.Flush())
+			})
+		}
 		if err == nil && pauses != nil {
 			pauses.Row("event", "start_ns", "duration_ns", "kind", "cause", "freed_bytes", "copied_bytes", "promoted_bytes", "inline_ns")
 			for _, p := range result.Pauses {
@@ -42,6 +45,28 @@ func (a *app) replay(ctx context.Context, t *trace.Trace, config sim.Config, d d
 		return err
 	})
 	return result, err
+}
+
+// objectRows writes a header, and returns what writes an object's row. That leaves
+// no garbage, which would double the memory of a run. The writer keeps any error.
+func objectRows(w *bufio.Writer) func(sim.History) {
+	_, _ = w.WriteString("object,class,bytes,born,died,finalized,freed\n")
+	classes := map[string]string{}
+	var row []byte
+	return func(h sim.History) {
+		if classes[h.Class] == "" {
+			classes[h.Class] = "," + safecsv.Cell(h.Class) + ","
+		}
+		row = append(strconv.AppendInt(row[:0], h.Object, 10), classes[h.Class]...)
+		row = strconv.AppendInt(row, int64(h.Bytes), 10)
+		for _, event := range [...]int64{h.Born, h.Died, h.Finalized, h.Freed} {
+			if row = append(row, ','); event != 0 {
+				row = strconv.AppendInt(row, event, 10)
+			}
+		}
+		row = append(row, '\n')
+		_, _ = w.Write(row)
+	}
 }
 
 // writeCSV writes a file whole or not at all. Without a path, it gives fill nil.

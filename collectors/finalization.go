@@ -48,7 +48,7 @@ func (f *finalization) watch(ref heap.Ref) {
 func (f *finalization) queue(ref heap.Ref) {
 	if o := f.env.Heap.Object(ref); o.Flags&(heap.Due|heap.Finalized) == 0 {
 		o.Flags |= heap.Due
-		f.due = append(f.due, ref)
+		f.due = heap.Push(f.env.Heap, f.due, ref)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -14,20 +15,22 @@ import (
 type locality struct {
 	heap *heap.Heap
 	// serials numbers the objects born inside any local scope. Others have 0.
-	serials heap.Table[int64]
-	owners  heap.Table[int32] // the threads that made them
-	last    int64
+	serials hostmem.Numbers
+	owners  hostmem.Numbers // the threads that made them
+	last    uint64
 	tracer  *heap.Tracer
 
 	*arena  // the running thread's
 	arenas  []arena
-	running int32
+	running uint64
 	open    int // levels, in all threads
 }
 
 // An arena is what one thread's local scopes have made.
 type arena struct {
-	objects []birth // by serial; some are freed since
+	// objects are in order of birth, and births has the serial that each was born with. Some are freed since.
+	objects []heap.Ref
+	births  hostmem.Numbers
 	// purgeAt is the length at which objects is next rid of the freed.
 	purgeAt int
 	levels  []level
@@ -35,13 +38,8 @@ type arena struct {
 	dueAt object.Bytes
 }
 
-type birth struct {
-	ref    heap.Ref
-	serial int64
-}
-
 type level struct {
-	first int64 // the least serial of its objects
+	first uint64 // the least serial of its objects
 	slots []heap.Slot
 	known map[heap.Slot]bool
 }
@@ -49,7 +47,9 @@ type level struct {
 func newLocality(d heap.Driver, threads int) *locality {
 	h := d.Heap()
 	l := &locality{heap: h, tracer: heap.NewClearer(h, heap.Probed), arenas: make([]arena, threads)}
+	l.serials = hostmem.MakeNumbers(d.ExpectedRefs(), 32)
 	l.switchTo(0)
+	l.births = hostmem.MakeNumbers(d.ExpectedRefs(), 32)
 	h.OnWrite(l)
 	h.OnRootWrite(l)
 	d.OnFree(l.disown)
@@ -62,20 +62,20 @@ func newLocality(d heap.Driver, threads int) *locality {
 	return l
 }
 
-func (l *locality) switchTo(thread int) { l.arena, l.running = &l.arenas[thread], int32(thread) }
+func (l *locality) switchTo(thread int) { l.arena, l.running = &l.arenas[thread], uint64(thread) }
 
 // serialIn returns an object's serial if a thread made it, and else 0.
-func (l *locality) serialIn(thread int32, r heap.Ref) int64 {
-	if *l.owners.At(uint32(r)) != thread {
+func (l *locality) serialIn(thread uint64, r heap.Ref) uint64 {
+	if l.owners.Get(uint32(r)) != thread {
 		return 0
 	}
-	return *l.serials.At(uint32(r))
+	return l.serials.Get(uint32(r))
 }
 
-func (l *locality) serial(r heap.Ref) int64 { return l.serialIn(l.running, r) }
-func (l *locality) disown(r heap.Ref)       { *l.serials.At(uint32(r)) = 0 }
-func (a *arena) inner() *level              { return &a.levels[len(a.levels)-1] }
-func (l *locality) due() bool               { return l.heap.Allocated() >= l.dueAt }
+func (l *locality) serial(r heap.Ref) uint64 { return l.serialIn(l.running, r) }
+func (l *locality) disown(r heap.Ref)        { l.serials.Set(uint32(r), 0) }
+func (a *arena) inner() *level               { return &a.levels[len(a.levels)-1] }
+func (l *locality) due() bool                { return l.heap.Allocated() >= l.dueAt }
 
 // leastGap is the least allocation between the local collections that exhaustion does not force.
 func (l *locality) leastGap() object.Bytes { return l.heap.Limit() / 16 }
@@ -92,15 +92,23 @@ func (l *locality) born(r heap.Ref) {
 		l.purgeAt = 2*len(l.objects) + 1024
 	}
 	l.last++
-	*l.serials.At(uint32(r)), *l.owners.At(uint32(r)) = l.last, l.running
-	l.objects = append(l.objects, birth{r, l.last})
+	l.serials.Set(uint32(r), l.last)
+	l.owners.Set(uint32(r), l.running)
+	l.births.Set(uint32(len(l.objects)), l.last)
+	l.objects = heap.Push(l.heap, l.objects, r)
 }
 
 // purge drops the freed objects from an index on, and returns those that are left there.
-func (l *locality) purge(from int) []birth {
-	left := slices.DeleteFunc(l.objects[from:], func(b birth) bool { return l.serial(b.ref) != b.serial })
-	l.objects = l.objects[:from+len(left)]
-	return left
+func (l *locality) purge(from int) []heap.Ref {
+	left := l.objects[:from]
+	for i, r := range l.objects[from:] {
+		if serial := l.births.Get(uint32(from + i)); l.serial(r) == serial {
+			l.births.Set(uint32(len(left)), serial)
+			left = append(left, r)
+		}
+	}
+	l.objects = left
+	return left[from:]
 }
 
 func (l *locality) enter() {
@@ -133,13 +141,13 @@ func (l *locality) Write(s heap.Slot, _, value heap.Ref) {
 		return
 	}
 	l.heap.Count(heap.Barriers, 1)
-	if owner := *l.owners.At(uint32(value)); len(l.arenas[owner].levels) > 0 && l.remember(owner, s, value) {
+	if owner := l.owners.Get(uint32(value)); len(l.arenas[owner].levels) > 0 && l.remember(owner, s, value) {
 		l.heap.Count(heap.RememberedStores, 1)
 	}
 }
 
 // remember keeps a slot that may lead into a thread's level, or into one around it, from outside. It reports whether that is new.
-func (l *locality) remember(thread int32, s heap.Slot, value heap.Ref) bool {
+func (l *locality) remember(thread uint64, s heap.Slot, value heap.Ref) bool {
 	a := &l.arenas[thread]
 	v, holder, target := a.inner(), l.serialIn(thread, s.Holder), l.serialIn(thread, value)
 	if holder >= v.first || target <= holder || target < a.levels[0].first || v.known[s] {
@@ -156,12 +164,12 @@ func (l *locality) remember(thread int32, s heap.Slot, value heap.Ref) bool {
 // reaches. They are left Probed.
 func (l *locality) findDead(weak heap.Treatment) (dead []heap.Ref) {
 	h, v, t := l.heap, l.inner(), l.tracer
-	own := l.purge(sort.Search(len(l.objects), func(i int) bool { return l.objects[i].serial >= v.first }))
+	own := l.purge(sort.Search(len(l.objects), func(i int) bool { return l.births.Get(uint32(i)) >= v.first }))
 	t.Reset()
 	t.Weak = weak
-	for _, b := range own {
-		h.Object(b.ref).Flags |= heap.Probed
-		t.Condemn(h.SpaceOf(b.ref), heap.Mark)
+	for _, r := range own {
+		h.Object(r).Flags |= heap.Probed
+		t.Condemn(h.SpaceOf(r), heap.Mark)
 	}
 	for _, s := range v.slots {
 		if !l.holds(s.Holder) {
@@ -171,9 +179,9 @@ func (l *locality) findDead(weak heap.Treatment) (dead []heap.Ref) {
 	t.Drain()
 	h.Count(heap.SweptCells, int64(len(own)))
 	live := l.leastGap()
-	for _, b := range own {
-		if o := h.Object(b.ref); o.Flags&heap.Probed != 0 {
-			dead = append(dead, b.ref)
+	for _, r := range own {
+		if o := h.Object(r); o.Flags&heap.Probed != 0 {
+			dead = heap.Push(h, dead, r)
 		} else {
 			live += h.Footprint(o)
 		}

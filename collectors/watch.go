@@ -9,6 +9,7 @@ import (
 
 // A watchList holds the timely objects that are not yet known to be dead, under timely=scope.
 type watchList struct {
+	heap    *heap.Heap
 	refs    []heap.Ref
 	watched heap.Table[bool]
 	listed  heap.Table[bool] // stays set when a Ref is reused, so that none is listed twice
@@ -17,7 +18,7 @@ type watchList struct {
 }
 
 func newWatchList(d heap.Driver) *watchList {
-	w := &watchList{}
+	w := &watchList{heap: d.Heap(), watched: heap.PerObject[bool](d.Heap()), listed: heap.PerObject[bool](d.Heap())}
 	d.OnFree(func(ref heap.Ref) { *w.watched.At(uint32(ref)) = false })
 	return w
 }
@@ -25,7 +26,7 @@ func newWatchList(d heap.Driver) *watchList {
 func (w *watchList) add(ref heap.Ref) {
 	*w.watched.At(uint32(ref)) = true
 	if listed := w.listed.At(uint32(ref)); !*listed {
-		*listed, w.refs = true, append(w.refs, ref)
+		*listed, w.refs = true, heap.Push(w.heap, w.refs, ref)
 	}
 }
 

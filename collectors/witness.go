@@ -31,7 +31,7 @@ type witness struct {
 	visited  []heap.Ref
 	frontier []uint32   // the links that the search has yet to follow
 	garbage  []heap.Ref // found unreachable in this event, and perhaps not yet buried
-	search   uint64     // numbers the searches
+	search   uint32     // numbers the searches
 	lastRank int64
 	linked   object.Bytes
 	// The search forwards: whether it may run, what it has found, and where it is.
@@ -53,7 +53,7 @@ type node struct {
 	dependents uint32
 	rank       int64
 	// toward is the link by which search number seen came from it towards the lost object.
-	seen, below uint64
+	seen, below uint32
 	toward      uint32
 	state       state
 	wanted      bool // its death must be reported
@@ -87,7 +87,7 @@ const rankGap = 1 << 16
 
 func newWitness(d heap.Driver, died func(heap.Ref)) *witness {
 	h := d.Heap()
-	w := &witness{heap: h, driver: d, died: died}
+	w := &witness{heap: h, driver: d, died: died, nodes: heap.PerObject[node](h), links: heap.PerSlot[link](h)}
 	h.OnWrite(w)
 	h.OnRootWrite(w)
 	d.OnFree(w.freed)
@@ -162,7 +162,7 @@ func (w *witness) weaken(r heap.Ref, l uint32) {
 	case l == 0 && n.roots == 0 && n.state == rooted, l != 0 && n.hangsBy(l), w.everything && n.state == unwatched && n.roots == 0:
 		w.lose(r)
 	case w.everything && n.state == unreached:
-		w.lost = append(w.lost, r)
+		w.lost = heap.Push(w.heap, w.lost, r)
 	}
 }
 
@@ -209,7 +209,7 @@ func (w *witness) parentOf(n *node) heap.Ref { return w.links.At(n.parent).holde
 
 func (w *witness) lose(r heap.Ref) {
 	w.become(r, lost)
-	w.lost = append(w.lost, r)
+	w.lost = heap.Push(w.heap, w.lost, r)
 	w.heap.RequestSafepoint()
 }
 

@@ -1,6 +1,7 @@
 package collectors
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gcsim-project/gcsim/heap"
@@ -12,7 +13,7 @@ import (
 // a long path nor an object with many referrers holds it up. It gives up
 // if it first finds a descendant of x that has another referrer.
 func (w *witness) findAnchor(x heap.Ref) (anchor heap.Ref, below bool) {
-	w.search, w.conditional = w.search+1, false
+	w.startSearch()
 	w.heap.Count(heap.WitnessSteps, 1)
 	w.visited, w.node(x).seen = append(w.visited[:0], x), w.search
 	if w.node(x).roots > 0 {
@@ -39,9 +40,20 @@ func (w *witness) findAnchor(x heap.Ref) (anchor heap.Ref, below bool) {
 		if n.roots > 0 || (n.state == rooted || n.state == held || n.state == lost) && !w.descends(k.holder, x) {
 			return k.holder, false
 		}
-		w.visited, w.frontier = append(w.visited, k.holder), append(w.frontier, n.first)
+		w.visited, w.frontier = heap.Push(w.heap, w.visited, k.holder), append(w.frontier, n.first)
 	}
 	return 0, w.ahead.found
+}
+
+// startSearch takes a number that no node has.
+func (w *witness) startSearch() {
+	if w.search == math.MaxUint32 {
+		w.search = 0
+		for r := range heap.Ref(w.nodes.Len()) {
+			w.node(r).seen, w.node(r).below = 0, 0
+		}
+	}
+	w.search, w.conditional = w.search+1, false
 }
 
 // step counts a step backwards. Past a head start it also takes one forwards, and reports whether that search has succeeded.

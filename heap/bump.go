@@ -95,8 +95,15 @@ func (b *Bump) Place(r Ref) bool {
 	return true
 }
 
+// growMembers makes room for more. A zone that has enough to go by gets room for all that it would hold of their average size.
 func (b *Bump) growMembers(more int) {
-	b.members = growList(b.members, more, int(min(b.capacity/align, object.Bytes(cap(b.heap.objects)))))
+	const sample = 256
+	most := int(min(b.capacity/align, object.Bytes(cap(b.heap.objects))))
+	if n := len(b.members) + more; b.weight == 0 && n >= sample {
+		full := b.capacity / max(b.top/object.Bytes(n), align)
+		more = max(more, min(int(full+full/16), most)-len(b.members))
+	}
+	b.members = growList(b.members, more, most)
 }
 
 // Allot implements BulkSpace.

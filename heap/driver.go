@@ -38,6 +38,7 @@ func NewDriver(c Config, m machine.Machine) Driver {
 		// Null is in space 0. As the oldest of all, no barrier remembers it.
 		spaces: []Space{nil}, traits: []traits{{generation: Eternal}}, nextBase: firstAddress,
 	}
+	h.positions = PerObject[uint32](h)
 	h.Weak.heap, h.queue.finalize, h.pins, h.auditor = h, c.Finalize, map[Ref]*pin{}, c.Auditor
 	if h.frees = (frees{graph: &h.graph, freeing: c.Freeing, freed: c.Freed, forget: h.forgetRare}); h.Uses(object.Immortal) {
 		h.immortal = newImmortals(h)

@@ -101,6 +101,7 @@ type Heap struct {
 	queue    finalizerQueue
 	pins     map[Ref]*pin
 	auditor  Auditor
+	listed   []Ref // room for Verify to work in
 
 	limit, committed, used, allocated object.Bytes
 	spaces                            []Space

@@ -20,24 +20,22 @@ type References struct {
 	Storing func(Ref)
 
 	// slots, by slot number, and roots hold what was last written.
-	slots, roots Table[pointer]
+	slots, roots pointers
 	// By Ref: the address that all references were last given at once, and the one that is forwarded.
-	adjusted, forwarded Table[pointer]
+	adjusted, forwarded pointers
 	// epoch orders those writes. It was good at the last Flip.
-	epoch, good int64
+	epoch, good uint64
+	// adjusting says that no slot has been written in this epoch, so that more objects can be adjusted in it.
+	adjusting bool
 	// dropped counts the forwarding tables before this one, which has so many entries.
-	dropped, entries int64
-	table            sideTable
+	dropped uint64
+	entries int64
+	table   sideTable
 
 	barrier LoadBarrier
 	// followed says that the barrier has resolved the current load without healing its slot.
 	followed    bool
 	loadedStale func(Slot)
-}
-
-type pointer struct {
-	address Address
-	epoch   int64
 }
 
 // A LoadBarrier hears of each load of a reference, from an object or a root, before the program
@@ -47,7 +45,10 @@ type LoadBarrier func(s Slot, value Ref)
 // TrackReferences returns the heap's References. Call it as the collector is made. Runs that never do pay nothing for them.
 func TrackReferences(h *Heap) *References {
 	if h.barriers.references == nil {
-		h.barriers.references = &References{heap: h}
+		codes, refs := newAddressCodes(), cap(h.objects)
+		h.barriers.references = &References{
+			heap: h, slots: codes.newPointers(cap(h.slots)), roots: codes.newPointers(0), adjusted: codes.newPointers(refs), forwarded: codes.newPointers(refs),
+		}
 	}
 	return h.barriers.references
 }
@@ -55,27 +56,34 @@ func TrackReferences(h *Heap) *References {
 // OnLoad sets the load barrier. Each load from an object then costs one of LoadBarriers.
 func (p *References) OnLoad(b LoadBarrier) { p.barrier = b }
 
-func (p *References) entry(s Slot) *pointer {
+func (p *References) entry(s Slot) (table *pointers, index uint32) {
 	if s.Holder == 0 {
-		return p.roots.At(s.Index)
+		return &p.roots, s.Index
 	}
-	return p.slots.At(p.heap.slotNumber(s))
+	return &p.slots, p.heap.slotNumber(s)
+}
+
+func (p *References) write(s Slot, a Address) {
+	table, i := p.entry(s)
+	table.set(i, a, p.epoch)
+	p.adjusting = false
 }
 
 // Address returns the address that a slot holds, which must not be null.
-func (p *References) Address(s Slot) Address { return p.address(p.entry(s), p.heap.Load(s)) }
+func (p *References) Address(s Slot) Address { return p.address(s, p.heap.Load(s)) }
 
-func (p *References) address(written *pointer, target Ref) Address {
-	if all := p.adjusted.At(uint32(target)); all.epoch > written.epoch {
-		return all.address
+func (p *References) address(s Slot, target Ref) Address {
+	table, i := p.entry(s)
+	if all := p.adjusted.epoch(uint32(target)); all > 0 && all > table.epoch(i) {
+		return p.adjusted.address(uint32(target))
 	}
-	return written.address
+	return table.address(i)
 }
 
 // Stale reports whether a slot holds an address that its target has left.
 func (p *References) Stale(s Slot) bool {
 	target := p.heap.Load(s)
-	return target != 0 && p.address(p.entry(s), target) != p.heap.objects[target].Address
+	return target != 0 && p.address(s, target) != p.heap.objects[target].Address
 }
 
 // Update gives a slot its target's address, and the good colour.
@@ -84,15 +92,14 @@ func (p *References) Update(s Slot) {
 	if target == 0 {
 		return
 	}
-	written, now := p.entry(s), h.objects[target].Address
-	was := p.address(written, target)
+	was, now := p.address(s, target), h.objects[target].Address
 	if was != now && p.forwards(was, target) {
 		p.probe(was)
 	}
-	if p.Concurrent && (was != now || written.epoch < p.good) {
+	if p.Concurrent && (was != now || !p.Good(s)) {
 		h.Count(HealedReferences, 1)
 	}
-	*written = pointer{now, p.epoch}
+	p.write(s, now)
 }
 
 // Follow is for a load barrier that gives the program the new address, and leaves the slot stale, as Brooks's does.
@@ -108,7 +115,10 @@ func (p *References) Flip() {
 }
 
 // Good reports whether a slot has the good colour.
-func (p *References) Good(s Slot) bool { return p.entry(s).epoch >= p.good }
+func (p *References) Good(s Slot) bool {
+	table, i := p.entry(s)
+	return table.epoch(i) >= p.good
+}
 
 // Forward enters an object's move in the forwarding table. That lies outside the heap, so the old memory may be reused at once.
 func (p *References) Forward(r Ref, from Address) {
@@ -116,7 +126,7 @@ func (p *References) Forward(r Ref, from Address) {
 		p.table = newSideTable(p.heap, 1)
 		p.heap.AddTable(p.tableBytes)
 	}
-	*p.forwarded.At(uint32(r)) = pointer{from, p.dropped + 1}
+	p.forwarded.set(uint32(r), from, p.dropped+1)
 	p.entries++
 	p.probe(from)
 }
@@ -128,7 +138,7 @@ func (p *References) tableBytes() object.Bytes { return 2 * entryBytes * object.
 func (p *References) DropForwarding() { p.dropped, p.entries = p.dropped+1, 0 }
 
 func (p *References) forwards(from Address, r Ref) bool {
-	return p.entries > 0 && *p.forwarded.At(uint32(r)) == pointer{from, p.dropped + 1}
+	return p.entries > 0 && p.forwarded.epoch(uint32(r)) == p.dropped+1 && p.forwarded.address(uint32(r)) == from
 }
 
 // probe charges for the entry of an address, which hashing puts anywhere in the table of its neighbourhood.
@@ -147,7 +157,7 @@ func (p *References) store(s Slot, value Ref) {
 	if p.Storing != nil {
 		p.Storing(value)
 	}
-	*p.entry(s) = pointer{p.heap.objects[value].Address, p.epoch}
+	p.write(s, p.heap.objects[value].Address)
 }
 
 // load runs the barrier, and checks what it leaves.
@@ -169,8 +179,10 @@ func (p *References) load(s Slot) {
 // adjustAll records that a part which has moved an object has also updated every reference to it.
 func adjustAll(h *Heap, r Ref) {
 	if p := h.barriers.references; p != nil {
-		p.epoch++
-		*p.adjusted.At(uint32(r)) = pointer{h.objects[r].Address, p.epoch}
+		if !p.adjusting {
+			p.epoch, p.adjusting = p.epoch+1, true
+		}
+		p.adjusted.set(uint32(r), h.objects[r].Address, p.epoch)
 	}
 }
 
@@ -190,7 +202,7 @@ func (d Driver) EachExposed(visit func(s Slot, holds Address)) {
 				continue
 			}
 			s := Slot{holder, uint32(i)}
-			if holds := p.address(p.entry(s), target); holds != h.objects[target].Address && !p.forwards(holds, target) {
+			if holds := p.address(s, target); holds != h.objects[target].Address && !p.forwards(holds, target) {
 				visit(s, holds)
 			}
 		}

@@ -10,6 +10,12 @@ func PerObject[T any](h *Heap) Table[T] {
 	return Table[T]{hostmem.Make[T](0, cap(h.objects)+tableStep)}
 }
 
+// PerSlot is PerObject for a table that will have an entry for every slot.
+func PerSlot[T any](h *Heap) Table[T] { return Table[T]{hostmem.Make[T](0, cap(h.slots)+tableStep)} }
+
+// ExpectedRefs returns how many Refs the heap has made room for.
+func (d Driver) ExpectedRefs() int { return cap(d.h.objects) }
+
 const tableStep = 64
 
 // At returns an entry. The pointer is good until the table next grows.

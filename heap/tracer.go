@@ -247,7 +247,7 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 		t.wake(r)
 	}
 	if o.slots != 0 {
-		*grey, t.latest = append(*grey, r), r
+		*grey, t.latest = Push(h, *grey, r), r
 	}
 	return true
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -11,7 +12,8 @@ import (
 // overlap, and the spaces add up. It charges nothing.
 func (d Driver) Verify() error {
 	h := d.h
-	var listed []Ref
+	h.listed = hostmem.Reserve(h.listed, cap(h.objects))
+	listed := h.listed
 	var committed, used object.Bytes
 	for _, s := range h.Spaces() {
 		l, first := s.Accounts(), len(listed)

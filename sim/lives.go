@@ -1,20 +1,23 @@
 package sim
 
 import (
+	"math/bits"
+
 	"github.com/gcsim-project/gcsim/heap"
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 )
 
-// lives is the oracle's table of event numbers, by Ref.
-type lives struct{ heap.Table[life] }
-
-// A life holds the event numbers of an object, in runs that need them.
-type life struct {
-	born, died, finalized int64
-	// lagFrom is the lag clock at the death of a timely object.
-	lagFrom int64
-	timely  bool
+// lives holds the event numbers of each object, by Ref, in runs that need them.
+type lives struct {
+	// These are kept for Config.Objects. 0 is never.
+	born, died, finalized hostmem.Numbers
+	// lagFrom is 0 for an object that need not be finalized promptly. It is waiting
+	// while one that must be lives, and then waiting plus the lag clock at its death.
+	lagFrom hostmem.Numbers
 }
+
+const waiting = 1
 
 // A lagClock counts events, but stands still under no-finalization.
 type lagClock struct {
@@ -36,28 +39,62 @@ func (l *lagClock) setPragmas(p object.Pragma, event int64) {
 	l.pragmas, l.stoppedAt, l.skipped = p, now, event-now
 }
 
-func (o *oracle) noteBirth(r heap.Ref) { *o.lives.At(uint32(r)) = life{born: o.clock.event} }
-
-func (o *oracle) noteTimely(r heap.Ref) { o.lives.At(uint32(r)).timely = true }
-
-func (o *oracle) noteDeath(r heap.Ref) {
-	l := o.lives.At(uint32(r))
-	l.died, l.lagFrom = o.clock.event, o.lag.at(o.clock.event)
-	l.timely = l.timely || o.lag.pragmas.Hints()&object.Timely != 0
-}
-
-func (o *oracle) noteFinalized(r heap.Ref) {
-	l := o.lives.At(uint32(r))
-	if l.finalized = o.clock.event; l.timely {
-		o.lag.longest = max(o.lag.longest, o.lag.at(l.finalized)-l.lagFrom)
+// keepLives makes the tables that the run needs.
+func (o *oracle) keepLives() {
+	table := func() hostmem.Numbers {
+		return hostmem.MakeNumbers(o.driver.ExpectedRefs(), bits.Len64(uint64(o.trace.Events+waiting)))
+	}
+	if o.config.Objects != nil {
+		o.lives.born, o.lives.died, o.lives.finalized = table(), table(), table()
+	}
+	if usesTimely(&o.trace.Summary) {
+		o.lives.lagFrom = table()
 	}
 }
 
+func (o *oracle) noteBirth(r heap.Ref) {
+	l, i := &o.lives, uint32(r)
+	if l.lagFrom.Set(i, 0); o.config.Objects != nil {
+		l.born.Set(i, uint64(o.clock.event))
+		l.died.Set(i, 0)
+		l.finalized.Set(i, 0)
+	}
+}
+
+func (o *oracle) noteTimely(r heap.Ref) { o.lives.lagFrom.Set(uint32(r), waiting) }
+
+func (o *oracle) noteDeath(r heap.Ref) {
+	l, i := &o.lives, uint32(r)
+	if o.config.Objects != nil {
+		l.died.Set(i, uint64(o.clock.event))
+	}
+	if l.lagFrom.Get(i) != 0 || o.lag.pragmas.Hints()&object.Timely != 0 {
+		l.lagFrom.Set(i, waiting+uint64(o.lag.at(o.clock.event)))
+	}
+}
+
+func (o *oracle) noteFinalized(r heap.Ref) {
+	if o.config.Objects != nil {
+		o.lives.finalized.Set(uint32(r), uint64(o.clock.event))
+	}
+	o.lag.longest = max(o.lag.longest, o.lagOf(r))
+	o.lives.lagFrom.Set(uint32(r), 0)
+}
+
+// lagOf returns how long a dead timely object has waited to be finalized, and 0 for any other.
+func (o *oracle) lagOf(r heap.Ref) int64 {
+	from := o.lives.lagFrom.Get(uint32(r))
+	if from == 0 || o.records[r].live() {
+		return 0
+	}
+	return o.lag.at(o.clock.event) - int64(from-waiting)
+}
+
 func (o *oracle) history(r heap.Ref) History {
-	t, l := &o.records[r], o.lives.At(uint32(r))
+	t, l, i := &o.records[r], &o.lives, uint32(r)
 	return History{
 		Object: t.number(), Class: o.trace.Classes[o.trace.Sites[t.site()].Class].Name, Bytes: o.driver.Heap().Object(r).Size,
-		Born: l.born, Died: l.died, Finalized: l.finalized,
+		Born: int64(l.born.Get(i)), Died: int64(l.died.Get(i)), Finalized: int64(l.finalized.Get(i)),
 	}
 }
 
@@ -73,12 +110,8 @@ func (o *oracle) report(r heap.Ref, freed int64) {
 // longestLag counts the timely objects that are still waiting too.
 func (o *oracle) longestLag() int64 {
 	lag := o.lag.longest
-	if o.detailed {
-		o.driver.Heap().Each(func(r heap.Ref) {
-			if l := o.lives.At(uint32(r)); l.timely && l.died != 0 && l.finalized == 0 {
-				lag = max(lag, o.lag.at(o.clock.event)-l.lagFrom)
-			}
-		})
+	if usesTimely(&o.trace.Summary) {
+		o.driver.Heap().Each(func(r heap.Ref) { lag = max(lag, o.lagOf(r)) })
 	}
 	return lag
 }

@@ -144,6 +144,7 @@ func (s *Replay) wire(objects int64) (err error) {
 		d.CheckLoads(s.oracle.loadedStale)
 	}
 	if s.oracle.detailed {
+		s.oracle.keepLives()
 		// With a listener, Freeing too hears of every object, and notes its finalization.
 		d.OnFree(func(r heap.Ref) { s.oracle.report(r, s.clock.event) })
 	}

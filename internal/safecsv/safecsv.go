@@ -38,6 +38,15 @@ func (w *Writer) Row(cells ...string) {
 	_ = w.csv.Write(w.row) // csv.Writer keeps it
 }
 
+// Cell returns one cell as Row would write it.
+func Cell(text string) string {
+	var row strings.Builder
+	w := NewWriter(&row)
+	w.Row(text)
+	w.csv.Flush()
+	return strings.TrimSuffix(row.String(), "\n")
+}
+
 func invisible(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
 
 // Flush writes what is buffered, and returns the first error of any write.
