@@ -8,7 +8,7 @@ import "github.com/gcsim-project/gcsim/object"
 // Set stores an object, or null if id is 0, into a place.
 func (b *Builder) Set(into Place, id ID) {
 	if b.room > 0 && b.plainPlace(into) && (id == 0 || b.plain(id)) || b.mayAccess(into, id) {
-		b.store(into, id, true)
+		b.SetUnchecked(into, id)
 	}
 }
 
@@ -36,24 +36,89 @@ func (b *Builder) Peek(from Place) ID {
 func (b *Builder) PeekRoot(root Place) ID { return b.roots[root.Slot] }
 
 // SetUnchecked is a faster Set, for a caller that is sure that the place exists, and that both objects are reachable.
-func (b *Builder) SetUnchecked(into Place, id ID) { b.store(into, id, true) }
+func (b *Builder) SetUnchecked(into Place, id ID) {
+	if into.Holder == 0 {
+		b.SetRoot(into, id)
+	} else {
+		b.setSlot(into, id)
+	}
+}
+
+// SetRoot is SetUnchecked for a place that Root has returned.
+func (b *Builder) SetRoot(root Place, id ID) {
+	if root.Holder = 0; b.room <= 0 {
+		b.Set(root, id)
+		return
+	}
+	b.room--
+	if c := &b.encoder; b.holding {
+		e := b.holdEvent(OpSet)
+		e.Object, e.Place = id, root
+	} else if slot := varint(root.Slot); id == 0 {
+		c.advance(c.start(OpSet, slot))
+	} else {
+		c.advance(c.put(c.start(OpSet|notNull, slot), varint(step(c.born, id))))
+	}
+	if old, orphan := b.swapRoot(root.Slot, id); orphan || b.busy() {
+		b.afterStore(root, old, id)
+	}
+}
+
+func (b *Builder) setSlot(p Place, id ID) {
+	if b.room <= 0 {
+		b.Set(p, id)
+		return
+	}
+	holder := &b.nodes[p.Holder]
+	if holder.flags&holdsWeakly != 0 && b.isWeak(p) {
+		b.emit(Event{Op: OpSet, Object: id, Place: p})
+		b.storeWeak(p, id)
+		return
+	}
+	b.room--
+	if c := &b.encoder; b.holding {
+		e := b.holdEvent(OpSet)
+		e.Object, e.Place = id, p
+	} else {
+		at := c.put(c.start(setTag(id)|inSlot, varint(step(c.born, p.Holder))), varint(p.Slot))
+		if id != 0 {
+			at = c.put(at, varint(step(c.born, id)))
+		}
+		c.advance(at)
+	}
+	old, orphan := b.swapSlot(b.slotIn(holder, p.Slot), id)
+	if holder.flags |= written; b.nodes[id].flags&written != 0 && holder.count > 0 && !b.mayHaveCycles {
+		b.mayHaveCycles = b.mayReach(id, p.Holder)
+		orphan = orphan || b.mayHaveCycles
+	}
+	if orphan || b.busy() {
+		b.afterStore(p, old, id)
+	}
+}
 
 // GetUnchecked is to Get what SetUnchecked is to Set.
 func (b *Builder) GetUnchecked(from Place) ID {
+	n := &b.nodes[from.Holder]
+	if b.room <= 0 || from.Holder == 0 || n.flags&holdsWeakly != 0 || b.doubtful {
+		return b.getAny(from)
+	}
+	id := *b.slotIn(n, from.Slot)
+	b.room--
+	if c := &b.encoder; b.holding {
+		b.holdEvent(OpGet).Place = from
+	} else {
+		c.advance(c.put(c.start(OpGet|inSlot, varint(step(c.born, from.Holder))), varint(from.Slot)))
+		c.flushIfFull()
+	}
+	return id
+}
+
+func (b *Builder) getAny(from Place) ID {
 	if b.room <= 0 {
 		return b.Get(from)
 	}
-	var id ID
-	if n := &b.nodes[from.Holder]; from.Holder != 0 && n.flags&holdsWeakly == 0 && !b.doubtful {
-		id = b.cells[n.first+from.Slot]
-	} else {
-		id = b.load(from)
-	}
-	if b.room--; b.holding {
-		b.holdEvent(OpGet).Place = from
-	} else {
-		b.encoder.access(OpGet, from, 0)
-	}
+	id := b.load(from)
+	b.emit(Event{Op: OpGet, Place: from})
 	return id
 }
 
@@ -70,58 +135,53 @@ func (b *Builder) load(from Place) ID {
 	return id
 }
 
-// store writes a place, as an OpSet or as the end of an OpNew, and buries what that leaves without a reference.
-func (b *Builder) store(p Place, id ID, asEvent bool) {
-	if asEvent && b.room <= 0 {
-		b.Set(p, id)
+// storeNew writes a place as the end of an OpNew.
+func (b *Builder) storeNew(p Place, id ID) {
+	if p.Holder == 0 {
+		if old, orphan := b.swapRoot(p.Slot, id); orphan || b.busy() {
+			b.afterStore(p, old, id)
+		}
 		return
 	}
-	if p.Holder != 0 && b.nodes[p.Holder].flags&holdsWeakly != 0 && b.storeWeak(p, id, asEvent) {
+	b.encoder.flushIfFull()
+	holder := &b.nodes[p.Holder]
+	if holder.flags&holdsWeakly != 0 && b.isWeak(p) {
+		b.storeWeak(p, id)
 		return
 	}
-	var old ID
-	nodes, more := b.nodes, b.watched
-	if n := &nodes[id]; p.Holder == 0 {
-		old, b.roots[p.Slot] = b.roots[p.Slot], id
-		n.roots++
-		nodes[old].roots--
-	} else {
-		holder := &nodes[p.Holder]
-		cell := &b.cells[holder.first+p.Slot]
-		old, *cell = *cell, id
-		n.count++
-		nodes[old].count--
-		if holder.flags |= written; n.flags&written != 0 && holder.count > 0 && !b.mayHaveCycles {
-			b.unsure, more = true, true
-		}
-	}
-	if n := &nodes[old]; n.roots == 0 && (n.count == 0 || b.mayHaveCycles) {
-		more = true
-	}
-	if asEvent {
-		if b.room--; b.holding {
-			e := b.holdEvent(OpSet)
-			e.Object, e.Place = id, p
-		} else {
-			c, r := &b.encoder, b.encoder.start(OpSet)
-			if c.advance(c.putTarget(r, put(r, c.putHolder(r, p.Holder), uint64(p.Slot)), id)); c.full() {
-				more = true
-			}
-		}
-	}
-	if more {
+	holder.flags |= written
+	if old, orphan := b.swapSlot(b.slotIn(holder, p.Slot), id); orphan || b.watched {
 		b.afterStore(p, old, id)
 	}
 }
 
+// swapRoot and swapSlot write a place and change the counts. They return what it held, and whether that may now be dead.
+func (b *Builder) swapRoot(root uint32, id ID) (old ID, orphan bool) {
+	nodes, cell := b.nodes, &b.roots[root]
+	old, *cell = *cell, id
+	nodes[id].roots++
+	n := &nodes[old]
+	left := n.roots - 1
+	n.roots = left
+	return old, left == 0 && (n.count == 0 || b.mayHaveCycles)
+}
+
+func (b *Builder) swapSlot(cell *ID, id ID) (old ID, orphan bool) {
+	nodes := b.nodes
+	old, *cell = *cell, id
+	nodes[id].count++
+	n := &nodes[old]
+	left := n.count - 1
+	n.count = left
+	return old, n.roots == 0 && (left == 0 || b.mayHaveCycles)
+}
+
+// busy reports whether a store needs afterStore, whatever it overwrote.
+func (b *Builder) busy() bool { return b.watched || b.encoder.full() }
+
 // afterStore does all that a store may need but new counts and its record.
 func (b *Builder) afterStore(p Place, old, id ID) {
-	if b.encoder.full() {
-		b.encoder.flush()
-	}
-	if b.unsure {
-		b.unsure, b.mayHaveCycles = false, b.mayReach(id, p.Holder)
-	}
+	b.encoder.flushIfFull()
 	if old == id {
 		return
 	}

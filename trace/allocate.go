@@ -26,12 +26,12 @@ func (b *Builder) AllocUnchecked(site SiteID, size object.Bytes, slots uint32, i
 		return b.allocAny(Object{Site: site, Size: size, Slots: slots}, into)
 	}
 	id := b.freeID()
-	if id == 0 || uint8(slots) != b.nodes[id].class {
-		if id = b.prepareID(id, slots); id == 0 {
-			return 0
-		}
+	if id != 0 && slots <= ownSlots {
+		b.nodes[id].owned = uint8(slots)
+	} else if id = b.prepareID(id, slots); id == 0 {
+		return 0
 	}
-	b.occupy(id, site, slots, size)
+	b.occupy(id, site, size)
 	if b.room--; b.holding {
 		e := b.holdEvent(OpNew)
 		e.Object, e.Place, e.Hints, e.Index, e.Slots, e.Amount = id, into, 0, uint32(site), slots, int64(size)
@@ -40,7 +40,7 @@ func (b *Builder) AllocUnchecked(site SiteID, size object.Bytes, slots uint32, i
 		b.ledger.birth(size, slots)
 		b.encoder.birth(id, into, uint32(site), slots, int64(size), 0)
 	}
-	b.store(into, id, false)
+	b.storeNew(into, id)
 	return id
 }
 
@@ -61,7 +61,7 @@ func (b *Builder) allocAny(o Object, into Place) ID {
 	if b.err != nil {
 		return 0
 	}
-	b.occupy(id, o.Site, o.Slots, o.Size)
+	b.occupy(id, o.Site, o.Size)
 	b.emit(Event{Op: OpNew, Object: id, Place: into, Hints: hints, Index: uint32(o.Site), Slots: o.Slots, Amount: int64(o.Size)})
 	b.marks[id] = mark{known: b.epoch}
 	b.setRoom(b.room - int(o.Slots/smallSlots)) // dead cycles must not pile up slots either
@@ -69,7 +69,7 @@ func (b *Builder) allocAny(o Object, into Place) ID {
 		b.addWeakSlots(id)
 	}
 	b.addHints(id, hints)
-	b.store(into, id, false)
+	b.storeNew(into, id)
 	return id
 }
 
@@ -81,9 +81,9 @@ func (b *Builder) prepareID(id ID, slots uint32) ID {
 	return id
 }
 
-func (b *Builder) occupy(id ID, site SiteID, slots uint32, size object.Bytes) {
+func (b *Builder) occupy(id ID, site SiteID, size object.Bytes) {
 	n := &b.nodes[id]
-	n.slots, n.site, n.size, n.count, n.hints = slots, site, size, 0, 0
+	n.site, n.size, n.count, n.hints = site, size, 0, 0
 	n.flags |= inUse
 	b.bytes += size
 }

@@ -41,7 +41,6 @@ type Builder struct {
 	graph
 	hinter
 	window
-	output
 	phases
 	threads
 	ctx   context.Context
@@ -49,11 +48,12 @@ type Builder struct {
 	bytes object.Bytes
 	// nameOf gives an object the name that the user knows it by.
 	nameOf func(ID) string
+	output // last, as it ends in a block that has no pointers
 }
 
 // NewBuilder starts an empty trace. End it with Finish, or with Close.
 func NewBuilder(opts Options) *Builder {
-	b := &Builder{declarations: newDeclarations(), graph: newGraph(), output: output{encoder: newEncoder()}, ctx: opts.Context}
+	b := &Builder{declarations: newDeclarations(), graph: newGraph(), ctx: opts.Context}
 	if b.ctx == nil {
 		b.ctx = context.Background()
 	}
@@ -127,13 +127,13 @@ func (b *Builder) Slots(id ID) uint32 {
 	if int(id) >= len(b.nodes) {
 		return 0
 	}
-	return b.nodes[id].slots
+	return b.nodes[id].slots()
 }
 
 // Shape returns the class and the slots of an object, and no slots for null.
 func (b *Builder) Shape(id ID) (ClassID, uint32) {
 	if n := &b.nodes[id]; int(n.site) < len(b.sites) {
-		return b.sites[n.site].class, n.slots
+		return b.sites[n.site].class, n.slots()
 	}
 	return 0, 0
 }

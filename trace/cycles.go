@@ -126,11 +126,10 @@ func (g *graph) restore(list []ID) (_ []ID, steps int) {
 
 // countedTargets returns an object's slots. If it has a part in ephemerons, withValues adds to them.
 func (g *graph) countedTargets(id ID, withValues func(*graph, ID) []ID) []ID {
-	n := &g.nodes[id]
-	if n.flags&(holdsWeakly|heldWeakly) != 0 {
+	if g.nodes[id].flags&(holdsWeakly|heldWeakly) != 0 {
 		return withValues(g, id)
 	}
-	return g.cells[n.first:][:n.slots]
+	return g.slotsOf(id)
 }
 
 // dateDeaths stamps each dead object with its event of death, and returns them latest first.

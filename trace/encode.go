@@ -2,6 +2,8 @@ package trace
 
 import (
 	"cmp"
+	"encoding/binary"
+	"math/bits"
 
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -15,8 +17,8 @@ const (
 	notNull   = 0x20 // OpSet stores an object
 	sameShape = 0x20 // OpNew has the site, size, slots and hints of the one before
 
-	blockLength   = 1 << 17 // bytes after which a block ends
-	longestRecord = 96      // more than any takes
+	blockLength = 1 << 17 // bytes after which a block ends
+	blockSpace  = 2 * blockLength
 )
 
 // A cursor is what records are relative to. It is zero at the start of a block.
@@ -30,7 +32,6 @@ type cursor struct {
 // An encoder writes records into blocks, and those into a spool.
 type encoder struct {
 	cursor
-	block   *[blockLength + longestRecord]byte
 	length  uint
 	records int
 	frames  framer
@@ -38,93 +39,119 @@ type encoder struct {
 	skip    int // blocks to leave unpacked
 	sums    fingerprint
 	err     error // the first that the spool gave
+	// block is written a word at a time, at indexes that wrap round, which spares the bounds checks.
+	block [blockSpace + 8]byte
 }
 
-func newEncoder() encoder { return encoder{block: new([blockLength + longestRecord]byte)} }
-
-// A record's bytes are seen through an array, and indexes are masked, which spares the bounds checks.
-type recordBytes = [longestRecord]byte
-
-// start returns the bytes of the next record, with its tag.
-func (c *encoder) start(op Op) *recordBytes {
-	at := c.length % blockLength
-	b := (*recordBytes)(c.block[at : at+longestRecord])
-	b[0] = byte(op)
-	return b
+// A chunk is up to eight bytes of a record.
+type chunk struct {
+	word   uint64
+	length uint
 }
 
-// end follows a record of so many bytes.
-func (c *encoder) end(length uint) {
-	c.records++
-	if c.length += length; c.length >= blockLength {
+// after puts a byte before a chunk.
+func (p chunk) after(b uint8) chunk { return chunk{p.word<<8 | uint64(b), p.length + 1} }
+
+// put writes a chunk at an index, and returns where the next thing goes.
+func (c *encoder) put(at uint, p chunk) uint {
+	binary.LittleEndian.PutUint64(c.block[at%blockSpace:at%blockSpace+8], p.word)
+	return at + p.length
+}
+
+// start puts the first chunk of a record.
+func (c *encoder) start(tag Op, p chunk) uint { return c.put(c.length, p.after(uint8(tag))) }
+
+// advance ends a record at an index. The caller flushes the block if it is full.
+func (c *encoder) advance(to uint) { c.records, c.length = c.records+1, to }
+
+func (c *encoder) full() bool { return c.length >= blockLength }
+
+func (c *encoder) flushIfFull() {
+	if c.full() {
 		c.flush()
 	}
 }
 
-// advance is end for a caller that flushes the block itself, if it is full.
-func (c *encoder) advance(length uint) { c.records, c.length = c.records+1, c.length+length }
-
-func (c *encoder) full() bool { return c.length >= blockLength }
-
-// put writes a varint at i, and returns where the next thing goes.
-func put(b *recordBytes, i uint, v uint64) uint {
-	for ; v >= 0x80; v >>= 7 {
-		b[i&63] = byte(v) | 0x80
-		i++
+// varint returns the bytes of a number. How many a large one takes is a toss-up, so no branch decides it.
+func varint(n uint32) chunk {
+	word := uint64(n)
+	if n < 0x80 {
+		return chunk{word, 1}
 	}
-	b[i&63] = byte(v)
-	return i + 1
+	word += word &^ (1<<7 - 1)
+	word += word &^ (1<<15 - 1)
+	word += word &^ (1<<23 - 1)
+	word += word &^ (1<<31 - 1)
+	last := uint(bits.Len64(word)-1) & 56
+	return chunk{word | 0x80808080&(1<<last-1), last/8 + 1}
 }
 
-func step(from, to ID) uint64 {
+func step(from, to ID) uint32 {
 	d := int32(to - from)
-	return uint64(uint32(d<<1 ^ d>>31))
+	return uint32(d<<1 ^ d>>31)
 }
 
-// putHolder writes the first part of a place, if it has one.
-func (c *cursor) putHolder(b *recordBytes, holder ID) uint {
-	if holder == 0 {
-		return 1
-	}
-	b[0] |= inSlot
-	return put(b, 1, step(c.born, holder))
+// putLong writes a varint of any size.
+func (c *encoder) putLong(at uint, n uint64) uint {
+	return at + uint(binary.PutUvarint(c.block[at:], n))
 }
 
-func (c *cursor) putTarget(b *recordBytes, i uint, id ID) uint {
+// setTag returns the tag of an OpSet.
+func setTag(id ID) Op {
 	if id == 0 {
-		return i
+		return OpSet
 	}
-	b[0] |= notNull
-	return put(b, i, step(c.born, id))
+	return OpSet | notNull
 }
 
-// access writes an OpSet, or with a null id an OpGet or OpSever.
-func (c *encoder) access(op Op, p Place, id ID) {
-	b := c.start(op)
-	c.end(c.putTarget(b, put(b, c.putHolder(b, p.Holder), uint64(p.Slot)), id))
-}
-
+// birth writes an OpNew, and leaves it to the caller to flush the block.
 func (c *encoder) birth(id ID, p Place, site, slots uint32, size int64, hints object.Hints) {
-	b := c.start(OpNew)
-	i := put(b, put(b, c.putHolder(b, p.Holder), uint64(p.Slot)), step(c.born, id))
-	if c.born = id; site == c.site && size == c.size && slots == c.slots && hints == c.hints {
-		b[0] |= sameShape
-	} else {
-		c.site, c.size, c.slots, c.hints = site, size, slots, hints
-		b[i&63] = byte(hints)
-		i = put(b, put(b, put(b, i+1, uint64(site)), uint64(slots)), uint64(size))
+	tag, at := OpNew, uint(0)
+	if site == c.site && size == c.size && slots == c.slots && hints == c.hints {
+		tag |= sameShape
 	}
-	c.end(i)
+	if p.Holder == 0 {
+		at = c.start(tag, varint(p.Slot))
+	} else {
+		at = c.put(c.start(tag|inSlot, varint(step(c.born, p.Holder))), varint(p.Slot))
+	}
+	at = c.put(at, varint(step(c.born, id)))
+	if c.born = id; tag == OpNew {
+		c.site, c.size, c.slots, c.hints = site, size, slots, hints
+		at = c.putLong(c.put(c.put(at, varint(site).after(uint8(hints))), varint(slots)), uint64(size))
+	}
+	c.advance(at)
 }
 
 func (c *encoder) death(id ID) {
-	length := put(c.start(OpDeath), 1, step(c.died, id))
+	c.advance(c.start(OpDeath, varint(step(c.died, id))))
 	c.died = id
-	c.end(length)
+	c.flushIfFull()
+}
+
+// access writes an OpSet, or with a null id an OpGet or OpSever.
+func (c *encoder) access(tag Op, p Place, id ID) {
+	var at uint
+	if id != 0 {
+		tag |= notNull
+	}
+	if p.Holder == 0 {
+		at = c.start(tag, varint(p.Slot))
+	} else {
+		at = c.put(c.start(tag|inSlot, varint(step(c.born, p.Holder))), varint(p.Slot))
+	}
+	if id != 0 {
+		at = c.put(at, varint(step(c.born, id)))
+	}
+	c.advance(at)
+	c.flushIfFull()
 }
 
 // number writes a record that has one number.
-func (c *encoder) number(op Op, n uint64) { c.end(put(c.start(op), 1, n)) }
+func (c *encoder) number(op Op, n uint64) {
+	c.advance(c.putLong(c.start(op, chunk{}), n))
+	c.flushIfFull()
+}
 
 // record writes one of any kind.
 func (c *encoder) record(e *Event) {
@@ -140,27 +167,23 @@ func (c *encoder) record(e *Event) {
 	case OpWork, OpSpin, OpLoads, OpCollect, OpCollectGently, OpCollectGeneration:
 		c.number(e.Op, uint64(e.Amount))
 	case OpDoom, OpWithdraw, OpTouch, OpPin, OpUnpin:
-		c.number(e.Op, step(c.born, e.Object))
+		c.advance(c.start(e.Op, varint(step(c.born, e.Object))))
 	case OpRequest, OpLabel, OpThread:
-		c.number(e.Op, uint64(e.Index))
-	default:
-		c.end(c.putRare(c.start(e.Op), e))
-	}
-}
-
-func (c *cursor) putRare(b *recordBytes, e *Event) (length uint) {
-	switch e.Op {
+		c.advance(c.start(e.Op, varint(e.Index)))
 	case OpHint:
-		return put(b, put(b, 1, step(c.born, e.Object)), uint64(e.Hints))
+		c.advance(c.put(c.start(e.Op, varint(step(c.born, e.Object))), varint(uint32(e.Hints))))
 	case OpFinalize:
-		return put(b, put(b, 1, step(c.born, e.Object)), uint64(e.Amount))
+		c.advance(c.putLong(c.start(e.Op, varint(step(c.born, e.Object))), uint64(e.Amount)))
 	case OpEnter, OpArrive:
-		if length = put(b, put(b, put(b, 1, uint64(e.Index)), uint64(e.Pragmas().On)), uint64(e.Pragmas().Off)); e.Op == OpArrive {
-			length = put(b, length, uint64(e.Amount))
+		at := c.put(c.put(c.start(e.Op, varint(e.Index)), varint(uint32(e.Pragmas().On))), varint(uint32(e.Pragmas().Off)))
+		if e.Op == OpArrive {
+			at = c.putLong(at, uint64(e.Amount))
 		}
-		return length
+		c.advance(at)
+	default:
+		c.advance(c.start(e.Op, chunk{}))
 	}
-	return 1
+	c.flushIfFull()
 }
 
 // flush ends a block. One that repeats itself packs and unpacks in no time.

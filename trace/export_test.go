@@ -13,7 +13,7 @@ func OnDisk(t *Trace) bool { return t.spool.file != nil }
 
 // Encode returns a block of any records.
 func Encode(records []Event) []byte {
-	c := newEncoder()
+	c := new(encoder)
 	for i := range records {
 		c.record(&records[i])
 	}

@@ -10,14 +10,27 @@ import (
 
 // A node is an object that is live, or dead and not yet found to be.
 type node struct {
-	first, slots uint32 // its cells
-	count        uint32 // references from objects
-	roots        uint32 // references from roots, and one if it is immortal
-	size         object.Bytes
-	site         SiteID
-	hints        object.Hints
-	flags        uint8
-	class        uint8 // of its run of cells, which the next object with this ID takes over if it fits
+	// own holds its slots if they are few, which spares a second cache miss. Otherwise it has where their run of cells starts, and how many they are.
+	own   [ownSlots]ID
+	count uint32 // references from objects
+	roots uint32 // references from roots, and one if it is immortal
+	size  object.Bytes
+	site  SiteID
+	hints object.Hints
+	flags uint8
+	owned uint8 // how many slots it has, or inCells
+}
+
+const (
+	ownSlots = 2
+	inCells  = ownSlots + 1
+)
+
+func (n *node) slots() uint32 {
+	if n.owned > ownSlots {
+		return uint32(n.own[1])
+	}
+	return uint32(n.owned)
 }
 
 // A mark is the part of a node that only the search for dead cycles needs.
@@ -41,7 +54,7 @@ const (
 type graph struct {
 	nodes []node // node 0 is null
 	marks []mark // by ID too
-	cells []ID   // the slots of all objects
+	cells []ID   // the slots of objects that have more than ownSlots
 	roots []ID
 
 	// Free IDs are bits, handed out a word at a time, and only from words that
@@ -101,7 +114,7 @@ func (g *graph) freeID() ID {
 	return id
 }
 
-// prepare returns an ID with cells for so many slots: the one given, unless that is null.
+// prepare returns an ID with so many slots: the one given, unless that is null.
 func (g *graph) prepare(id ID, slots uint32) (ID, error) {
 	if id == 0 {
 		if id = ID(len(g.nodes)); id > MaxLiveObjects {
@@ -109,24 +122,29 @@ func (g *graph) prepare(id ID, slots uint32) (ID, error) {
 		}
 		g.grow()
 	}
-	n := &g.nodes[id]
-	if class, cells := cellClass(slots); class != n.class {
-		if g.releaseCells(n); len(g.freeCells[class]) > 0 {
-			n.first = pop(&g.freeCells[class])
-		} else if first := uint32(len(g.cells)); first+cells > MaxLiveSlots {
-			return 0, errTooManySlots
-		} else {
-			n.first, g.cells = first, extend(g.cells, int(first+cells))
-		}
-		n.class = class
+	if len(g.cells)+ownSlots*len(g.nodes) > MaxLiveSlots {
+		return 0, errTooManySlots
 	}
+	n := &g.nodes[id]
+	if slots <= ownSlots {
+		n.owned = uint8(slots)
+		return id, nil
+	}
+	first := uint32(len(g.cells))
+	if class, cells := cellClass(slots); len(g.freeCells[class]) > 0 {
+		first = pop(&g.freeCells[class])
+	} else if int(first+cells)+ownSlots*len(g.nodes) > MaxLiveSlots {
+		return 0, errTooManySlots
+	} else {
+		g.cells = extend(g.cells, int(first+cells))
+	}
+	n.own, n.owned = [ownSlots]ID{ID(first), ID(slots)}, inCells
 	return id, nil
 }
 
 func (g *graph) releaseCells(n *node) {
-	if n.class != 0 {
-		g.freeCells[n.class], n.class = append(g.freeCells[n.class], n.first), 0
-	}
+	class, _ := cellClass(n.slots())
+	g.freeCells[class], n.own = append(g.freeCells[class], uint32(n.own[0])), [ownSlots]ID{}
 }
 
 func (g *graph) grow() {
@@ -158,9 +176,10 @@ func (g *graph) free(id ID) {
 	if g.watched {
 		g.forget(id, n)
 	}
-	if n.flags, n.roots, n.slots = n.flags&suspect, 0, 0; n.class > smallSlots {
+	if n.owned == inCells {
 		g.releaseCells(n)
 	}
+	n.flags, n.roots, n.owned = n.flags&suspect, 0, 0
 	word := &g.words[id>>6]
 	if word.free |= 1 << (id & 63); !word.open && bits.OnesCount64(word.free) >= 32 {
 		word.open, g.freeWords = true, append(g.freeWords, uint32(id>>6))
@@ -186,14 +205,25 @@ func (g *graph) exists(id ID) bool { return int(id) < len(g.nodes) && g.nodes[id
 
 func (g *graph) slotsOf(id ID) []ID {
 	n := &g.nodes[id]
-	return g.cells[n.first : n.first+n.slots]
+	if n.owned <= ownSlots {
+		return n.own[:n.owned]
+	}
+	return g.cells[n.own[0]:][:n.own[1]]
+}
+
+// slotIn returns a slot that the object has.
+func (g *graph) slotIn(n *node, slot uint32) *ID {
+	if n.owned <= ownSlots {
+		return &n.own[slot%ownSlots]
+	}
+	return &g.cells[uint32(n.own[0])+slot]
 }
 
 func (g *graph) cell(p Place) *ID {
 	if p.Holder == 0 {
 		return &g.roots[p.Slot]
 	}
-	return &g.cells[g.nodes[p.Holder].first+p.Slot]
+	return g.slotIn(&g.nodes[p.Holder], p.Slot)
 }
 
 // reach returns list with all that it reaches, each marked visited. It does

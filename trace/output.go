@@ -7,8 +7,8 @@ import "github.com/gcsim-project/gcsim/object"
 type output struct {
 	keystones *keystones // nil until there is one
 	ledger    ledger
-	encoder   encoder
 	written   int64 // the events before the window's records that are yet to go out
+	encoder   encoder
 }
 
 // emit adds a record, which goes out at once unless the window holds it back. The most common ones have shorter ways.
@@ -44,6 +44,7 @@ func (b *Builder) write(records []Event) {
 			b.written++
 			b.ledger.birth(object.Bytes(e.Amount), e.Slots)
 			b.encoder.birth(e.Object, e.Place, e.Index, e.Slots, e.Amount, 0)
+			b.encoder.flushIfFull()
 		case e.Op != opWritten:
 			if e.Op.IsEvent() {
 				b.written++

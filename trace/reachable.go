@@ -50,7 +50,7 @@ func (b *Builder) plainPlace(p Place) bool {
 	if p.Holder == 0 {
 		return int(p.Slot) < len(b.roots)
 	}
-	return int(p.Holder) < len(b.nodes) && p.Slot < b.nodes[p.Holder].slots && (!b.doubtful || b.nodes[p.Holder].roots > 0)
+	return int(p.Holder) < len(b.nodes) && p.Slot < b.nodes[p.Holder].slots() && (!b.doubtful || b.nodes[p.Holder].roots > 0)
 }
 
 func (g *graph) isRoot(p Place) bool { return p.Holder == 0 && int(p.Slot) < len(g.roots) }
@@ -76,10 +76,10 @@ func (b *Builder) usePlace(p Place) bool {
 		b.fail("null has no slots")
 	case p.Holder == 0:
 		b.fail("root %d is not declared", p.Slot)
-	case b.use(p.Holder) && p.Slot >= b.nodes[p.Holder].slots:
+	case b.use(p.Holder) && p.Slot >= b.nodes[p.Holder].slots():
 		n := &b.nodes[p.Holder]
 		b.fail("slot %d is out of range: %s of class %s has %d slots, numbered from 0",
-			p.Slot, b.nameOf(p.Holder), b.tables.className(uint32(n.site)), n.slots)
+			p.Slot, b.nameOf(p.Holder), b.tables.className(uint32(n.site)), n.slots())
 	}
 	return b.err == nil
 }

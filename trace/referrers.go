@@ -35,7 +35,7 @@ func (g *graph) dropIdleReferrers(event int64) {
 
 // holds reports whether p, which may be out of date, is a place that holds id.
 func (g *graph) holds(p Place, id ID) bool {
-	return (p.Holder == 0 || p.Slot < g.nodes[p.Holder].slots) && *g.cell(p) == id
+	return (p.Holder == 0 || p.Slot < g.nodes[p.Holder].slots()) && *g.cell(p) == id
 }
 
 // addReferrer notes a store. Overwritten places stay listed until they are

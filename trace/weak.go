@@ -33,8 +33,8 @@ func (b *Builder) layoutOf(id ID) object.Layout { return b.tables.LayoutOf(uint3
 
 // addWeakSlots follows the birth of an object that has some.
 func (b *Builder) addWeakSlots(id ID) {
-	if n := &b.nodes[id]; n.slots < b.sites[n.site].weakSlots {
-		b.failAt(b.Pos, b.Events(), errLayout(b.layoutOf(id), n.slots))
+	if n := &b.nodes[id]; n.slots() < b.sites[n.site].weakSlots {
+		b.failAt(b.Pos, b.Events(), errLayout(b.layoutOf(id), n.slots()))
 	}
 	if b.nodes[id].flags |= holdsWeakly; b.weak == nil {
 		b.watched = true
@@ -61,15 +61,13 @@ func (b *Builder) peekWeak(holder ID, s object.WeakSlot) ID {
 	return id
 }
 
-// storeWeak is store for a slot that is not strong, and reports whether p is one.
-func (b *Builder) storeWeak(p Place, id ID, asEvent bool) bool {
+func (b *Builder) isWeak(p Place) bool {
+	return b.layoutOf(p.Holder).Slot(p.Slot).Strength != object.Strong
+}
+
+// storeWeak writes a slot that is not strong.
+func (b *Builder) storeWeak(p Place, id ID) {
 	s := b.layoutOf(p.Holder).Slot(p.Slot)
-	if s.Strength == object.Strong {
-		return false
-	}
-	if asEvent {
-		b.emit(Event{Op: OpSet, Object: id, Place: p})
-	}
 	if s.Strength < object.Key {
 		b.setWeak(p, id)
 	} else {
@@ -78,7 +76,6 @@ func (b *Builder) storeWeak(p Place, id ID, asEvent bool) bool {
 	if n := &b.nodes[id]; b.exists(id) && n.count == 0 && n.roots == 0 { // it was born here
 		b.bury(id)
 	}
-	return true
 }
 
 func (b *Builder) setWeak(p Place, id ID) {

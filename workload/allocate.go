@@ -126,14 +126,17 @@ func (c *compiler) storing(n *node, allocate func(trace.Place, object.Hints)) st
 	}
 }
 
-func (c *compiler) newStep(n *node) step {
+func (c *compiler) newStep(n *node) block {
 	mk := c.maker(n)
 	mk.divisible = true
 	var once step
 	if into := n.Get("into"); into == nil || mk.shape != nil {
 		once = c.storing(n, mk.make)
-	} else { // the most common step has the fewest calls
+	} else {
 		m, target := c.m, c.target(into, into.Text())
+		if target.locate == nil && target.hints == 0 && n.Get("count") == nil {
+			return block{{op: opNew, at: n, variable: target.variable, maker: mk}}
+		}
 		once = func() bool {
 			p := target.in(m)
 			m.b.Pos.Line = n.Line
@@ -142,7 +145,7 @@ func (c *compiler) newStep(n *node) step {
 		}
 	}
 	if n.Get("count") == nil {
-		return once
+		return once.block()
 	}
 	m, count := c.m, c.count(n.Get("count"), 1, 0, maxCount)
 	return plainly(func() {
@@ -150,5 +153,5 @@ func (c *compiler) newStep(n *node) step {
 			m.turn(n)
 			once()
 		}
-	})
+	}).block()
 }

@@ -63,7 +63,7 @@ func compile(file *node, params map[string]string) (c *compiler, err error) {
 		c.m.memberHints = slices.ContainsFunc(c.m.classes, func(k *class) bool { return k.members != 0 })
 		for _, r := range append([]*routine{c.main}, c.subList...) {
 			c.routine, c.context = r, r.name
-			r.body = c.block(r.steps)
+			r.body = c.block(r.steps).link()
 		}
 		if from := file.Get("from"); from != nil && !strings.EqualFold(from.Text(), fromStart) {
 			named(from, "label", from.Text(), c.labels)

@@ -2,33 +2,11 @@ package workload
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
 )
-
-// A step is a compiled step. It reports whether its sub has returned.
-type step func() (returned bool)
-
-// plainly makes a step of an action that never returns from its sub.
-func plainly(action func()) step {
-	return func() bool {
-		action()
-		return false
-	}
-}
-
-// A block is steps that run in order.
-type block []step
-
-func (b block) run() (returned bool) {
-	for _, s := range b {
-		if s() {
-			return true
-		}
-	}
-	return false
-}
 
 func (c *compiler) block(n *node) (all block) {
 	for _, item := range n.Items() {
@@ -36,22 +14,22 @@ func (c *compiler) block(n *node) (all block) {
 		if compile := c.listStep(head.Key); compile != nil {
 			all = append(all, each(head, compile)...)
 		} else {
-			all = append(all, c.step(item))
+			all = append(all, c.instructions(item)...)
 		}
 	}
 	return all
 }
 
 // each compiles the items of n.
-func each(n *node, compile func(*node) step) (all block) {
+func each(n *node, compile func(*node) block) (all block) {
 	for _, item := range n.Items() {
-		all = append(all, compile(item))
+		all = append(all, compile(item)...)
 	}
 	return all
 }
 
 // listStep returns what compiles each item of a step that is a list or a mapping of them, or else nil.
-func (c *compiler) listStep(key string) func(*node) step {
+func (c *compiler) listStep(key string) func(*node) block {
 	switch key {
 	case "set":
 		return c.setStep
@@ -64,16 +42,32 @@ func (c *compiler) listStep(key string) func(*node) step {
 	case "hint":
 		return c.hintStep
 	case "touch", "pin", "unpin":
-		return func(n *node) step { return c.objectStep(n, objectEvents[key]) }
+		return func(n *node) block { return c.objectStep(n, objectEvents[key]) }
 	}
 	return nil
 }
 
-func (c *compiler) step(n *node) step {
+// instructions compiles a step that is no list.
+func (c *compiler) instructions(n *node) block {
 	head := n.Items()[0]
 	switch head.Key {
 	case "new":
 		return c.newStep(head)
+	case "while":
+		return c.whileStep(head, n)
+	case "if":
+		return c.ifStep(head, n)
+	case "call":
+		return c.callStep(head, n)
+	case "return":
+		return c.returnStep(head)
+	}
+	return c.step(head, n).block()
+}
+
+// step compiles one that has no instruction of its own.
+func (c *compiler) step(head, n *node) step {
+	switch head.Key {
 	case "visit":
 		return c.visitStep(head, n)
 	case "loads":
@@ -86,18 +80,10 @@ func (c *compiler) step(n *node) step {
 		return c.repeatStep(head, n)
 	case "for":
 		return c.forStep(head, n)
-	case "while":
-		return c.whileStep(head, n)
-	case "if":
-		return c.ifStep(head, n)
 	case "choose":
 		return c.chooseStep(head)
 	case "scope":
 		return c.scopeStep(head, n)
-	case "call":
-		return c.callStep(head, n)
-	case "return":
-		return c.returnStep(head)
 	case "closure":
 		return c.closureStep(head)
 	case "queue":
@@ -125,14 +111,14 @@ type loop struct {
 	m        *machine
 	head     *node
 	variable int // in the frame
-	body     block
+	body     *instruction
 }
 
 func (l *loop) round(v float64) (returned bool) {
 	m := l.m
 	m.turn(l.head)
 	m.numbers[m.frame.numbers+l.variable] = v
-	return l.body.run()
+	return m.execute(l.body)
 }
 
 // loop compiles a loop's body. Its variable exists only inside it.
@@ -151,7 +137,7 @@ func (c *compiler) loop(head, variable, body *node, u unit) *loop {
 			}
 		}()
 	}
-	return &loop{c.m, head, s.index, c.block(body)}
+	return &loop{c.m, head, s.index, c.block(body).link()}
 }
 
 func (c *compiler) repeatStep(head, n *node) step {
@@ -174,13 +160,13 @@ func (c *compiler) forStep(head, n *node) step {
 	if list != nil {
 		var body *loop
 		u := anyUnit
-		all := each(list, func(item *node) step {
+		all := each(list, func(item *node) block {
 			v := c.number(item, u)
 			u = v.unit
-			return func() bool { return body.round(v.eval()) }
+			return step(func() bool { return body.round(v.eval()) }).block()
 		})
 		body = c.loop(head, head, n.Get("do"), u)
-		return all.run
+		return c.m.asStep(all)
 	}
 	to := c.number(n.Get("to"), anyUnit)
 	from := c.numberOr(n.Get("from"), to.unit, 0)
@@ -199,62 +185,49 @@ func (c *compiler) forStep(head, n *node) step {
 	}
 }
 
-// A test is a compiled condition.
-type test struct {
-	number func() float64
-	object reference // if number is nil
-}
-
-func (c *compiler) test(n *node) *test {
+// jumpIf compiles a jump that is taken when a condition has the given truth. The caller says how far.
+func (c *compiler) jumpIf(n *node, when bool) instruction {
 	tree := c.parse(n)
 	if c.isObject(tree) {
-		return &test{object: c.reference(n, tree)}
-	}
-	return &test{number: c.numeric(n, tree).eval}
-}
-
-func (t *test) holds(m *machine) bool {
-	if t.number != nil {
-		return t.number() != 0
-	}
-	return t.object.of(m) != 0
-}
-
-func (c *compiler) whileStep(head, n *node) step {
-	m, test, body := c.m, c.test(head), c.loop(head, nil, n.Get("do"), plain)
-	return func() bool {
-		for test.holds(m) {
-			if body.round(0) {
-				return true
-			}
+		ref := c.reference(n, tree)
+		if ref.eval == nil {
+			return instruction{op: opJumpObject, when: when, variable: ref.variable}
 		}
-		return false
+		return instruction{op: opJumpNumber, when: when, comparison: c.m.exists(ref).nonZero()}
 	}
+	return instruction{op: opJumpNumber, when: when, comparison: c.numeric(n, tree).nonZero()}
 }
 
-func (c *compiler) ifStep(head, n *node) step {
-	m, test, then, otherwise := c.m, c.test(head), c.block(n.Get("then")), c.block(n.Get("else"))
-	return func() bool {
-		if test.holds(m) {
-			return then.run()
-		}
-		return otherwise.run()
+// whileStep puts the test after the body, so that a round takes one jump.
+func (c *compiler) whileStep(head, n *node) block {
+	again, body := c.jumpIf(head, true), c.block(n.Get("do"))
+	length := int32(len(body))
+	again.jump = -length - 2
+	return slices.Concat(block{{op: opJump, jump: length + 1}, {op: opTurn, at: head}}, body, block{again})
+}
+
+func (c *compiler) ifStep(head, n *node) block {
+	skip, then, otherwise := c.jumpIf(head, false), c.block(n.Get("then")), c.block(n.Get("else"))
+	if len(otherwise) > 0 {
+		then = append(then, instruction{op: opJump, jump: int32(len(otherwise))})
 	}
+	skip.jump = int32(len(then))
+	return slices.Concat(block{skip}, then, otherwise)
 }
 
 func (c *compiler) chooseStep(head *node) step {
-	var branches []block
-	choice := c.weighted(head)
+	var branches []*instruction
+	m, choice := c.m, c.weighted(head)
 	for _, branch := range head.Items() {
-		branches = append(branches, c.block(branch.Get("do")))
+		branches = append(branches, c.block(branch.Get("do")).link())
 	}
-	return func() bool { return branches[choice()].run() }
+	return func() bool { return m.execute(branches[choice()]) }
 }
 
 func (c *compiler) scopeStep(head, n *node) step {
 	var body block
 	pragmas := c.inScope(head, n.Get("pragmas"), func() { body = c.block(n.Get("do")) })
-	return c.m.scoped(head, head.Text(), pragmas, body.run)
+	return c.m.scoped(head, head.Text(), pragmas, c.m.asStep(body))
 }
 
 // inScope compiles something inside a scope, and returns the scope's pragmas.

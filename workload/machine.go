@@ -133,14 +133,14 @@ func (m *machine) run(ctx context.Context, seed uint64, main *routine) {
 	m.reserve(main.steps, main.size)
 	m.push(main.size)
 	defer m.stopThreads()
-	main.body.run()
+	m.execute(main.body)
 }
 
 // congruential is Knuth's 64-bit linear congruential generator. It is simple to
 // write in any language, so a scenario can mirror a real program exactly.
-func (m *machine) congruential() float64 {
+func (m *machine) congruential() uint32 {
 	m.lcg = m.lcg*6364136223846793005 + 1442695040888963407
-	return float64(int64(m.lcg >> 33))
+	return uint32(m.lcg >> 33)
 }
 
 // tick is called in each round of anything that repeats.
@@ -220,7 +220,7 @@ func (m *machine) release(size extent) {
 	roots := m.stack[m.top.objects:][:size.objects]
 	for i := len(roots) - 1; i >= 0; i-- {
 		if root := roots[i]; m.b.PeekRoot(root) != 0 {
-			m.b.SetUnchecked(root, 0)
+			m.b.SetRoot(root, 0)
 		}
 	}
 }

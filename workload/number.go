@@ -40,8 +40,10 @@ type number struct {
 	unit     unit
 	constant bool
 	// A constant or a variable can also be read without a call: at a pointer, or at one less than an index in the frame.
-	at    *float64
-	local int
+	at       *float64
+	local    int
+	compares *comparison // if it is the truth of one
+	isRnd    bool
 }
 
 // of is eval, and spares most calls.
@@ -156,7 +158,11 @@ func (c *compiler) condition(n *node, tree ast.Node) number {
 	if !c.isObject(tree) {
 		return c.numeric(n, tree)
 	}
-	m, ref := c.m, c.reference(n, tree)
+	return c.m.exists(c.reference(n, tree))
+}
+
+// exists is the truth of an object.
+func (m *machine) exists(ref reference) number {
 	return number{unit: plain, eval: func() float64 { return truth(ref.of(m) != 0) }}
 }
 
@@ -222,6 +228,12 @@ func (c *compiler) binary(n *node, tree *ast.BinaryNode) number {
 		}
 	}
 	a, b := c.numeric(n, tree.Left), c.numeric(n, tree.Right)
+	if outcomes, ok := comparisons[tree.Operator]; ok {
+		m, test := c.m, &comparison{a, b, outcomes}
+		v := derived(func() float64 { return truth(test.holds(m)) }, resultUnit(n, tree.Operator, a.unit, b.unit), a, b)
+		v.compares = test
+		return v
+	}
 	return derived(c.m.arithmetic(n, tree.Operator, new(a), new(b)), resultUnit(n, tree.Operator, a.unit, b.unit), a, b)
 }
 
@@ -245,55 +257,6 @@ func resultUnit(n *node, op string, a, b unit) unit {
 	}
 	a.join(n, b)
 	return plain
-}
-
-func divisor(n *node, v float64) float64 {
-	if v == 0 {
-		failf(n, "%q divides by zero", n.Text())
-	}
-	return v
-}
-
-func (m *machine) arithmetic(n *node, op string, a, b *number) func() float64 {
-	switch op {
-	case "+":
-		return func() float64 { return a.of(m) + b.of(m) }
-	case "-":
-		return func() float64 { return a.of(m) - b.of(m) }
-	case "*":
-		return func() float64 { return a.of(m) * b.of(m) }
-	case "/":
-		return func() float64 { return a.of(m) / divisor(n, b.of(m)) }
-	case "%":
-		return func() float64 { return remainder(a.of(m), divisor(n, b.of(m))) }
-	case "^", "**":
-		return func() float64 { return math.Pow(a.of(m), b.of(m)) }
-	case "==":
-		return func() float64 { return truth(a.of(m) == b.of(m)) }
-	case "!=":
-		return func() float64 { return truth(a.of(m) != b.of(m)) }
-	case "<":
-		return func() float64 { return truth(a.of(m) < b.of(m)) }
-	case "<=":
-		return func() float64 { return truth(a.of(m) <= b.of(m)) }
-	case ">":
-		return func() float64 { return truth(a.of(m) > b.of(m)) }
-	case ">=":
-		return func() float64 { return truth(a.of(m) >= b.of(m)) }
-	}
-	failf(n, "scenarios have no operator %q", op)
-	return nil
-}
-
-// remainder has the sign of y, so that (i - 1) % n is an index.
-func remainder(x, y float64) float64 {
-	if i, j := int64(x), int64(y); float64(i) == x && float64(j) == y && i >= 0 && j > 0 {
-		if j&(j-1) == 0 {
-			return float64(i & (j - 1))
-		}
-		return float64(i % j) // many times faster than math.Mod
-	}
-	return math.Mod(math.Mod(x, y)+y, y)
 }
 
 // Functions of one number: those that keep its unit, and those that take none.
@@ -334,7 +297,7 @@ func (c *compiler) function(n *node, name string, args []ast.Node) number {
 		arity(n, name, args, 0)
 		m := c.m
 		c.random = true
-		return number{unit: plain, eval: func() float64 { return m.congruential() }} // a method value costs one more call
+		return number{unit: plain, isRnd: true, eval: func() float64 { return float64(m.congruential()) }} // a method value costs one more call
 	case "random":
 		random := c.generator()
 		if len(args) == 0 {

@@ -11,12 +11,6 @@ import (
 	"github.com/gcsim-project/gcsim/trace"
 )
 
-// A rootVariable says which root a variable is.
-type rootVariable struct {
-	index int32 // in the frame if local, else among the globals
-	local bool
-}
-
 func (m *machine) root(v rootVariable) trace.Place {
 	number := uint32(v.index)
 	if v.local {
@@ -29,10 +23,37 @@ func (m *machine) root(v rootVariable) trace.Place {
 // from the roots and changes nothing, so what it gives is always reachable.
 type reference struct {
 	eval     func() trace.ID
-	variable rootVariable // if eval is nil
+	variable rootVariable  // if eval is nil
+	slot     *variableSlot // if it is one
 }
 
-func (r reference) of(m *machine) trace.ID { return m.objectFrom(r.eval, r.variable) }
+// A variableSlot is variable.field or variable.(index), which an instruction can load or store.
+type variableSlot struct {
+	at     *node
+	holder rootVariable
+	field  *fieldAccess
+	index  *number // if field is nil
+}
+
+// heldBy returns the slot if its holder is a variable, and otherwise nil.
+func (s variableSlot) heldBy(holder reference) *variableSlot {
+	if holder.eval != nil {
+		return nil
+	}
+	s.holder = holder.variable
+	return &s
+}
+
+// instruction moves a reference between the slot and a variable, by one of two opcodes.
+func (s *variableSlot) instruction(byField, byIndex opcode, v rootVariable) block {
+	in := instruction{op: byField, at: s.at, variable: v, other: s.holder, field: s.field, number: s.index}
+	if s.field == nil {
+		in.op = byIndex
+	}
+	return block{in}
+}
+
+func (r *reference) of(m *machine) trace.ID { return m.objectFrom(r.eval, r.variable) }
 
 // objectFrom and placeFrom take the function as an argument, as only so are they small enough to inline.
 func (m *machine) objectFrom(eval func() trace.ID, v rootVariable) trace.ID {
@@ -55,6 +76,7 @@ type place struct {
 	variable rootVariable       // if locate is nil
 	claim    func() trace.Place // if set, a store uses it in place of locate
 	read     func() trace.ID    // if set, a quicker way to locate and read it
+	slot     *variableSlot      // if it is one
 	hints    object.Hints
 }
 
@@ -108,7 +130,7 @@ func (c *compiler) reference(n *node, tree ast.Node) reference {
 	}
 	p := c.place(n, tree)
 	if p.read != nil {
-		return reference{eval: p.read}
+		return reference{eval: p.read, slot: p.slot}
 	}
 	return reference{eval: func() trace.ID { return m.read(p.locate()) }}
 }
@@ -195,6 +217,7 @@ func (c *compiler) slot(n *node, from, slot ast.Node) place {
 	return place{
 		locate: func() trace.Place { return m.slot(n, holder.of(m), asIndex(n, index.of(m))) },
 		read:   func() trace.ID { return m.b.GetUnchecked(m.slot(n, holder.of(m), asIndex(n, index.of(m)))) },
+		slot:   variableSlot{at: n, index: index}.heldBy(holder),
 	}
 }
 
@@ -204,23 +227,23 @@ type fieldAccess struct {
 	from   ast.Node
 	name   string
 	fields []field
-	holder reference
 
 	class trace.ClassID
 	slot  uint32 // more than any object has, at first
 }
 
 func (c *compiler) field(n *node, from ast.Node, name string) place {
-	m, f := c.m, &fieldAccess{at: n, from: from, name: name, holder: c.reference(n, from), slot: object.MaxSlots}
-	f.fields = named(n, "field", name, c.fields)
+	m, holder := c.m, c.reference(n, from)
+	f := &fieldAccess{at: n, from: from, name: name, fields: named(n, "field", name, c.fields), slot: object.MaxSlots}
 	return place{
-		locate: func() trace.Place { return f.locate(m) },
-		read:   func() trace.ID { return m.b.GetUnchecked(f.locate(m)) },
+		locate: func() trace.Place { return f.in(m, holder.of(m)) },
+		read:   func() trace.ID { return m.b.GetUnchecked(f.in(m, holder.of(m))) },
+		slot:   variableSlot{at: n, field: f}.heldBy(holder),
 	}
 }
 
-func (f *fieldAccess) locate(m *machine) trace.Place {
-	id := f.holder.of(m)
+// in returns the field's place in an object.
+func (f *fieldAccess) in(m *machine, id trace.ID) trace.Place {
 	if class, slots := m.b.Shape(id); f.slot >= slots || f.class != class {
 		f.lookUp(m, id)
 	}

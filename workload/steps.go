@@ -10,62 +10,47 @@ import (
 
 // This file compiles the steps that stand for about one event each.
 
-func (c *compiler) setStep(n *node) step {
+func (c *compiler) setStep(n *node) block {
 	m, value, target := c.m, c.object(n), c.target(n, n.Key)
-	variable := target.variable
-	switch {
+	switch from, into := value.slot, target.slot; {
 	case target.hints != 0 || m.memberHints:
-		return plainly(func() {
-			id := value.of(m)
-			m.store(target.in(m), id, target.hints)
-		})
-	case target.locate == nil:
-		return func() bool {
-			id := value.of(m)
-			m.b.SetUnchecked(m.root(variable), id)
-			return false
-		}
+	case target.locate == nil && value.eval == nil:
+		return block{{op: opCopy, variable: target.variable, other: value.variable}}
+	case target.locate == nil && from != nil:
+		return from.instruction(opLoadField, opLoadSlot, target.variable)
+	case value.eval == nil && into != nil:
+		return into.instruction(opStoreField, opStoreSlot, value.variable)
 	}
-	return func() bool {
+	return step(func() bool {
 		id := value.of(m)
-		m.b.SetUnchecked(target.locate(), id)
+		m.store(target.in(m), id, target.hints)
 		return false
-	}
+	}).block()
 }
 
-func (c *compiler) getStep(n *node) step {
+func (c *compiler) getStep(n *node) block {
 	m, read := c.m, c.object(n)
-	return plainly(func() { read.of(m) })
+	return plainly(func() { read.of(m) }).block()
 }
 
-func (c *compiler) dropStep(n *node) step {
+func (c *compiler) dropStep(n *node) block {
 	m, tree := c.m, c.parse(n)
 	if coll := c.collection(tree); coll != nil {
-		return plainly(func() { coll.empty(m, n) })
+		return plainly(func() { coll.empty(m, n) }).block()
 	}
 	p := new(c.place(n, tree))
-	return func() bool {
-		m.clear(p.in(m))
-		return false
-	}
+	return plainly(func() { m.clear(p.in(m)) }).block()
 }
 
-func (c *compiler) letStep(n *node) step {
+func (c *compiler) letStep(n *node) block {
 	checkIdentifier(n, n.Key)
-	m, s := c.m, c.lookup(n, n.Key)
+	s := c.lookup(n, n.Key)
 	if s.kind != numberSymbol {
 		failf(n, "it is %s, which let cannot set", kindNames[s.kind])
 	}
 	v := new(c.amount(n, s.unit))
 	s.unit = v.unit
-	return func() bool {
-		if value := v.of(m); s.local {
-			m.numbers[m.frame.numbers+s.index] = value
-		} else {
-			s.value = value
-		}
-		return false
-	}
+	return block{{op: opLet, symbol: s, number: v}}
 }
 
 // present compiles an object that must not be null.
@@ -80,9 +65,9 @@ func (c *compiler) present(n *node) func() trace.ID {
 	}
 }
 
-func (c *compiler) hintStep(n *node) step {
+func (c *compiler) hintStep(n *node) block {
 	m, value, hints := c.m, c.present(n.WithText("hint", n.Key)), hintsOf(n)
-	return plainly(func() { m.b.Hint(value(), hints) })
+	return plainly(func() { m.b.Hint(value(), hints) }).block()
 }
 
 // objectEvents are the events that name only an object.
@@ -90,12 +75,12 @@ var objectEvents = map[string]func(*trace.Builder, trace.ID){
 	"touch": (*trace.Builder).Touch, "pin": (*trace.Builder).Pin, "unpin": (*trace.Builder).Unpin,
 }
 
-func (c *compiler) objectStep(n *node, event func(*trace.Builder, trace.ID)) step {
+func (c *compiler) objectStep(n *node, event func(*trace.Builder, trace.ID)) block {
 	m, value := c.m, c.present(n)
 	return plainly(func() {
 		m.b.Pos.Line = n.Line
 		event(m.b, value())
-	})
+	}).block()
 }
 
 func (c *compiler) loadsStep(n *node) step {

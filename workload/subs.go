@@ -24,7 +24,7 @@ type routine struct {
 	closure  *class
 	unnamed  int // one more than the index of the temporary, if there is one
 	at       *node
-	body     block
+	body     *instruction
 }
 
 func newRoutine(name string, steps *node) *routine {
@@ -112,15 +112,17 @@ func (c *compiler) arguments(with *node) map[string]argument {
 	return args
 }
 
-// A call is a sub with its arguments bound.
-type call struct {
+// A callSite is a sub with its arguments bound.
+type callSite struct {
 	*routine
+	head       *node
+	target     *place // or nil
 	bound      []argument
 	numberArgs int
 }
 
 // bind matches arguments to a sub.
-func bind(n *node, r *routine, given map[string]argument) *call {
+func bind(n *node, r *routine, given map[string]argument) *callSite {
 	var known []string
 	for _, arg := range r.args {
 		known = append(known, arg.Key)
@@ -130,7 +132,7 @@ func bind(n *node, r *routine, given map[string]argument) *call {
 			check(given[name].at, input.Unknown("argument of "+r.name, name, known))
 		}
 	}
-	to := &call{routine: r}
+	to := &callSite{routine: r, head: n}
 	for _, param := range r.args {
 		s := r.symbols[param.Key]
 		arg, ok := given[param.Key]
@@ -149,9 +151,9 @@ func bind(n *node, r *routine, given map[string]argument) *call {
 	return to
 }
 
-// call runs a sub, or a closure of it, and stores what it returns unless the target is nil.
-func (m *machine) call(n *node, sub *call, closure trace.ID, target *place) {
-	size, caller, frame := sub.size, m.frame, m.top
+// call runs a sub, or a closure of it, and stores what it returns if there is a target.
+func (m *machine) call(sub *callSite, closure trace.ID) {
+	n, size, caller, frame := sub.head, sub.size, m.frame, m.top
 	if m.depth >= maxRecursion {
 		failf(n, "calls are nested deeper than the limit of %d", maxRecursion)
 	}
@@ -162,32 +164,32 @@ func (m *machine) call(n *node, sub *call, closure trace.ID, target *place) {
 		m.numbers[frame.numbers+i] = 0
 	}
 	if len(sub.captures) > 0 {
-		m.b.SetUnchecked(m.stack[frame.objects+closureLocal], closure)
+		m.b.SetRoot(m.stack[frame.objects+closureLocal], closure)
 	}
 	for i := range sub.bound {
 		if arg := &sub.bound[i]; arg.number != nil {
 			m.numbers[frame.numbers+arg.index] = arg.number.of(m)
 		} else if id := arg.object.of(m); id != 0 {
-			m.b.SetUnchecked(m.stack[frame.objects+arg.index], id)
+			m.b.SetRoot(m.stack[frame.objects+arg.index], id)
 		}
 	}
 	m.push(size)
 	m.turn(n)
-	if !sub.body.run() {
+	if !m.execute(sub.body) {
 		m.result = 0
 	}
 	m.pop(caller)
 	// The sub's variables keep its result alive until it is stored.
-	if target != nil {
+	if target := sub.target; target != nil {
 		m.store(target.in(m), m.result, target.hints)
 	}
 	m.release(size)
 }
 
 // closureCallee compiles the choice of what a call of a closure runs.
-func (c *compiler) closureCallee(head *node, args map[string]argument) func() (*call, trace.ID) {
-	m, closure, bound := c.m, c.present(head), map[*class]*call{}
-	return func() (*call, trace.ID) {
+func (c *compiler) closureCallee(head *node, args map[string]argument) func() (*callSite, trace.ID) {
+	m, closure, bound := c.m, c.present(head), map[*class]*callSite{}
+	return func() (*callSite, trace.ID) {
 		id := closure()
 		k := m.classOf(id)
 		if bound[k] == nil {
@@ -200,42 +202,46 @@ func (c *compiler) closureCallee(head *node, args map[string]argument) func() (*
 	}
 }
 
-func (c *compiler) callStep(head, n *node) (run step) {
+func (c *compiler) callStep(head, n *node) (code block) {
 	m, args := c.m, c.arguments(n.Get("with"))
-	var target *place
+	target := func() *place {
+		if into := n.Get("into"); into != nil {
+			return c.target(into, into.Text())
+		}
+		return nil
+	}
 	if name, bare := identifier(head.Text()); bare && !c.isObject(c.parse(head)) {
 		r := named(head, "sub", name, c.subs)
 		if len(r.captures) > 0 {
 			failf(head, "%s captures variables, so make a closure of it and call that", name)
 		}
 		sub := bind(head, r, args)
-		run = func() bool {
-			m.call(head, sub, 0, target)
-			return false
-		}
+		sub.target = target()
+		code = block{{op: opCall, call: sub}}
 	} else {
-		callee := c.closureCallee(head, args)
-		run = plainly(func() {
+		callee, into := c.closureCallee(head, args), target()
+		code = plainly(func() {
 			sub, closure := callee()
-			m.call(head, sub, closure, target)
-		})
-	}
-	if into := n.Get("into"); into != nil {
-		target = c.target(into, into.Text())
+			sub.target = into
+			m.call(sub, closure)
+		}).block()
 	}
 	if c.adjectives == 0 {
-		return run
+		return code
 	}
 	// A trace's scopes inherit adjectives, and a scenario's subs do not.
-	return m.scoped(head, trace.Unnamed, object.Pragmas{Off: object.Pragma(c.adjectives)}, run)
+	return m.scoped(head, trace.Unnamed, object.Pragmas{Off: object.Pragma(c.adjectives)}, m.asStep(code)).block()
 }
 
-func (c *compiler) returnStep(n *node) step {
+func (c *compiler) returnStep(n *node) block {
 	m, value := c.m, c.object(n)
-	return func() bool {
+	if value.eval == nil {
+		return block{{op: opReturn, variable: value.variable}}
+	}
+	return step(func() bool {
 		m.result = value.of(m)
 		return true
-	}
+	}).block()
 }
 
 func (c *compiler) closureStep(n *node) step {

@@ -1,0 +1,98 @@
+package workload
+
+import "math"
+
+// arithmetic compiles an operator of two numbers.
+func (m *machine) arithmetic(n *node, op string, a, b *number) func() float64 {
+	switch op {
+	case "+":
+		return func() float64 { return a.of(m) + b.of(m) }
+	case "-":
+		return func() float64 { return a.of(m) - b.of(m) }
+	case "*":
+		return func() float64 { return a.of(m) * b.of(m) }
+	case "/":
+		return func() float64 { return a.of(m) / divisor(n, b.of(m)) }
+	case "%":
+		if k, ok := b.smallCount(); ok && a.isRnd { // the usual way to draw an index
+			if k&(k-1) == 0 {
+				return func() float64 { return float64(m.congruential() & (k - 1)) }
+			}
+			return func() float64 { return float64(m.congruential() % k) }
+		}
+		return func() float64 { return remainder(a.of(m), divisor(n, b.of(m))) }
+	case "^", "**":
+		return func() float64 { return math.Pow(a.of(m), b.of(m)) }
+	}
+	failf(n, "scenarios have no operator %q", op)
+	return nil
+}
+
+// smallCount returns the number if it is a constant, whole, above 0, and fits 32 bits.
+func (v *number) smallCount() (uint32, bool) {
+	if !v.constant || v.at == nil {
+		return 0, false
+	}
+	k := uint32(*v.at)
+	return k, k > 0 && float64(k) == *v.at
+}
+
+func divisor(n *node, v float64) float64 {
+	if v == 0 {
+		failf(n, "%q divides by zero", n.Text())
+	}
+	return v
+}
+
+// remainder has the sign of y, so that (i - 1) % n is an index.
+func remainder(x, y float64) float64 {
+	if i, j := int64(x), int64(y); float64(i) == x && float64(j) == y && i >= 0 && j > 0 {
+		if j&(j-1) == 0 {
+			return float64(i & (j - 1))
+		}
+		return float64(i % j) // many times faster than math.Mod
+	}
+	return math.Mod(math.Mod(x, y)+y, y)
+}
+
+// A comparison holds if two numbers stand to each other in one of some ways.
+type comparison struct {
+	a, b     number
+	outcomes outcome
+}
+
+type outcome uint8
+
+const (
+	less outcome = 1 << iota
+	equal
+	greater
+	unordered // one is not a number
+)
+
+var comparisons = map[string]outcome{
+	"<": less, "<=": less | equal, "==": equal, ">=": equal | greater, ">": greater, "!=": less | greater | unordered,
+}
+
+func (c *comparison) holds(m *machine) bool {
+	a, b := c.a.of(m), c.b.of(m)
+	found := unordered
+	if a < b {
+		found = less
+	}
+	if a == b {
+		found = equal
+	}
+	if a > b {
+		found = greater
+	}
+	return c.outcomes&found != 0
+}
+
+// nonZero returns the comparison that holds if the number is true.
+func (v number) nonZero() *comparison {
+	if v.compares != nil {
+		return v.compares
+	}
+	return &comparison{v, constant(0, anyUnit), comparisons["!="]}
+}
