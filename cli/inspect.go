@@ -18,6 +18,7 @@ import (
 	"github.com/gcsim-project/gcsim/inspect"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/internal/texttable"
+	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -87,25 +88,29 @@ func (a *app) startShell(ctx context.Context, s *study.Study, at string) (*inspe
 	if err != nil {
 		return nil, err
 	}
-	size, err := bench.HeapSize(ctx, cmp.Or(s.Heaps...))
+	event, err := inspect.Locate(ctx, t, at)
 	if err != nil {
-		return nil, err
-	}
-	config := s.Config(s.Collectors[0], size, cmp.Or(s.Ignores...))
-	var end func()
-	config.Progress, end = experiment.Watch(ctx, "replaying "+s.Workloads[0].Name, t.Events)
-	defer end()
-	in, err := inspect.Start(t, config)
-	if err != nil {
-		return nil, err
-	}
-	a.cleanups = append(a.cleanups, func() { in.Close() })
-	event, err := in.Locate(ctx, at)
-	if err == nil {
-		err = in.Seek(ctx, event)
-	}
-	if end(); err != nil {
 		return nil, fmt.Errorf("--at: %w", err)
+	}
+	var in *inspect.Inspector
+	release := func() {
+		if in != nil {
+			in.Close()
+		}
+	}
+	a.cleanups = append(a.cleanups, release)
+	err = bench.ReplayIn(ctx, cmp.Or(s.Heaps...), event == t.Events, func(ctx context.Context, size object.Bytes) (_ sim.Status, err error) {
+		release()
+		if in, err = inspect.Start(t, s.Config(s.Collectors[0], size, cmp.Or(s.Ignores...))); err != nil {
+			return "", err
+		}
+		if err := in.Seek(ctx, event); err != nil {
+			return "", fmt.Errorf("--at: %w", err)
+		}
+		return in.Position().Status, nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	if p := in.Position(); p.Status != "" && p.Status != sim.OK && p.Status != sim.Failed {
 		fmt.Fprintln(a.stderr, "gcsim:", texttable.Clean(p.String()))

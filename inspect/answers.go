@@ -17,7 +17,7 @@ import (
 // whole writes a figure exactly, so that the columns of a table add up.
 func whole[T ~int | ~int64](n T) string { return strconv.FormatInt(int64(n), 10) }
 
-func hex(a heap.Address) string { return fmt.Sprintf("%#x", int64(a)) }
+func hex(a heap.Address) string { return "0x" + strconv.FormatUint(uint64(a), 16) }
 
 func sentence(format string, args ...any) string {
 	return texttable.Wrap(fmt.Sprintf(format, args...), "  ")

@@ -8,11 +8,9 @@ package inspect
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
+	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/heap"
-	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
@@ -26,21 +24,26 @@ type Inspector struct {
 
 	returned *object.Bytes // by the last event
 	labels   []Label       // nil until they are needed
+	// progress hears how far the present Advance is.
+	progress func(events int64)
 
 	scanning bool
 	unseen   []heap.Ref // by the scan
 }
 
 // Start returns a run that is stopped before its first event. Close it before the trace.
-func Start(t *trace.Trace, c sim.Config) (*Inspector, error) {
+func Start(t *trace.Trace, c sim.Config) (_ *Inspector, err error) {
 	if c.Objects == nil {
 		c.Objects = func(sim.History) {} // so that the run keeps each object's event numbers
 	}
-	replay, err := sim.Start(t, c)
-	if err != nil {
+	in := &Inspector{trace: t, config: c}
+	if c.Progress == nil {
+		in.config.Progress = func(events int64) { in.progress(events) }
+	}
+	if in.replay, err = sim.Start(t, in.config); err != nil {
 		return nil, err
 	}
-	return &Inspector{trace: t, config: c, replay: replay}, nil
+	return in, nil
 }
 
 // Close releases the run.
@@ -85,12 +88,23 @@ func (in *Inspector) Advance(ctx context.Context, stop sim.Stop) error {
 	if in.replay.Done() {
 		return nil
 	}
+	var end func()
+	in.progress, end = watch(ctx, "replaying the trace", in.trace)
+	defer end()
 	err := in.replay.Advance(ctx, stop)
 	in.returned = nil
 	if bytes, ok := in.replay.Returned(); ok {
 		in.returned = &bytes
 	}
 	return err
+}
+
+// watch shows the user that a pass over a trace is under way.
+func watch(ctx context.Context, what string, t *trace.Trace) (advance func(events int64), end func()) {
+	if advance, end = experiment.Watch(ctx, what, t.Events); advance == nil {
+		advance = func(int64) {}
+	}
+	return advance, end
 }
 
 // Seek goes to just after an event; 0 is the start. To go back it starts the
@@ -100,7 +114,7 @@ func (in *Inspector) Seek(ctx context.Context, event int64) error {
 	case in.scanning:
 		return errScanning
 	case event < 0 || event > in.trace.Events:
-		return fmt.Errorf("there is no event %d: the trace has %d", event, in.trace.Events)
+		return noEvent(in.trace, event)
 	case event < in.replay.Event():
 		fresh, err := sim.Start(in.trace, in.config)
 		if err != nil {
@@ -113,77 +127,6 @@ func (in *Inspector) Seek(ctx context.Context, event int64) error {
 		return nil
 	}
 	return in.Advance(ctx, sim.Stop{Event: event})
-}
-
-// Locate returns the event that a user means by a number, a label (where it
-// first comes), "start" or "end".
-func (in *Inspector) Locate(ctx context.Context, place string) (int64, error) {
-	if event, err := object.ParseCount(place); err == nil {
-		return event, nil
-	}
-	ends := map[string]int64{"start": 0, "end": in.trace.Events}
-	event, isEnd := ends[lower(place)]
-	if isEnd && !slices.Contains(in.trace.Names, place) {
-		return event, nil
-	}
-	label, err := in.label(ctx, place)
-	if err != nil && isEnd && ctx.Err() == nil { // the name was a scope's
-		return event, nil
-	}
-	return label.First, err
-}
-
-// A Label is a named point that a trace passes once or more.
-type Label struct {
-	Name  string `json:"label"`
-	Count int64  `json:"count"`
-	First int64  `json:"first_event"`
-	Last  int64  `json:"last_event"`
-}
-
-// Labels lists the labels of the whole trace, in the order in which they first come.
-func (in *Inspector) Labels(ctx context.Context) ([]Label, error) {
-	if in.labels != nil {
-		return in.labels, nil
-	}
-	labels, index, event := []Label{}, map[uint32]int{}, int64(0)
-	err := in.trace.Each(ctx, func(batch []trace.Event) error {
-		for _, e := range batch {
-			if e.Op.IsEvent() {
-				event++
-			}
-			if e.Op != trace.OpLabel {
-				continue
-			}
-			if _, seen := index[e.Index]; !seen {
-				index[e.Index], labels = len(labels), append(labels, Label{Name: in.trace.Names[e.Index], First: event})
-			}
-			l := &labels[index[e.Index]]
-			l.Count, l.Last = l.Count+1, event
-		}
-		return nil
-	})
-	if err == nil {
-		in.labels = labels
-	}
-	return in.labels, err
-}
-
-func (in *Inspector) label(ctx context.Context, name string) (Label, error) {
-	labels, err := in.Labels(ctx)
-	if err != nil {
-		return Label{}, err
-	}
-	var names []string
-	for _, l := range labels {
-		if names = append(names, l.Name); l.Name == name {
-			return l, nil
-		}
-	}
-	if names == nil {
-		return Label{}, fmt.Errorf("%q is not an event's number, and the trace has no labels", name)
-	}
-	return Label{}, input.Unknown("label", name, names)
 }
 
 // A Timing is the simulated time that a stretch of a run took.

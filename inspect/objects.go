@@ -157,10 +157,22 @@ func (in *Inspector) byAddress(keep func(heap.Ref) bool) (refs []heap.Ref) {
 	h := in.replay.Heap()
 	h.Each(func(r heap.Ref) {
 		if keep(r) {
-			refs = append(refs, r)
+			refs = heap.Push(h, refs, r)
 		}
 	})
-	slices.SortStableFunc(refs, func(a, b heap.Ref) int { return cmp.Compare(h.Object(a).Address, h.Object(b).Address) })
+	// Sorting copies of the addresses spares a visit to two headers for each comparison.
+	type placed struct {
+		address heap.Address
+		ref     heap.Ref
+	}
+	order := make([]placed, len(refs))
+	for i, r := range refs {
+		order[i] = placed{h.Object(r).Address, r}
+	}
+	slices.SortFunc(order, func(a, b placed) int { return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(a.ref, b.ref)) })
+	for i := range order {
+		refs[i] = order[i].ref
+	}
 	return refs
 }
 

@@ -70,8 +70,14 @@ func (in *Inspector) flowGraph() (g flowGraph, refs []heap.Ref) {
 			roots = append(roots, r)
 		}
 	})
-	var nodes heap.Table[int32]
-	refs = append(refs, 0)
+	objects, slots := 1, len(roots)
+	h.Each(func(r heap.Ref) {
+		if in.replay.Live(r) {
+			objects, slots = objects+1, slots+h.Object(r).Slots()
+		}
+	})
+	g = flowGraph{make([]int32, 0, objects), make([]int32, 0, objects), make([]flowEdge, 0, slots)}
+	nodes, refs := heap.PerObject[int32](h), make([]heap.Ref, 1, objects)
 	for stack := []frame{{g.addNode(0), roots}}; len(stack) > 0; {
 		top := &stack[len(stack)-1]
 		if len(top.left) == 0 {

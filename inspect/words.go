@@ -122,12 +122,11 @@ func (s *Shell) instances(_ context.Context, args []string) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := instancesAnswer{Instances: []Object{}}
-	for o := range s.Instances(test) {
-		if a.add(o.Size); len(a.Instances) < rows {
-			a.Instances = append(a.Instances, o)
-		} else {
-			a.LeftOut++
+	found := s.byAddress(func(r heap.Ref) bool { return test(s.object(r)) })
+	a := instancesAnswer{Instances: make([]Object, min(len(found), rows)), cut: cut{max(len(found)-rows, 0)}}
+	for i, r := range found {
+		if a.add(s.replay.Heap().Object(r).Size); i < rows {
+			a.Instances[i] = s.object(r)
 		}
 	}
 	return a, nil

@@ -2,6 +2,7 @@
 package texttable
 
 import (
+	"bytes"
 	"io"
 	"strconv"
 	"strings"
@@ -50,25 +51,53 @@ func (t *Table) String() string {
 	rows := append([][]string{t.titles}, t.rows...)
 	widths := t.widths(rows)
 	var b strings.Builder
+	var line []byte
+	blanks := func(n int) {
+		for range n {
+			line = append(line, ' ')
+		}
+	}
 	for _, row := range rows {
-		line := ""
+		line = line[:0]
 		for i, cell := range row {
-			pad := widths[i] - uniseg.StringWidth(cell)
-			switch {
+			switch pad := widths[i] - columns(cell); {
 			case t.runsOn(row, i):
-				line += cell
+				line = append(line, cell...)
 			case pad < 0:
 				b.WriteString(cell + "\n")
-				line = strings.Repeat(" ", widths[i]+gap)
+				line = line[:0]
+				blanks(widths[i] + gap)
 			case t.right[i]:
-				line += strings.Repeat(" ", pad) + cell + strings.Repeat(" ", gap)
+				blanks(pad)
+				line = append(line, cell...)
+				blanks(gap)
 			default:
-				line += cell + strings.Repeat(" ", pad+gap)
+				line = append(line, cell...)
+				blanks(pad + gap)
 			}
 		}
-		b.WriteString(strings.TrimRight(line, " ") + "\n")
+		line = append(bytes.TrimRight(line, " "), '\n')
+		b.Write(line)
 	}
 	return b.String()
+}
+
+// columns returns the width of clean text on a terminal. Most is ASCII, which a table of a million rows cannot afford to segment.
+func columns(s string) int {
+	if isPlain(s) {
+		return len(s)
+	}
+	return uniseg.StringWidth(s)
+}
+
+// isPlain reports whether text is all printable ASCII.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Write prints the table.
@@ -86,7 +115,7 @@ func (t *Table) widths(rows [][]string) []int {
 	for _, row := range rows {
 		for i, cell := range row {
 			if !t.runsOn(row, i) {
-				widths[i] = max(widths[i], uniseg.StringWidth(cell))
+				widths[i] = max(widths[i], columns(cell))
 			}
 		}
 	}
@@ -94,7 +123,7 @@ func (t *Table) widths(rows [][]string) []int {
 	for i := 1; i < len(widths); i++ {
 		room -= gap + widths[i]
 	}
-	if len(widths) > 1 && room >= uniseg.StringWidth(t.titles[0]) {
+	if len(widths) > 1 && room >= columns(t.titles[0]) {
 		widths[0] = min(widths[0], room)
 	}
 	return widths
@@ -103,6 +132,9 @@ func (t *Table) widths(rows [][]string) []int {
 // Clean spells out, as Go would (\n, \x1b), the characters that could move a
 // cursor, reorder the text around them, or make an XML file ill-formed.
 func Clean(s string) string {
+	if isPlain(s) {
+		return s
+	}
 	s = strings.ToValidUTF8(s, string(unicode.ReplacementChar))
 	if !strings.ContainsFunc(s, disruptive) {
 		return s
@@ -129,7 +161,7 @@ func Wrap(text, indent string) string {
 	var b strings.Builder
 	used := 0
 	for i, word := range strings.Split(Clean(text), " ") {
-		width := uniseg.StringWidth(word)
+		width := columns(word)
 		switch {
 		case i == 0:
 		case used+1+width > Width && used > len(indent):
