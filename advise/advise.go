@@ -16,6 +16,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/experiment/hintfile"
+	"github.com/gcsim-project/gcsim/sim"
 )
 
 // DefaultSeeds is one seed to learn from, and two to confirm on.
@@ -85,20 +86,26 @@ type Refutation struct {
 // its one heap. The first seed is learnt from, and the others confirm. The
 // grid's Hints are laid over the workload first, and its ignored ones stripped.
 //
-// The runner's Progress hears how many replays are done, of a total of -1: it is not known.
+// The runner's Progress hears how many replays are done, of a total that grows as more are called for.
 func Workload(ctx context.Context, r *experiment.Runner, g experiment.Grid) (*Advice, error) {
 	l, err := newLab(r, g)
 	if err != nil {
 		return nil, err
 	}
-	before, err := l.baseline(ctx, l.recipe.Seed)
+	var before *trial
+	var s *survey
+	err = l.runner.Each(ctx, 2, func(ctx context.Context, job int) (err error) {
+		if job == 0 {
+			before, err = l.baseline(ctx, l.recipe.Seed)
+		} else {
+			s, err = newSurvey(ctx, l.runner, l.recipe)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSurvey(ctx, l.recipe, before.figures)
-	if err != nil {
-		return nil, err
-	}
+	s.starved = slices.ContainsFunc(before.figures, func(f Figures) bool { return f.Stalls > 0 || f.Status == sim.Deadlock })
 	a := &Advice{Subject: l.subject, Before: before.figures, Leaks: s.leaks, Notes: s.notes}
 	for round, settled := 0, false; !settled; round++ {
 		found := &search{lab: l, survey: s, before: before}
@@ -125,6 +132,7 @@ func (a *Advice) confirm(ctx context.Context, l *lab, s *survey, o *search) (ref
 		return nil, nil
 	}
 	seeds, wanted := l.freshSeeds(), merge(o.chosen)
+	l.expect(2 * len(seeds))
 	pairs := make([][2]*trial, len(seeds))
 	err = l.runner.Each(ctx, len(seeds), func(ctx context.Context, i int) (err error) {
 		if pairs[i][0], err = l.baseline(ctx, seeds[i]); err == nil {

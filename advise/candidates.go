@@ -27,7 +27,8 @@ type candidate struct {
 
 // Bounds on the candidates of one kind, and so on the replays and the rules.
 const (
-	// The weightiest units are each a candidate, if they have apartShare of the weight.
+	// The weightiest units are each a candidate, if they have apartShare of the weight. They must also have a worthwhile
+	// share of the whole workload's, or no replay of theirs could show a gain that is.
 	mostApart  = 3
 	apartShare = 0.1
 	// All the others are one candidate. Those past mostUnits, and the last tailShare of the weight, are its tail.
@@ -40,7 +41,11 @@ func (s *survey) candidates() []*candidate {
 	var all []*candidate
 	add := func(hint object.Hints, why string, weight func(*site) float64, suits func(*site) bool) {
 		sites := s.where(func(at *site) bool { return s.mayAdd(at, hint) && suits(at) })
-		all = append(all, group(kind{hint: hint}, why, sites, weight)...)
+		var whole float64
+		for _, at := range s.sites {
+			whole += weight(at)
+		}
+		all = append(all, group(kind{hint: hint}, why, sites, weight, worthwhile*whole)...)
 	}
 	permanent := func(at *site) bool { return at.life.Deaths == 0 && at.settled() && at.untrue&object.Immortal == 0 }
 	add(object.Immortal, "none ever dies, and their number stops growing", (*site).residence, permanent)
@@ -64,14 +69,14 @@ func (s *survey) removals(hint object.Hints) []*candidate {
 		why += ", if late finalization will do"
 	}
 	all := group(k, why, s.where(func(at *site) bool { return at.written[hint].Objects > 0 && !at.refutes(hint) }),
-		func(at *site) float64 { return float64(at.written[hint].Objects) })
+		func(at *site) float64 { return float64(at.written[hint].Objects) }, 0)
 	wrong := s.where(func(at *site) bool { return at.refutes(hint) })
 	if wrong == nil {
 		return all
 	}
 	falsified := []*candidate{{kind: k, sites: wrong}} // one false keystone that stayed would leave every run unsound
 	if hint != object.Keystone {
-		falsified = group(k, "", wrong, func(at *site) float64 { return float64(at.written[hint].WrongBytes + 1) })
+		falsified = group(k, "", wrong, func(at *site) float64 { return float64(at.written[hint].WrongBytes + 1) }, 0)
 	}
 	for _, c := range falsified {
 		var wrong, objects int64
@@ -144,8 +149,8 @@ type unit struct {
 	weight float64
 }
 
-// group makes a few candidates of any number of sites.
-func group(k kind, why string, sites []*site, weight func(*site) float64) (candidates []*candidate) {
+// group makes a few candidates of any number of sites. No unit that weighs less than leastApart is one by itself.
+func group(k kind, why string, sites []*site, weight func(*site) float64, leastApart float64) (candidates []*candidate) {
 	slices.SortStableFunc(sites, func(a, b *site) int { return cmp.Compare(weight(b), weight(a)) })
 	var units []*unit
 	var total float64
@@ -164,7 +169,7 @@ func group(k kind, why string, sites []*site, weight func(*site) float64) (candi
 		light := i >= mostUnits || left < tailShare*total
 		if apart && !light {
 			candidates = append(candidates, &candidate{kind: k, why: why})
-			apart = i < mostApart && u.weight >= apartShare*total
+			apart = i < mostApart && u.weight >= max(apartShare*total, leastApart)
 		}
 		last := candidates[len(candidates)-1]
 		if last.sites, left = append(last.sites, u.sites...), left-u.weight; light {

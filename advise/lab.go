@@ -27,10 +27,10 @@ type lab struct {
 	// confirming is how many seeds a confirmation takes, and used how many have been taken.
 	confirming, used int64
 
-	mu      sync.Mutex
-	trials  map[string]*trial
-	replays int
-	failed  map[string]experiment.Run // one for each collector and detail
+	mu                sync.Mutex
+	trials            map[string]*trial
+	replays, expected int
+	failed            map[string]experiment.Run // one for each collector and detail
 }
 
 // A trial is one trace, replayed under every collector.
@@ -110,6 +110,7 @@ func (l *lab) run(ctx context.Context, g *experiment.Grid) (*trial, error) {
 	if t != nil {
 		return t, nil
 	}
+	l.expect(1)
 	results, err := l.runner.Run(ctx, g, experiment.Shard{})
 	if err != nil {
 		return nil, err
@@ -123,10 +124,23 @@ func (l *lab) run(ctx context.Context, g *experiment.Grid) (*trial, error) {
 		}
 	}
 	l.trials[key] = t
-	if l.replays += len(results.Runs); l.progress != nil {
-		l.progress(l.replays, -1)
-	}
+	l.replays += len(results.Runs)
+	l.report()
 	return t, nil
+}
+
+// expect says that at least so many trials are still to come.
+func (l *lab) expect(trials int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.expected = max(l.expected, l.replays+trials*len(l.grid.Collectors))
+	l.report()
+}
+
+func (l *lab) report() {
+	if l.progress != nil {
+		l.progress(l.replays, max(l.replays, l.expected))
+	}
 }
 
 func (l *lab) failures() (runs []experiment.Run) {

@@ -29,6 +29,7 @@ type search struct {
 func (s *search) run(ctx context.Context) error {
 	s.byWeight = s.survey.candidates()
 	s.ranked, s.after = slices.Clone(s.byWeight), s.before
+	s.lab.expect(len(s.ranked))
 	err := s.lab.runner.Each(ctx, len(s.ranked), func(ctx context.Context, i int) error { return s.measure(ctx, s.ranked[i]) })
 	if err != nil {
 		return err

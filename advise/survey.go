@@ -2,7 +2,6 @@ package advise
 
 import (
 	"context"
-	"slices"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/object"
@@ -37,14 +36,15 @@ type site struct {
 	imported bool
 }
 
-func newSurvey(ctx context.Context, recipe experiment.Recipe, before []Figures) (*survey, error) {
-	t, release, err := recipe.Build(ctx)
+// newSurvey reads and probes a trace, on two cores if the runner has them.
+func newSurvey(ctx context.Context, r *experiment.Runner, recipe experiment.Recipe) (*survey, error) {
+	bench := r.NewBench(&experiment.Grid{}, recipe)
+	defer bench.Close()
+	t, err := bench.Trace(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer release()
 	s := &survey{byName: map[siteKey]*site{}, byClass: map[string][]*site{}}
-	s.starved = slices.ContainsFunc(before, func(f Figures) bool { return f.Stalls > 0 || f.Status == sim.Deadlock })
 	for _, from := range t.Sites {
 		class := &t.Classes[from.Class]
 		at := &site{Site: Site{Class: class.Name, Name: from.Name}, class: class, written: map[object.Hints]trace.AuditRow{}}
@@ -56,24 +56,33 @@ func newSurvey(ctx context.Context, recipe experiment.Recipe, before []Figures) 
 	for _, row := range t.Audit {
 		s.byName[siteKey{row.Class, row.Site}].written[hintOf(row.Hint)] = row
 	}
+	if t.SnapshotEvents > 0 {
+		s.notes = []string{"A snapshot shows one instant, and no lifetimes, so no hint is proposed for its objects and none is called a leak."}
+	}
+	// The probe writes only what is untrue of each site, which the other pass does not read.
+	passes := []func(context.Context, *trace.Trace) error{s.probe, s.describe}
+	return s, r.Each(ctx, len(passes), func(ctx context.Context, i int) error {
+		return r.Work(ctx, sim.HostMemory(&t.Summary, sim.DefaultHeap(&t.Summary)), func() error { return passes[i](ctx, t) })
+	})
+}
+
+// describe learns how each site's objects live, and which leak.
+func (s *survey) describe(ctx context.Context, t *trace.Trace) error {
+	_, end := experiment.Watch(ctx, "measuring lifetimes", 0)
+	defer end()
 	description, err := trace.DescribeAfter(ctx, t, t.SnapshotEvents)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, g := range description.Sites {
 		s.sites[g.Index].life = g
 	}
 	if err := s.scan(ctx, t); err != nil {
-		return nil, err
+		return err
 	}
-	if t.SnapshotEvents > 0 {
-		s.notes = []string{"A snapshot shows one instant, and no lifetimes, so no hint is proposed for its objects and none is called a leak."}
-	}
-	if err := s.probe(ctx, t); err != nil {
-		return nil, err
-	}
+	end()
 	s.leaks, err = s.findLeaks(ctx, t)
-	return s, err
+	return err
 }
 
 // hintOf reads the hint of an audit's row, which is always one.
@@ -108,7 +117,9 @@ func (s *survey) scan(ctx context.Context, t *trace.Trace) error {
 // probe makes every object a tardy keystone, and lets the audit say where that
 // is false. Neither hint changes a lifetime, so one build judges all sites.
 func (s *survey) probe(ctx context.Context, t *trace.Trace) error {
-	probed, err := trace.Rebuild(t, trace.Options{Context: ctx, Overlay: func(string, string, object.Hints) (add, remove object.Hints) {
+	advance, end := experiment.Watch(ctx, "finding where hints are true", t.Events)
+	defer end()
+	probed, err := trace.Rebuild(t, trace.Options{Context: ctx, Progress: advance, Overlay: func(string, string, object.Hints) (add, remove object.Hints) {
 		return object.Tardy | object.Keystone, 0
 	}})
 	if err != nil {

@@ -35,7 +35,9 @@ with a path from a root.`,
 			if err := a.claim(file); err != nil {
 				return err
 			}
-			advice, err := advise.Workload(cmd.Context(), a.runner(s), s.Grid)
+			runner := a.runner(s)
+			runner.Progress = a.progress("runs or more")
+			advice, err := advise.Workload(cmd.Context(), runner, s.Grid)
 			if a.clearProgress(); err != nil {
 				return err
 			}
