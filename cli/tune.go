@@ -62,21 +62,39 @@ short to show its steady state, and never wins.`,
 			if err != nil {
 				return err
 			}
-			answer, err := tune.Search(cmd.Context(), a.runner(s), tune.Question{Grid: &s.Grid, Goal: goal, Runs: int(flags.runs), Seed: uint64(flags.seed)})
+			answer, err := a.search(cmd.Context(), s, tune.Question{Grid: &s.Grid, Goal: goal, Runs: int(flags.runs), Seed: uint64(flags.seed), MaySettle: !cmd.Flag("runs").Changed})
 			if err != nil {
 				return err
 			}
-			answer.Results.Command = flags.command(s)
+			answer.Results.Command = flags.command(s, answer.Settled)
 			return a.finishTuning(cmd.Context(), s, f, goal, answer)
 		},
 	}
 	cmd.Flags().StringVar(&flags.maximize, "maximize", "", "the `METRIC` to make greatest")
 	cmd.Flags().StringVar(&flags.minimize, "minimize", "", "the `METRIC` to make least")
 	cmd.Flags().StringArrayVar(&flags.limits, "limit", nil, "a limit, `METRIC=VALUE`, to be no worse than; or with <= or >= in quotes; repeated or comma-separated")
-	cmd.Flags().Var(&flags.runs, "runs", "make at most `N` runs")
+	cmd.Flags().Var(&flags.runs, "runs", "make at most `N` runs; without this, a long search may end once throughput is near 1")
 	cmd.Flags().Var(&flags.seed, "search-seed", "seed `N` for the search's own choices")
 	a.addFlags(cmd, study.All&^study.Against)
 	return cmd
+}
+
+// search shows the best value so far as it goes. If it is interrupted, it prints the trials that it has.
+func (a *app) search(ctx context.Context, s *study.Study, q tune.Question) (*tune.Answer, error) {
+	runner, unit := a.runner(s), "runs"
+	runner.Progress = func(done, total int) { a.meter.count(unit, done, total) }
+	q.Leader = func(best *tune.Trial) {
+		if best.Meets() {
+			unit = "runs, best " + q.Goal.Metric.Unit.Format(best.Value)
+		}
+	}
+	answer, err := tune.Search(ctx, runner, q)
+	if err != nil && ctx.Err() != nil && answer != nil && len(answer.Trials) > 0 && s.Format == "table" {
+		a.clearProgress()
+		a.printTrials(s, q.Goal, answer)
+		a.printNotes([]string{"The search was interrupted, so these are only the best so far."})
+	}
+	return answer, err
 }
 
 func (f tuneFlags) goal() (g tune.Goal, err error) {
@@ -104,10 +122,13 @@ func (f tuneFlags) goal() (g tune.Goal, err error) {
 }
 
 // command repeats the search.
-func (f tuneFlags) command(s *study.Study) string {
+func (f tuneFlags) command(s *study.Study, settled bool) string {
 	words := []string{"gcsim", "tune", "--maximize", cmp.Or(f.maximize, "throughput"), "--runs", f.runs.String(), "--search-seed", f.seed.String()}
 	if f.minimize != "" {
 		words[2], words[3] = "--minimize", f.minimize
+	}
+	if settled { // which --runs would forbid
+		words = slices.Delete(words, 4, 6)
 	}
 	for _, l := range f.limits {
 		words = append(words, "--limit", l)
@@ -272,6 +293,9 @@ func tuningNotes(answer *tune.Answer) (notes []string) {
 		if notes = append(notes, r.Notes...); r.From != "" {
 			notes = append(notes, fmt.Sprintf("%s is measured from the label %s.", r.Workload, r.From))
 		}
+	}
+	if answer.Settled {
+		notes = append(notes, fmt.Sprintf("The search ended early: throughput is near 1, and the last %d trials gained under 0.1%%. With --runs N it makes all N.", tune.Patience))
 	}
 	if answer.Whole {
 		notes = append(notes, "The workload is judged as the whole run. A program that runs on for longer may collect more.")

@@ -168,4 +168,19 @@ func (g Goal) compare(a, b *Trial) int {
 		cmp.Compare(strings.Count(a.Collector, ":"), strings.Count(b.Collector, ":")))
 }
 
+// gains reports whether a better trial meets the limits, and a worse one either does not or is behind by more than a share.
+func (g Goal) gains(worse, better *Trial, share float64) bool {
+	if !better.Meets() || !worse.Meets() {
+		return better.Meets() && !worse.TooShort
+	}
+	return math.Abs(better.Value.Float()-worse.Value.Float()) > share*math.Abs(worse.Value.Float())
+}
+
+// nearsIdeal reports that no trial could beat this one by much. Only throughput has such a bound. With any
+// other goal, a search can stall for dozens of trials and then gain a great deal.
+func (g Goal) nearsIdeal(t *Trial) bool {
+	const near = 0.95
+	return g.Maximize && g.Metric.Name == "throughput" && t.Meets() && t.Value.Float() >= near
+}
+
 func (g Goal) seeksSmallHeap() bool { return g.Metric.Name == heapBytes && !g.Maximize }

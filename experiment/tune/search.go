@@ -13,6 +13,10 @@ const (
 	roundSize = 4
 	// attempts bounds the draws for one new point near the good ones.
 	attempts = 200
+	// decline is the share by which a smaller heap must do worse to show a trend.
+	decline = 0.005
+	// progress is the least share of the goal that makes a search worth going on with.
+	progress = 0.001
 )
 
 // A search chooses what to try next. It knows nothing of replays.
@@ -20,23 +24,33 @@ type search struct {
 	*space
 	goal   Goal
 	budget int // of trials
-	random *rand.Rand
+	// patience, if not 0, ends the search once the best is near the ideal, and so many trials in a row have made no progress.
+	patience int
+	random   *rand.Rand
 	// admit returns a trial for a point, or nil if it was seen before or its options are refused.
 	admit func(point) *Trial
 
-	trials []*Trial // best first
-	tried  map[[3]int]int
+	trials  []*Trial // best first
+	tried   map[[3]int]int
+	settled bool // it ended for want of progress
 }
 
 // run calls measure with each round of trials, which it must score.
 func (s *search) run(measure func([]*Trial) error) error {
 	s.tried = map[[3]int]int{}
-	for round := s.opening(); len(round) > 0; round = s.next() {
+	var mark *Trial // the best at the latest progress
+	for round, stale := s.opening(), 0; len(round) > 0; round = s.next() {
 		if err := measure(round); err != nil {
 			return err
 		}
 		s.trials = append(s.trials, round...)
 		slices.SortStableFunc(s.trials, s.goal.compare)
+		if stale += len(round); mark == nil || !s.goal.nearsIdeal(mark) || s.goal.gains(mark, s.trials[0], progress) {
+			mark, stale = s.trials[0], 0
+		}
+		if s.settled = s.patience > 0 && stale >= s.patience && len(s.trials) < s.budget; s.settled {
+			break
+		}
 	}
 	return nil
 }
@@ -89,7 +103,9 @@ func (s *search) next() []*Trial {
 
 func (s *search) explore() (round []*Trial) {
 	for try := 0; try < attempts*roundSize && len(round) < roundSize && len(s.trials) > 0; try++ {
-		round = s.add(round, s.propose(try/(attempts/4)))
+		if p := s.propose(try / (attempts / 4)); !s.pastDecline(p) {
+			round = s.add(round, p)
+		}
 	}
 	if round != nil {
 		return round
@@ -101,6 +117,22 @@ func (s *search) explore() (round []*Trial) {
 		}
 	}
 	return round
+}
+
+// pastDecline reports that a point's options have done clearly worse as the heap shrank towards its own.
+// It would only be worse again, and a run in a tight heap can take ten times as long as another.
+func (s *search) pastDecline(p point) bool {
+	var best *Trial
+	for _, t := range s.trials {
+		switch q := t.point; {
+		case q.family != p.family || q.heap <= p.heap || !slices.Equal(q.values, p.values):
+		case best == nil:
+			best = t
+		case q.heap < best.point.heap && s.goal.gains(t, best, decline):
+			return true
+		}
+	}
+	return false
 }
 
 // propose changes one of the better trials of one of the better families. The

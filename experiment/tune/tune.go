@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/experiment"
@@ -29,17 +30,30 @@ type Question struct {
 	// Runs is the most replays. A trial takes one for each trace.
 	Runs int
 	Seed uint64
+	// MaySettle lets a search of long traces end early, once throughput is near 1 and Patience trials in a row have gained next to nothing.
+	MaySettle bool
+	// Leader, if set, hears of the best trial so far, between rounds.
+	Leader func(*Trial)
 }
+
+const (
+	// Patience is how many trials a search that may settle makes after its last gain.
+	Patience = 24
+	// longTrial is the events from which a trial takes about a second, and so a whole search minutes.
+	longTrial = 10_000_000
+)
 
 // An Answer is every trial that was made, best first.
 type Answer struct {
 	// Whole says that the workloads are whole runs of real programs, so that no trial is too short.
-	Whole   bool
+	Whole bool
+	// Settled says that the search ended early, as MaySettle allows.
+	Settled bool
 	Trials  []*Trial
 	Results *experiment.Results
 }
 
-// Search answers the question.
+// Search answers the question. If it is cancelled, it returns the trials so far with the error.
 func Search(ctx context.Context, r *experiment.Runner, q Question) (*Answer, error) {
 	l, err := openLab(ctx, r, q)
 	defer l.close()
@@ -47,22 +61,24 @@ func Search(ctx context.Context, r *experiment.Runner, q Question) (*Answer, err
 		return nil, err
 	}
 	s := &search{space: &l.space, goal: q.Goal, budget: q.Runs / len(l.benches), random: rand.New(rand.NewPCG(q.Seed, 0)), admit: l.admit}
-	if r.Progress != nil {
-		r.Progress(0, q.Runs)
+	var events int64
+	for _, t := range l.traces {
+		events += t.Events
 	}
+	if q.MaySettle && events >= longTrial {
+		s.patience = Patience
+	}
+	l.count(0)
 	err = s.run(func(round []*Trial) error {
-		if err := l.measure(ctx, round); err != nil {
-			return err
+		if q.Leader != nil && len(s.trials) > 0 {
+			q.Leader(s.trials[0])
 		}
-		if r.Progress != nil {
-			r.Progress(len(l.results.Runs), q.Runs)
-		}
-		return nil
+		return l.measure(ctx, round)
 	})
 	if err == nil && len(s.trials) == 0 {
 		err = l.refusal
 	}
-	return &Answer{Whole: l.Goal.whole, Trials: s.trials, Results: l.results}, err
+	return &Answer{Whole: l.Goal.whole, Settled: s.settled, Trials: s.trials, Results: l.results}, err
 }
 
 // A lab measures points of a space on real traces.
@@ -78,6 +94,18 @@ type lab struct {
 	specs   map[string]collectors.Spec // by text
 	seen    map[string]bool
 	refusal error // the last
+
+	mu   sync.Mutex
+	done int // runs
+}
+
+// count tells the Runner's Progress that more runs are done.
+func (l *lab) count(runs int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.done += runs; l.runner.Progress != nil {
+		l.runner.Progress(l.done, l.Runs)
+	}
 }
 
 func openLab(ctx context.Context, r *experiment.Runner, q Question) (*lab, error) {
@@ -196,6 +224,7 @@ func (l *lab) measure(ctx context.Context, round []*Trial) error {
 	err := l.runner.Each(ctx, len(round)*n, func(ctx context.Context, i int) (err error) {
 		t := round[i/n]
 		t.Runs[i%n], err = l.benches[i%n].Run(ctx, l.specs[t.Collector], t.Heap, l.ignore)
+		l.count(1)
 		return err
 	})
 	if err != nil {
