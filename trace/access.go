@@ -185,11 +185,10 @@ func (b *Builder) afterStore(p Place, old, id ID) {
 	if old == id {
 		return
 	}
-	if b.referrers != nil && id != 0 {
-		b.addReferrer(p, id)
-	}
-	if b.forest != nil {
-		b.forest.stored(p.Holder, old, id)
+	if b.watched {
+		if b.watchStore(p.Holder, old, id); b.referrers != nil && id != 0 {
+			b.addReferrer(p, id)
+		}
 	}
 	switch n := &b.nodes[old]; {
 	case n.roots > 0:

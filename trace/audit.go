@@ -103,9 +103,9 @@ func (l *ledger) auditImmortals(g *graph) {
 	}
 	starts := slices.Clone(g.roots)
 	if g.weak != nil { // an ephemeron's value gets the benefit of the doubt
-		for _, c := range g.weak.cells {
-			if c.edge != nil && c.edge.state == holding {
-				starts = append(starts, c.id)
+		for id := range ID(len(g.nodes)) {
+			if g.isValue(id) {
+				starts = append(starts, id)
 			}
 		}
 	}

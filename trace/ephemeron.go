@@ -45,28 +45,27 @@ func (g *graph) edgesOf(id ID) []*edge {
 	if g.nodes[id].flags&(holdsWeakly|heldWeakly) == 0 {
 		return nil
 	}
-	return g.weak.prune(id)
+	return g.weak.parties[id].prune()
 }
 
-func (w *weakness) prune(id ID) []*edge {
-	list := w.edges[id]
-	if len(list) > 0 {
-		list = slices.DeleteFunc(list, func(e *edge) bool { return e.state == ended })
-		w.edges[id] = list
+func (p *party) prune() []*edge {
+	for _, e := range p.edges {
+		if e.state == ended {
+			p.edges = slices.DeleteFunc(p.edges, func(e *edge) bool { return e.state == ended })
+			break
+		}
 	}
-	return list
+	return p.edges
 }
 
-func (w *weakness) list(id ID, e *edge) {
-	list := w.edges[id]
-	if len(list) == cap(list) {
-		list = w.prune(id)
-		list = slices.Grow(list, len(list))
+func (p *party) list(e *edge) {
+	if len(p.edges) == cap(p.edges) {
+		left := p.prune()
+		p.edges = slices.Grow(left, len(left))
 	}
-	if len(list) == 0 || list[len(list)-1] != e {
-		list = append(list, e)
+	if len(p.edges) == 0 || p.edges[len(p.edges)-1] != e {
+		p.edges = append(p.edges, e)
 	}
-	w.edges[id] = list
 }
 
 // storeEphemeron writes either slot. If the key has died, a collector may have emptied both, so the program finds them empty.
@@ -75,7 +74,7 @@ func (b *Builder) storeEphemeron(holder ID, s object.WeakSlot, id ID) {
 	if s.Strength == object.Value {
 		keySlot, valueSlot = valueSlot, keySlot
 	}
-	old := w.cells[valueSlot].edge
+	old := w.cell(valueSlot).edge
 	key, _ := b.referent(keySlot)
 	value := b.peekWeak(holder, object.WeakSlot{Index: valueSlot.Slot, Strength: object.Value, Partner: keySlot.Slot})
 	if s.Strength == object.Key {
@@ -86,9 +85,9 @@ func (b *Builder) storeEphemeron(holder ID, s object.WeakSlot, id ID) {
 	b.setWeak(keySlot, key)
 	if b.setWeak(valueSlot, value); key != 0 && value != 0 {
 		e := &edge{holder: holder, key: key, value: value}
-		w.cells[valueSlot] = weakCell{value, w.serials[value], e}
+		w.cell(valueSlot).edge = e
 		for _, part := range [...]ID{holder, key, value} {
-			w.list(part, e)
+			w.parties[part].list(e)
 		}
 		b.nodes[value].count++
 		b.mayHaveCycles = true
@@ -101,6 +100,7 @@ func (b *Builder) storeEphemeron(holder ID, s object.WeakSlot, id ID) {
 // endEdge ends an edge that has just lost its holder or key, and reports whether that was its value's last reference.
 func (b *Builder) endEdge(e *edge, lost ID) bool {
 	e.drop(lost)
+	b.weak.certificates.doubt(e.value)
 	n := &b.nodes[e.value]
 	if other := max(e.holder, e.key); other == 0 || b.surelyLive(other) || b.surelyLive(e.value) {
 		e.state = ended
@@ -162,6 +162,11 @@ func (g *graph) clear(e *edge) bool {
 	return (g.nodes[e.holder].flags|g.nodes[e.key].flags)&visited == 0
 }
 
+// isValue reports whether an edge leads to an object.
+func (g *graph) isValue(id ID) bool {
+	return slices.ContainsFunc(g.edgesOf(id), func(e *edge) bool { return e.state == holding && e.value == id })
+}
+
 // A claim says that an object is reachable if an edge's holder and key are.
 type claim struct {
 	id   ID
@@ -170,9 +175,16 @@ type claim struct {
 
 // proveByEphemerons reports whether an object that no strong path reaches is reachable all the same.
 // It asks the same of the holder and key of each edge that leads to it, and finds the least fixed point.
+// Once that has taken long, certificates do the work instead.
 func (b *Builder) proveByEphemerons(id ID) bool {
+	if b.weak.certificates.inUse() {
+		return b.proveAndCertify(id)
+	}
 	goals, waiting := []ID{id}, map[ID][]claim{id: nil}
-	for i := 0; i < len(goals) && !b.surelyLive(id); i++ {
+	for i, steps := 0, 0; i < len(goals) && !b.surelyLive(id); i++ {
+		if steps += len(b.search); steps > b.short/4 { // these steps cost more than a strong search's
+			return b.proveAndCertify(id)
+		}
 		var ready []claim
 		if goal := goals[i]; b.surelyLive(goal) || b.proveStrongly(goal) {
 			ready = waiting[goal]

@@ -164,10 +164,20 @@ func (g *graph) grow() {
 
 // empty sets a place to null, and leaves the counts to the caller.
 func (g *graph) empty(holder ID, cell *ID) {
-	if g.forest != nil {
-		g.forest.stored(holder, *cell, 0)
+	if g.watched {
+		g.watchStore(holder, *cell, 0)
 	}
 	*cell = 0
+}
+
+// watchStore tells what remembers proofs of a store into an object, or into a root if holder is 0.
+func (g *graph) watchStore(holder, old, id ID) {
+	if g.forest != nil {
+		g.forest.stored(holder, old, id)
+	}
+	if g.weak != nil {
+		g.weak.certificates.doubt(old)
+	}
 }
 
 // free recycles an object whose slots are all null.
@@ -188,7 +198,10 @@ func (g *graph) free(id ID) {
 
 func (g *graph) forget(id ID, n *node) {
 	if n.flags&(holdsWeakly|heldWeakly) != 0 {
-		g.weak.forget(id, n)
+		g.weak.forget(id)
+	}
+	if g.weak != nil {
+		g.weak.certificates.revoke(id)
 	}
 	if len(g.pins) > 0 {
 		delete(g.pins, id)

@@ -1,7 +1,5 @@
 package trace
 
-import "slices"
-
 // proofs keeps a program from using an object in a dead cycle that the
 // Builder has not found yet.
 //
@@ -93,7 +91,11 @@ func (b *Builder) expectDead(id ID) {
 
 // prove reports whether an object that is not surely live is reachable.
 func (b *Builder) prove(id ID) bool {
-	return b.proveStrongly(id) || b.weak != nil && b.proveByEphemerons(id)
+	found := b.certified(id) || b.proveStrongly(id) || b.weak != nil && b.proveByEphemerons(id)
+	if found {
+		b.marks[id].known = b.epoch
+	}
+	return found
 }
 
 // proveStrongly looks for a path of strong references.
@@ -140,19 +142,14 @@ func (b *Builder) searchBackwards(id ID) (last int32, holder ID, steps int) {
 			return i, 0, steps
 		}
 		b.visit(b.forest.top(to), i, false)
-		// The newest come first, as old ones are more often dead.
-		for at, p := range slices.Backward(b.referrers[to]) {
-			if !b.holds(p, to) {
-				b.dropReferrer(to, at)
+		for holder := range b.holdersOf(to) {
+			if steps++; b.nodes[holder].flags&(visited|lost) != 0 {
 				continue
 			}
-			if steps++; b.nodes[p.Holder].flags&(visited|lost) != 0 {
-				continue
+			if b.surelyLive(holder) || b.forest.supported(holder) {
+				return i, holder, steps
 			}
-			if b.surelyLive(p.Holder) || b.forest.supported(p.Holder) {
-				return i, p.Holder, steps
-			}
-			b.visit(p.Holder, i, true)
+			b.visit(holder, i, true)
 		}
 	}
 	return -1, 0, steps

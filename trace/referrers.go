@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -52,10 +53,19 @@ func (g *graph) addReferrer(p Place, id ID) {
 	g.referrers[id] = append(list, p)
 }
 
-// dropReferrer puts the last entry of an object's list in the place of another.
-func (g *graph) dropReferrer(id ID, at int) {
-	list := g.referrers[id]
-	list[at], g.referrers[id] = list[len(list)-1], list[:len(list)-1]
+// holdersOf yields the holders of the places that hold an object, and drops from its list those that no longer do.
+// The newest come first, as old ones are more often dead.
+func (g *graph) holdersOf(id ID) iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		for at, p := range slices.Backward(g.referrers[id]) {
+			if !g.holds(p, id) {
+				list := g.referrers[id]
+				list[at], g.referrers[id] = list[len(list)-1], list[:len(list)-1]
+			} else if !yield(p.Holder) {
+				return
+			}
+		}
+	}
 }
 
 func (g *graph) forgetReferrers(id ID) {

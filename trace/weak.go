@@ -8,22 +8,38 @@ import (
 
 // weakness holds the slots that are not strong. Their cells in the graph stay null, so nothing that counts or searches sees them.
 type weakness struct {
-	tables *Tables
-	cells  map[Place]weakCell // those that are not null
-	// serials counts, by ID, the weakly held objects that have died. So a cell can tell its referent from a later one.
-	serials []uint32
-	// edges lists the ephemerons by holder, by key and by value. Some have ended.
-	edges map[ID][]*edge
+	parties []*party // by ID; nil for an object that neither holds nor is held weakly
 	// unsettled holds the ephemerons that may have ended sooner than they seemed to, oldest first.
 	unsettled []*edge
 	targets   []ID // a buffer for trial deletion
+
+	certificates certificates
+}
+
+// A party is an object that holds or is held weakly. It outlasts the object, so a cell can tell its referent from a later one.
+type party struct {
+	id    ID         // null once it has died
+	cells []weakCell // by slot, as far as its layout goes
+	// edges lists the ephemerons that it is the holder, key or value of. Some have ended.
+	edges []*edge
+	first [1]*edge // spares most lists an allocation
 }
 
 type weakCell struct {
-	id     ID
-	serial uint32
-	edge   *edge // of an ephemeron's value
+	referent *party // nil for null
+	edge     *edge  // of an ephemeron's value
 }
+
+// join returns an object's party, which it may have to make.
+func (w *weakness) join(id ID) *party {
+	if w.parties = extend(w.parties, int(id)+1); w.parties[id] == nil {
+		p := &party{id: id}
+		p.edges, w.parties[id] = p.first[:0], p
+	}
+	return w.parties[id]
+}
+
+func (w *weakness) cell(p Place) *weakCell { return &w.parties[p.Holder].cells[p.Slot] }
 
 func errLayout(l object.Layout, slots uint32) error {
 	return fmt.Errorf("%v needs %d slots, numbered from 0, and there are %d", l, l.Slots(), slots)
@@ -33,22 +49,24 @@ func (b *Builder) layoutOf(id ID) object.Layout { return b.tables.LayoutOf(uint3
 
 // addWeakSlots follows the birth of an object that has some.
 func (b *Builder) addWeakSlots(id ID) {
-	if n := &b.nodes[id]; n.slots() < b.sites[n.site].weakSlots {
+	n := &b.nodes[id]
+	slots := b.sites[n.site].weakSlots
+	if n.slots() < slots {
 		b.failAt(b.Pos, b.Events(), errLayout(b.layoutOf(id), n.slots()))
 	}
-	if b.nodes[id].flags |= holdsWeakly; b.weak == nil {
-		b.watched = true
-		b.weak = &weakness{tables: &b.tables, cells: map[Place]weakCell{}, edges: map[ID][]*edge{}}
+	if n.flags |= holdsWeakly; b.weak == nil {
+		b.weak, b.watched = &weakness{}, true
 	}
+	b.weak.join(id).cells = make([]weakCell, min(slots, n.slots()))
 }
 
 // referent returns what a weak slot holds, or else null and whether that is because it has died.
 func (b *Builder) referent(p Place) (id ID, died bool) {
-	c, ok := b.weak.cells[p]
-	if ok && b.weak.serials[c.id] == c.serial && b.Reachable(c.id) {
-		return c.id, false
+	held := b.weak.cell(p).referent
+	if held != nil && b.Reachable(held.id) {
+		return held.id, false
 	}
-	return 0, ok
+	return 0, held != nil
 }
 
 func (b *Builder) peekWeak(holder ID, s object.WeakSlot) ID {
@@ -79,28 +97,23 @@ func (b *Builder) storeWeak(p Place, id ID) {
 }
 
 func (b *Builder) setWeak(p Place, id ID) {
-	if w := b.weak; id == 0 {
-		delete(w.cells, p)
-	} else {
-		w.serials = extend(w.serials, len(b.nodes))
-		w.cells[p] = weakCell{id: id, serial: w.serials[id]}
+	var held *party
+	if id != 0 {
+		held = b.weak.join(id)
 		b.nodes[id].flags |= heldWeakly
 	}
+	*b.weak.cell(p) = weakCell{referent: held}
 }
 
 // forget follows the death of an object that holds, or is held, weakly.
-func (w *weakness) forget(id ID, n *node) {
-	if n.flags&heldWeakly != 0 {
-		w.serials[id]++
-	}
-	for _, s := range w.tables.LayoutOf(uint32(n.site)) {
-		delete(w.cells, id.Slot(s.Index))
-	}
-	for _, e := range w.edges[id] {
+func (w *weakness) forget(id ID) {
+	p := w.parties[id]
+	for _, e := range p.edges {
 		if e.state == holding || e.value == id {
 			e.state = ended
+			w.certificates.doubt(e.value)
 		}
 		e.drop(id)
 	}
-	delete(w.edges, id)
+	*p, w.parties[id] = party{}, nil
 }

@@ -91,6 +91,13 @@ func TestTanglesOfEphemeronsDieAndReadAsByBruteForce(t *testing.T) {
 			if seed%4 < 2 && b.Peek(into) != entries[*cell].id {
 				t.Fatalf("seed %d, after event %d: %v reads %d, not %d", seed, b.Events(), into, b.Peek(into), entries[*cell].id)
 			}
+			for _, n := range live { // and a quarter read everything, so that each proof is tried again after each store
+				for slot, want := range entries[n].slots {
+					if p := entries[n].id.Slot(uint32(slot)); seed%8 < 2 && b.Peek(p) != entries[want].id {
+						t.Fatalf("seed %d, after event %d: %v reads %d, not %d", seed, b.Events(), p, b.Peek(p), entries[want].id)
+					}
+				}
+			}
 			if len(live) == 0 || (into.Holder == 0 || into.Slot > 0) && random.IntN(3) > 0 {
 				*cell = len(entries)
 				entries = append(entries, entry{id: b.New(site, into)})
@@ -150,6 +157,42 @@ func TestALongChainOfEphemeronsDiesWithItsFirstKey(t *testing.T) {
 		}
 	}
 }
+
+// readChain builds a chain of n ephemerons in a linked list, and reads a random key after each link.
+// Then it cuts the chain in the middle, and returns how many keys can still be read.
+func readChain(n int) (left int) {
+	b, random := trace.NewBuilder(trace.Options{}), rand.New(rand.NewPCG(1, 2))
+	defer b.Close()
+	node := b.Site(b.Class(object.Class{Name: "Node", Size: 16}), "")
+	pair := b.Site(b.Class(object.Class{Name: "Entry", Size: 32, Slots: 3, Layout: object.Ephemeron(0, 1)}), "")
+	list, fresh, cursor := b.Root("list"), b.Root("fresh"), b.Root("cursor")
+	key, entries := b.New(node, b.Root("first")), []trace.ID{}
+	for range n {
+		e := b.New(pair, fresh)
+		b.Set(e.Slot(2), b.Peek(list))
+		b.Set(list, e)
+		b.Set(e.Slot(0), key)
+		key, entries = b.New(node, e.Slot(1)), append(entries, e)
+		b.Set(cursor, b.Get(entries[random.IntN(len(entries))].Slot(0)))
+	}
+	b.Set(cursor, 0)
+	b.Set(entries[n/2].Slot(1), 0)
+	for _, e := range entries {
+		if b.Get(e.Slot(0)) != 0 {
+			left++
+		}
+	}
+	return left
+}
+
+func TestAChainOfEphemeronsReadsAsNullPastACut(t *testing.T) {
+	if left := readChain(20_000); left != 10_001 {
+		t.Errorf("%d keys are left, not 10001", left)
+	}
+}
+
+// The time of one link must not grow with the chain.
+func BenchmarkReadingAChainOfEphemerons(b *testing.B) { readChain(b.N) }
 
 func TestVersion2SurvivesBothFormats(t *testing.T) {
 	f := tracetest.Everything()
