@@ -40,7 +40,7 @@ func (b *Builder) SetUnchecked(into Place, id ID) {
 	if into.Holder == 0 {
 		b.SetRoot(into, id)
 	} else {
-		b.setSlot(into, id)
+		b.SetSlot(into, id)
 	}
 }
 
@@ -64,7 +64,8 @@ func (b *Builder) SetRoot(root Place, id ID) {
 	}
 }
 
-func (b *Builder) setSlot(p Place, id ID) {
+// SetSlot is SetUnchecked for a place in an object.
+func (b *Builder) SetSlot(p Place, id ID) {
 	if b.room <= 0 {
 		b.Set(p, id)
 		return

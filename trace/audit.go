@@ -3,7 +3,7 @@ package trace
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"math/bits"
 	"slices"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -35,16 +35,12 @@ type tardyBirth struct {
 }
 
 func (l *ledger) row(hint object.Hints, site uint32) *AuditRow {
-	key := auditKey{hint, site}
-	row := l.rows[key]
-	if row == nil {
-		if l.rows == nil {
-			l.rows = map[auditKey]*AuditRow{}
-		}
-		row = &AuditRow{}
-		l.rows[key] = row
+	l.rows = extend(l.rows, int(site)+1)
+	row := &l.rows[site][bits.TrailingZeros8(uint8(hint))]
+	if *row == nil {
+		*row, l.audited = &AuditRow{}, append(l.audited, auditKey{hint, site})
 	}
-	return row
+	return *row
 }
 
 // blame counts a wrong case, and returns the row if it is the first.
@@ -132,11 +128,11 @@ func (l *ledger) auditImmortals(g *graph) {
 
 func (l *ledger) audit(t *Tables) []AuditRow {
 	var rows []AuditRow
-	for _, key := range slices.SortedFunc(maps.Keys(l.rows), func(a, b auditKey) int {
+	for _, key := range slices.SortedFunc(slices.Values(l.audited), func(a, b auditKey) int {
 		return cmp.Or(cmp.Compare(a.hint, b.hint), cmp.Compare(t.className(a.site), t.className(b.site)),
 			cmp.Compare(t.Sites[a.site].Name, t.Sites[b.site].Name))
 	}) {
-		row := *l.rows[key]
+		row := *l.row(key.hint, key.site)
 		row.Hint, row.Class, row.Site = key.hint.String(), t.className(key.site), t.Sites[key.site].Name
 		rows = append(rows, row)
 	}

@@ -21,7 +21,8 @@ const BinaryMagic = "\x89gct\r\n\x1a\n"
 const latestVersion = 2
 
 // A binary file is BinaryMagic, a 32-bit version, a frame with this in JSON,
-// the blocks, and a frame without records.
+// the blocks, and an empty frame. A file that was written as it was built starts with
+// a header that has only the runtime, and has the whole one after its blocks.
 type binaryHeader struct {
 	Tables  Tables
 	Summary Summary
@@ -38,15 +39,8 @@ func (t *Trace) WriteBinary(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	header, err := json.Marshal(binaryHeader{t.Tables, t.Summary, t.Audit, t.records})
-	if err != nil {
-		return err
-	}
-	if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(BinaryMagic), latestVersion)); err != nil {
-		return err
-	}
 	var in, out framer
-	for err = out.write(w, 0, header, inZstd); err == nil; {
+	for err = out.start(w, t.header()); err == nil; {
 		var records int
 		if records, err = in.read(blocks, longestBlock); errors.Is(err, io.EOF) {
 			return out.write(w, 0, nil, unpacked)
@@ -60,6 +54,27 @@ func (t *Trace) WriteBinary(w io.Writer) error {
 		}
 	}
 	return err
+}
+
+func (t *Trace) header() binaryHeader { return binaryHeader{t.Tables, t.Summary, t.Audit, t.records} }
+
+// start writes all that comes before the blocks.
+func (f *framer) start(w io.Writer, h binaryHeader) error {
+	if _, err := w.Write(binary.LittleEndian.AppendUint32([]byte(BinaryMagic), latestVersion)); err != nil {
+		return err
+	}
+	return f.writeHeader(w, h)
+}
+
+func (f *framer) writeHeader(w io.Writer, h binaryHeader) error {
+	text, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	if len(text) < 16<<10 { // not worth the start of a packer
+		return f.write(w, 0, text, unpacked)
+	}
+	return f.write(w, 0, text, inZstd)
 }
 
 // ReadBinary reads all of a binary trace, and refuses one that is cut,
@@ -89,13 +104,18 @@ func (t *Trace) readBinary(ctx context.Context, r io.Reader) error {
 	}
 	var records int64
 	for ctx.Err() == nil {
-		n, err := in.read(r, longestBlock)
+		n, err := in.read(r, longestTables)
 		switch {
 		case errors.Is(err, io.EOF):
 			return errCut
 		case err != nil:
 			return err
-		case n > longestBlock:
+		case n == 0 && len(in.buf) > frameHeader:
+			if err := t.takeHeader(&in); err != nil {
+				return err
+			}
+			continue
+		case n > longestBlock || len(in.buf) > frameHeader+longestBlock:
 			return errNonsense
 		case n == 0:
 			if _, err := io.ReadFull(r, make([]byte, 1)); !errors.Is(err, io.EOF) {
@@ -127,6 +147,11 @@ func (t *Trace) readHeader(r io.Reader, in *framer) error {
 	} else if err != nil {
 		return err
 	}
+	return t.takeHeader(in)
+}
+
+// takeHeader takes the frame that was read.
+func (t *Trace) takeHeader(in *framer) error {
 	text, err := in.content(nil, tablesUnpacker)
 	if err != nil {
 		return err

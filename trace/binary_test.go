@@ -123,6 +123,30 @@ func FuzzBlock(f *testing.F) {
 	})
 }
 
+func TestAFileWrittenAsItIsBuiltHoldsTheSameTrace(t *testing.T) {
+	for name, opts := range map[string]trace.Options{"in one pass": {}, "with hints flipped": {Flip: trace.Flip{Share: 0.5}}} {
+		for _, source := range []*trace.Trace{read(t, storedText(), trace.Options{}), read(t, "gcsim-trace 2\n#gcsim: runtime jvm\n", trace.Options{}), build(programs[1].run, 30)} {
+			want := must(trace.Rebuild(source, opts))
+			var file strings.Builder
+			opts := opts
+			opts.Output = &file
+			must(trace.Rebuild(source, opts))
+			got := must(readBinary(t, file.String()))
+			if written(got.WriteText) != written(want.WriteText) || string(must(got.Digest())) != string(must(want.Digest())) {
+				t.Errorf("%s: a trace of %d events has changed", name, want.Events)
+			}
+			if summary := must(trace.ReadSummary(strings.NewReader(file.String()))); summary.Runtime != want.Runtime {
+				t.Errorf("%s: the file starts with the runtime %q, not %q", name, summary.Runtime, want.Runtime)
+			}
+			if _, err := readBinary(t, file.String()[:file.Len()-13]); err == nil {
+				t.Errorf("%s: a file that is cut in its tables is read", name)
+			}
+			want.Close()
+			source.Close()
+		}
+	}
+}
+
 func TestDigestFollowsTheProgramAndNotItsFile(t *testing.T) {
 	digest := func(text string) string { return string(must(read(t, text, trace.Options{}).Digest())) }
 	want := digest(storedText())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 
 	"github.com/gcsim-project/gcsim/input"
@@ -44,6 +45,7 @@ type Builder struct {
 	phases
 	threads
 	ctx   context.Context
+	out   io.Writer // or nil
 	err   error
 	bytes object.Bytes
 	// nameOf gives an object the name that the user knows it by.
@@ -53,7 +55,10 @@ type Builder struct {
 
 // NewBuilder starts an empty trace. End it with Finish, or with Close.
 func NewBuilder(opts Options) *Builder {
-	b := &Builder{declarations: newDeclarations(), graph: newGraph(), ctx: opts.Context}
+	b := &Builder{declarations: newDeclarations(), graph: newGraph(), ctx: opts.Context, out: opts.Output}
+	if b.out != nil && !opts.rewrites() { // a change of hints may need a second pass
+		b.encoder.file = &streamedFile{w: b.out, summary: &b.ledger.Summary}
+	}
 	if b.ctx == nil {
 		b.ctx = context.Background()
 	}
@@ -168,6 +173,17 @@ func (b *Builder) Hint(id ID, hints object.Hints) {
 // Finish ends the trace. The caller closes the result.
 func (b *Builder) Finish() (*Trace, error) {
 	defer b.Close()
+	t, err := b.finish()
+	if err == nil && b.out != nil {
+		err = b.deliver(t)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (b *Builder) finish() (*Trace, error) {
 	if b.closeWindow(); b.err != nil {
 		return nil, b.err
 	}

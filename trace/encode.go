@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math/bits"
 
@@ -36,9 +35,11 @@ type encoder struct {
 	records int
 	frames  framer
 	spool   spool
-	skip    int // blocks to leave unpacked
+	file    *streamedFile // if not nil, it takes the spool's place
+	size    int64         // of the frames so far
+	skip    int           // blocks to leave unpacked
 	sums    fingerprint
-	err     error // the first that the spool gave
+	err     error // the first that writing gave
 	// block is written a word at a time, at indexes that wrap round, which spares the bounds checks.
 	block [blockSpace + 8]byte
 }
@@ -104,7 +105,7 @@ func setTag(id ID) Op {
 	return OpSet | notNull
 }
 
-// birth writes an OpNew, and leaves it to the caller to flush the block.
+// birth and access leave it to the caller to flush the block.
 func (c *encoder) birth(id ID, p Place, site, slots uint32, size int64, hints object.Hints) {
 	tag, at := OpNew, uint(0)
 	if site == c.site && size == c.size && slots == c.slots && hints == c.hints {
@@ -144,7 +145,6 @@ func (c *encoder) access(tag Op, p Place, id ID) {
 		at = c.put(at, varint(step(c.born, id)))
 	}
 	c.advance(at)
-	c.flushIfFull()
 }
 
 // number writes a record that has one number.
@@ -186,21 +186,24 @@ func (c *encoder) record(e *Event) {
 	c.flushIfFull()
 }
 
-// flush ends a block. One that repeats itself packs and unpacks in no time.
-// Any other would slow down each replay, so unless the spool is large, it
-// and the next few are left as they are, for WriteBinary to pack.
+// flush ends a block. One that repeats itself packs and unpacks in no time. Any other would slow down
+// the build and each replay, so unless the trace is large, it and the next few are left as they are.
 func (c *encoder) flush() {
-	const goodRatio, blocksToSkip, largeSpool = 2, 31, 256 << 20
+	const goodRatio, blocksToSkip, largeTrace = 2, 31, 256 << 20
 	if c.records == 0 {
 		return
 	}
 	c.sums.add(c.block[:c.length])
 	how := unpacked
-	if c.skip == 0 || c.spool.size > largeSpool {
+	if c.skip == 0 || c.size > largeTrace {
 		how = inMinLZ
 	}
-	c.err = cmp.Or(c.err, c.frames.write(&c.spool, c.records, c.block[:c.length], how))
-	if how == unpacked {
+	if c.err == nil && c.file != nil {
+		c.err = c.file.block(&c.frames, c.records, c.block[:c.length], how)
+	} else if c.err == nil {
+		c.err = c.frames.write(&c.spool, c.records, c.block[:c.length], how)
+	}
+	if c.size += int64(len(c.frames.buf)); how == unpacked {
 		c.skip--
 	} else if len(c.frames.buf) > int(c.length)/goodRatio {
 		c.skip = blocksToSkip

@@ -5,11 +5,15 @@ import "github.com/gcsim-project/gcsim/object"
 // A ledger adds up the Summary and the audit from births and deaths in their exact order.
 type ledger struct {
 	Summary
-	hinted []hinted // by ID, as far as any object has had a hint
-	rows   map[auditKey]*AuditRow
+	hinted  []hinted               // by ID, as far as any object has had a hint
+	rows    [][hintKinds]*AuditRow // by site and hint
+	audited []auditKey             // the rows that there are
 	// immortals lists them in order of becoming so.
 	immortals []ID
 }
+
+// hintKinds is how many bits object.Hints has room for.
+const hintKinds = 8
 
 type hinted struct {
 	hints object.Hints

@@ -3,6 +3,7 @@ package trace
 import (
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -14,8 +15,11 @@ type Options struct {
 	Context context.Context
 	Overlay Overlay
 	Flip    Flip
-	// Progress, if not nil, hears now and then how many events a scenario has made.
+	// Progress, if not nil, hears now and then how many events a scenario or Rebuild has made.
 	Progress func(events int64)
+	// Output, if not nil, takes a scenario's trace in the binary format as it is built, which spares the spool.
+	// The Trace that results then has its tables and totals, but its events cannot be read.
+	Output io.Writer
 }
 
 // An Overlay lays hints over a program. It is asked once for each site and

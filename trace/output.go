@@ -31,31 +31,52 @@ func (b *Builder) write(records []Event) {
 	if b.keystones != nil {
 		records = b.keystones.judge(records, len(b.nodes), b.written)
 	}
-	for i := range records {
-		e := &records[i]
-		switch {
-		case e.Op == OpSet:
+	for len(records) > 0 {
+		records = records[b.writeCommon(records):]
+		if b.encoder.flushIfFull(); len(records) == 0 {
+			return
+		}
+		e := &records[0]
+		if e.Op.IsEvent() {
 			b.written++
-			b.encoder.access(OpSet, e.Place, e.Object)
-		case e.Op == OpDeath && e.Hints == 0:
-			b.ledger.death(object.Bytes(e.Amount))
-			b.encoder.death(e.Object)
-		case e.Op == OpNew && e.Hints == 0:
-			b.written++
-			b.ledger.birth(object.Bytes(e.Amount), e.Slots)
-			b.encoder.birth(e.Object, e.Place, e.Index, e.Slots, e.Amount, 0)
-			b.encoder.flushIfFull()
-		case e.Op != opWritten:
-			if e.Op.IsEvent() {
-				b.written++
-			}
+		}
+		if e.Op != opWritten {
 			b.writeRecord(e, b.written)
 		}
 		for range e.idle {
 			b.written++
 			b.encoder.number(OpWork, 0)
 		}
+		records = records[1:]
 	}
+}
+
+// writeCommon takes records until one is rare or the block is full, and returns how many.
+// Its loop makes next to no calls, so all stays in registers.
+func (o *output) writeCommon(records []Event) int {
+	c := &o.encoder
+	for i := range records {
+		switch e := &records[i]; {
+		case e.idle != 0 || c.full():
+			return i
+		case e.Op == OpSet:
+			o.written++
+			c.access(OpSet, e.Place, e.Object)
+		case e.Op == OpDeath && e.Hints == 0:
+			o.ledger.death(object.Bytes(e.Amount))
+			c.death(e.Object)
+		case e.Op == OpNew && e.Hints == 0:
+			o.written++
+			o.ledger.birth(object.Bytes(e.Amount), e.Slots)
+			c.birth(e.Object, e.Place, e.Index, e.Slots, e.Amount, 0)
+		case e.Op == OpGet:
+			o.written++
+			c.access(OpGet, e.Place, 0)
+		default:
+			return i
+		}
+	}
+	return len(records)
 }
 
 // writeRecord takes any record, with the number of events up to and including it.
@@ -69,8 +90,9 @@ func (o *output) writeRecord(e *Event, event int64) {
 			o.ledger.hint(e.Object, e.Hints, e.Index, size, event)
 		}
 	case OpDeath:
-		o.ledger.death(size)
-		o.ledger.auditDeath(e.Object, size, event)
+		if o.ledger.death(size); e.Hints != 0 {
+			o.ledger.auditDeath(e.Object, size, event)
+		}
 	}
 	o.encoder.record(e)
 }

@@ -10,7 +10,7 @@ import (
 // Rebuild runs the program of a trace through a new Builder, to apply Options
 // to it. The caller closes both traces.
 func Rebuild(t *Trace, opts Options) (*Trace, error) {
-	return (&rebuilder{b: NewBuilder(opts)}).run(t)
+	return (&rebuilder{b: NewBuilder(opts), progress: opts.Progress}).run(t)
 }
 
 // demote takes immortal off the objects that a Builder's Options took it from.
@@ -25,6 +25,7 @@ func demote(ctx context.Context, t *Trace, demotions []demotion) (*Trace, error)
 
 type rebuilder struct {
 	b           *Builder
+	progress    func(events int64) // or nil
 	demotions   []demotion
 	keepDemoted bool
 	events      int64
@@ -51,6 +52,9 @@ func (r *rebuilder) run(t *Trace) (*Trace, error) {
 			} else if e.Op == OpDoom && r.keepDemoted {
 				r.doomed = append(r.doomed, e.Object)
 			}
+		}
+		if r.progress != nil {
+			r.progress(r.events)
 		}
 		return r.b.err
 	})

@@ -28,13 +28,54 @@ func (m *machine) arithmetic(n *node, op string, a, b *number) func() float64 {
 	return nil
 }
 
-// smallCount returns the number if it is a constant, whole, above 0, and fits 32 bits.
-func (v *number) smallCount() (uint32, bool) {
+// known returns the number's value if that is a constant which has been worked out.
+func (v *number) known() (float64, bool) {
 	if !v.constant || v.at == nil {
 		return 0, false
 	}
-	k := uint32(*v.at)
-	return k, k > 0 && float64(k) == *v.at
+	return *v.at, true
+}
+
+// A linear is scale * x + offset, where x is not constant. Most sizes and counts are one, and it takes a single call.
+type linear struct {
+	x             number
+	scale, offset float64
+	shifted       bool // the offset is the program's own, so that no more may be folded in
+}
+
+// linearOf returns a op b as a linear, or nil if that would not round in the same way.
+func linearOf(op string, a, b number) *linear {
+	if _, ok := a.known(); ok && op != "-" {
+		a, b = b, a
+	}
+	k, ok := b.known()
+	if !ok || a.constant {
+		return nil
+	}
+	switch op {
+	case "*":
+		return &linear{x: a, scale: k, offset: math.Copysign(0, -1)} // which changes no number
+	case "-":
+		k = -k
+		fallthrough
+	case "+":
+		if a.linear != nil && !a.linear.shifted {
+			return &linear{a.linear.x, a.linear.scale, k, true}
+		}
+		return &linear{a, 1, k, true}
+	}
+	return nil
+}
+
+func (l *linear) compile(m *machine) func() float64 {
+	return func() float64 { return float64(l.scale*l.x.of(m)) + l.offset } // the conversion forbids a fused multiply-add
+}
+
+// smallCount returns the number if it is a constant, whole, above 0, and fits 32 bits.
+func (v *number) smallCount() (uint32, bool) {
+	value, ok := v.known()
+	k := uint32(value)
+	return k, ok && k > 0 && float64(k) == value
 }
 
 func divisor(n *node, v float64) float64 {

@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"container/heap"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -24,7 +23,6 @@ type churn struct {
 
 	clock         object.Bytes
 	live          tenants
-	newest        tenant
 	vacant        []trace.Place
 	places        int
 	latestTable   trace.ID
@@ -37,19 +35,40 @@ type tenant struct {
 	due   float64
 }
 
-// tenants is a heap, with the next to be dropped first.
+// tenants is a heap, with the next to be dropped first. It orders ties as container/heap does, which took a third of a churn's time.
 type tenants []tenant
 
-func (t *tenants) Len() int           { return len(*t) }
-func (t *tenants) Less(i, j int) bool { return (*t)[i].due < (*t)[j].due }
-func (t *tenants) Swap(i, j int)      { (*t)[i], (*t)[j] = (*t)[j], (*t)[i] }
-func (t *tenants) Push(x any)         { *t = append(*t, *x.(*tenant)) }
+func (h *tenants) push(t tenant) {
+	*h = append(*h, t)
+	list, i := *h, len(*h)-1
+	for ; i > 0 && t.due < list[(i-1)/2].due; i = (i - 1) / 2 {
+		list[i] = list[(i-1)/2]
+	}
+	list[i] = t
+}
 
-// Pop leaves the tenant just past the end, and points at it, which spares an allocation.
-func (t *tenants) Pop() any {
-	last := &(*t)[len(*t)-1]
-	*t = (*t)[:len(*t)-1]
-	return last
+func (h *tenants) pop() tenant {
+	first := (*h)[0]
+	last := popLast((*[]tenant)(h))
+	list, i := *h, 0
+	if len(list) == 0 {
+		return last
+	}
+	for child := 1; child < len(list); child = 2*i + 1 {
+		if child+1 < len(list) {
+			right := 0 // a toss-up, so no branch decides it
+			if list[child+1].due < list[child].due {
+				right = 1
+			}
+			child += right
+		}
+		if !(list[child].due < last.due) {
+			break
+		}
+		list[i], i = list[child], child
+	}
+	list[i] = last
+	return first
 }
 
 // usualLifetime is a mixture in which most objects die young and a few live long,
@@ -108,12 +127,11 @@ func (c *compiler) churnStep(n *node) step {
 
 func (ch *churn) allocate() {
 	ch.m.turn(ch.at)
-	t, before := &ch.newest, ch.made
-	t.place = ch.vacancy()
+	t, before := tenant{place: ch.vacancy()}, ch.made
 	ch.make(t.place, 0)
 	ch.clock += max(ch.made-before, 1) // the clock runs for objects of no size too
 	t.due = float64(ch.clock) + ch.lifetime()
-	heap.Push(&ch.live, t)
+	ch.live.push(t)
 	if rate := ch.mutation(); rate != 0 {
 		whole(ch.at.Get("mutation"), rate, 0, maxCount)
 		for ch.owedMutations += rate; ch.owedMutations >= 1; ch.owedMutations-- {
@@ -126,7 +144,7 @@ func (ch *churn) allocate() {
 }
 
 func (ch *churn) drop() {
-	t := heap.Pop(&ch.live).(*tenant)
+	t := ch.live.pop()
 	ch.m.clear(t.place)
 	ch.vacant = append(ch.vacant, t.place)
 }

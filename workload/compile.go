@@ -221,12 +221,15 @@ func (c *compiler) declareClass(n *node) *class {
 
 // size compiles an object's size. One that is drawn is rounded up to whole words.
 func (c *compiler) size(n *node) (size func() object.Bytes, fixed bool) {
-	v := c.amount(n, plain)
-	exact := func() object.Bytes { return object.Bytes(whole(n, v.eval(), 0, int64(object.MaxSize))) }
+	m, v := c.m, new(c.amount(n, plain))
 	if n.Kind == yamlfile.Mapping {
-		return func() object.Bytes { return max((exact()+7)&^7, 8) }, false
+		return func() object.Bytes { return max((sizeOf(n, v.of(m))+7)&^7, 8) }, false
 	}
-	return exact, v.constant
+	return func() object.Bytes { return sizeOf(n, v.of(m)) }, v.constant
+}
+
+func sizeOf(n *node, v float64) object.Bytes {
+	return object.Bytes(whole(n, v, 0, int64(object.MaxSize)))
 }
 
 // serial counts the uses of a name, from 1.

@@ -58,9 +58,9 @@ func (c *compiler) amount(n *node, u unit) number {
 		return c.number(n, u)
 	}
 	v := c.distribution(n.Items()[0], u)
-	low, high := c.numberOr(n.Get("min"), v.unit, 0).eval, c.numberOr(n.Get("max"), v.unit, math.Inf(1)).eval
-	draw := v.eval
-	return number{unit: v.unit, eval: func() float64 { return min(max(draw(), low()), high()) }}
+	low, high := new(c.numberOr(n.Get("min"), v.unit, 0)), new(c.numberOr(n.Get("max"), v.unit, math.Inf(1)))
+	m, draw := c.m, v.eval
+	return number{unit: v.unit, eval: func() float64 { return min(max(draw(), low.of(m)), high.of(m)) }}
 }
 
 func (c *compiler) distribution(n *node, u unit) number {
@@ -90,7 +90,7 @@ func (c *compiler) parametric(n *node, d distribution, u unit) number {
 	if !d.params[0].scaled {
 		u = u.join(n, plain)
 	}
-	args := [2]func() float64{1: constant(0, plain).eval}
+	args := &[2]number{1: constant(0, plain)}
 	for i, p := range d.params {
 		at, want := n.Get(p.name), plain
 		if p.scaled {
@@ -100,16 +100,16 @@ func (c *compiler) parametric(n *node, d distribution, u unit) number {
 		if p.scaled {
 			u = arg.unit
 		}
-		args[i] = func() float64 {
+		args[i] = derived(func() float64 {
 			v := arg.eval()
 			if !(v >= 0) || v > maxExact || p.positive && v == 0 {
 				failf(at, "%s is out of range for this distribution", show(v))
 			}
 			return v
-		}
+		}, arg.unit, arg)
 	}
-	src := c.source()
-	return number{unit: u, eval: func() float64 { return d.draw(args[0](), args[1](), src) }}
+	m, src := c.m, c.source()
+	return number{unit: u, eval: func() float64 { return d.draw(args[0].of(m), args[1].of(m), src) }}
 }
 
 // zipf compiles the keys and skew of n. The table of weights is made at the first draw.

@@ -41,10 +41,11 @@ func (code block) link() *instruction {
 }
 
 // An opcode is a kind of instruction. Most of what a program does has one of its own, which spares the calls that a step makes.
-type opcode uint8
+// The values are far apart so that a switch compiles to comparisons, which processors predict better than a table of jumps.
+type opcode uint16
 
 const (
-	opStep       opcode = iota
+	opStep       opcode = 1 << iota
 	opCopy              // variable = other
 	opLoadField         // variable = other.field
 	opStoreField        // other.field = variable
@@ -92,13 +93,13 @@ func (m *machine) execute(in *instruction) (returned bool) {
 			m.b.SetRoot(m.root(in.variable), id)
 		case opStoreField:
 			into := in.field.in(m, m.b.PeekRoot(m.root(in.other)))
-			m.b.SetUnchecked(into, m.b.PeekRoot(m.root(in.variable)))
+			m.b.SetSlot(into, m.b.PeekRoot(m.root(in.variable)))
 		case opLoadSlot:
 			id := m.b.GetUnchecked(m.slot(in.at, m.b.PeekRoot(m.root(in.other)), asIndex(in.at, in.number.of(m))))
 			m.b.SetRoot(m.root(in.variable), id)
 		case opStoreSlot:
 			into := m.slot(in.at, m.b.PeekRoot(m.root(in.other)), asIndex(in.at, in.number.of(m)))
-			m.b.SetUnchecked(into, m.b.PeekRoot(m.root(in.variable)))
+			m.b.SetSlot(into, m.b.PeekRoot(m.root(in.variable)))
 		case opNew:
 			m.b.Pos.Line = in.at.Line
 			in.maker.one(m.root(in.variable), 0)

@@ -43,6 +43,7 @@ type number struct {
 	at       *float64
 	local    int
 	compares *comparison // if it is the truth of one
+	linear   *linear     // if it is one
 	isRnd    bool
 }
 
@@ -232,6 +233,11 @@ func (c *compiler) binary(n *node, tree *ast.BinaryNode) number {
 		m, test := c.m, &comparison{a, b, outcomes}
 		v := derived(func() float64 { return truth(test.holds(m)) }, resultUnit(n, tree.Operator, a.unit, b.unit), a, b)
 		v.compares = test
+		return v
+	}
+	if l := linearOf(tree.Operator, a, b); l != nil {
+		v := derived(l.compile(c.m), resultUnit(n, tree.Operator, a.unit, b.unit), a, b)
+		v.linear = l
 		return v
 	}
 	return derived(c.m.arithmetic(n, tree.Operator, new(a), new(b)), resultUnit(n, tree.Operator, a.unit, b.unit), a, b)

@@ -88,13 +88,13 @@ func (mk *maker) treeUp(depth int64, top trace.Place, spare []trace.Place) {
 		mk.treeUp(depth-1, spare[i], spare[i+1:])
 	}
 	parent := mk.part(spare[last])
-	m.store(parent.Slot(0), m.b.PeekRoot(top), 0)
+	m.link(parent.Slot(0), m.b.PeekRoot(top))
 	for i := range last {
-		m.store(parent.Slot(i+1), m.b.PeekRoot(spare[i]), 0)
+		m.link(parent.Slot(i+1), m.b.PeekRoot(spare[i]))
 	}
-	m.b.SetUnchecked(top, parent)
+	m.b.SetRoot(top, parent)
 	for _, root := range spare[:last+1] {
-		m.b.SetUnchecked(root, 0)
+		m.b.SetRoot(root, 0)
 	}
 }
 
@@ -109,14 +109,14 @@ func (mk *maker) populate(parent trace.ID, depth int64, spare []trace.Place) {
 	}
 	m := mk.m
 	for i := range mk.shape.links {
-		m.store(parent.Slot(i), mk.part(spare[0]), 0)
+		m.link(parent.Slot(i), mk.part(spare[0]))
 	}
 	for i := range mk.shape.links {
 		child := m.b.GetUnchecked(parent.Slot(i))
-		m.b.SetUnchecked(spare[0], child)
+		m.b.SetRoot(spare[0], child)
 		mk.populate(child, depth-1, spare[1:])
 	}
-	m.b.SetUnchecked(spare[0], 0)
+	m.b.SetRoot(spare[0], 0)
 }
 
 // A chain is a list or a ring. Slot 0 refers to the next object, and slot 1 to the one before.
@@ -128,9 +128,9 @@ func (ch chain) build(mk *maker, length int64, top trace.Place, spare []trace.Pl
 	}
 	m := mk.m
 	link := func(from, to trace.ID) {
-		m.store(from.Slot(0), to, 0)
+		m.link(from.Slot(0), to)
 		if ch.double {
-			m.store(to.Slot(1), from, 0)
+			m.link(to.Slot(1), from)
 		}
 	}
 	head := mk.part(top)
@@ -142,7 +142,7 @@ func (ch chain) build(mk *maker, length int64, top trace.Place, spare []trace.Pl
 			tail = id
 		} else {
 			link(id, head)
-			m.b.SetUnchecked(top, id)
+			m.b.SetRoot(top, id)
 			head = id
 		}
 	}
@@ -164,18 +164,18 @@ func (g *graph) build(mk *maker, length int64, top trace.Place, spare []trace.Pl
 	ids := make([]trace.ID, 0, length)
 	scatter := func(from trace.ID) {
 		for i := uint32(1); i < mk.shape.links; i++ {
-			m.store(from.Slot(i), ids[g.random.IntN(len(ids))], 0)
+			m.link(from.Slot(i), ids[g.random.IntN(len(ids))])
 		}
 	}
 	for i := range length {
 		id := mk.part(spare[0])
 		if i > 0 {
-			m.store(id.Slot(0), ids[i-1], 0)
+			m.link(id.Slot(0), ids[i-1])
 			if !g.cyclic {
 				scatter(id)
 			}
 		}
-		m.b.SetUnchecked(top, id)
+		m.b.SetRoot(top, id)
 		ids = append(ids, id)
 	}
 	m.clear(spare[0])
