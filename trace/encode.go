@@ -38,6 +38,7 @@ type encoder struct {
 	file    *streamedFile // if not nil, it takes the spool's place
 	size    int64         // of the frames so far
 	skip    int           // blocks to leave unpacked
+	backOff int           // what skip becomes if the next block packs badly
 	sums    fingerprint
 	err     error // the first that writing gave
 	// block is written a word at a time, at indexes that wrap round, which spares the bounds checks.
@@ -187,9 +188,9 @@ func (c *encoder) record(e *Event) {
 }
 
 // flush ends a block. One that repeats itself packs and unpacks in no time. Any other would slow down
-// the build and each replay, so unless the trace is large, it and the next few are left as they are.
+// the build and each replay, so unless the trace is large, ever more of those that follow are left as they are.
 func (c *encoder) flush() {
-	const goodRatio, blocksToSkip, largeTrace = 2, 31, 256 << 20
+	const goodRatio, mostSkipped, largeTrace = 2, 31, 256 << 20
 	if c.records == 0 {
 		return
 	}
@@ -206,7 +207,9 @@ func (c *encoder) flush() {
 	if c.size += int64(len(c.frames.buf)); how == unpacked {
 		c.skip--
 	} else if len(c.frames.buf) > int(c.length)/goodRatio {
-		c.skip = blocksToSkip
+		c.skip, c.backOff = c.backOff, min(2*c.backOff+1, mostSkipped)
+	} else {
+		c.backOff = 0
 	}
 	c.cursor, c.length, c.records = cursor{}, 0, 0
 }
