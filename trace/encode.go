@@ -2,6 +2,7 @@ package trace
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -95,6 +96,9 @@ func step(from, to ID) uint32 {
 
 // putLong writes a varint of any size.
 func (c *encoder) putLong(at uint, n uint64) uint {
+	if n <= math.MaxUint32 {
+		return c.put(at, varint(uint32(n)))
+	}
 	return at + uint(binary.PutUvarint(c.block[at:], n))
 }
 
@@ -190,7 +194,7 @@ func (c *encoder) record(e *Event) {
 // flush ends a block. One that repeats itself packs and unpacks in no time. Any other would slow down
 // the build and each replay, so unless the trace is large, ever more of those that follow are left as they are.
 func (c *encoder) flush() {
-	const goodRatio, mostSkipped, largeTrace = 2, 31, 256 << 20
+	const goodPercent, mostSkipped, largeTrace = 40, 31, 256 << 20
 	if c.records == 0 {
 		return
 	}
@@ -206,7 +210,7 @@ func (c *encoder) flush() {
 	}
 	if c.size += int64(len(c.frames.buf)); how == unpacked {
 		c.skip--
-	} else if len(c.frames.buf) > int(c.length)/goodRatio {
+	} else if 100*len(c.frames.buf) > goodPercent*int(c.length) {
 		c.skip, c.backOff = c.backOff, min(2*c.backOff+1, mostSkipped)
 	} else {
 		c.backOff = 0

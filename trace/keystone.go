@@ -10,11 +10,12 @@ import (
 // That depends on who is dead, so it follows the Builder at a window's
 // distance, where deaths are exact, with a graph of its own.
 type keystones struct {
-	tables  *Tables
-	ledger  *ledger
-	events  int64 // up to and including the one that is being judged
-	objects []keyed
-	out     []Event
+	tables      *Tables
+	ledger      *ledger
+	events      int64 // up to and including the one that is being judged
+	objects     []keyed
+	withdrawals []Event // that go before that event
+	out         []Event
 }
 
 type keyed struct {
@@ -58,21 +59,28 @@ func newKeystones(g *graph, t *Tables, l *ledger) *keystones {
 // judge returns the records, which follow so many events, with withdrawals put in.
 func (k *keystones) judge(records []Event, ids int, after int64) []Event {
 	k.objects, k.out, k.events = extend(k.objects, ids), k.out[:0], after
-	for len(records) > 0 {
-		n := 1
-		for n < len(records) && !records[n].Op.IsEvent() {
-			n++
-		}
-		if records[0].Op.IsEvent() {
+	copied := 0 // withdrawals are rare, and without one nothing is copied
+	for start, end := 0, 0; start < len(records); start = end {
+		if records[start].Op.IsEvent() {
 			k.events++
 		}
-		k.event(&records[0])
-		k.deaths(records[1:n])
-		for i := range n {
-			k.events += int64(records[i].idle)
+		k.event(&records[start])
+		idle := int64(records[start].idle)
+		for end++; end < len(records) && !records[end].Op.IsEvent(); end++ {
+			idle += int64(records[end].idle)
 		}
-		k.out, records = append(k.out, records[:n]...), records[n:]
+		if end > start+1 {
+			k.deaths(records[start+1 : end])
+		}
+		if k.events += idle; len(k.withdrawals) > 0 {
+			k.out = append(append(k.out, records[copied:start]...), k.withdrawals...)
+			copied, k.withdrawals = start, k.withdrawals[:0]
+		}
 	}
+	if len(k.out) == 0 {
+		return records
+	}
+	k.out = append(k.out, records[copied:]...)
 	return k.out
 }
 
@@ -80,7 +88,11 @@ func (k *keystones) event(e *Event) {
 	switch e.Op {
 	case OpNew:
 		o := &k.objects[e.Object]
-		*o = keyed{slots: extend(o.slots, int(e.Slots)), size: object.Bytes(e.Amount), site: e.Index}
+		if int(e.Slots) > cap(o.slots) {
+			o.slots = make([]ID, e.Slots)
+		}
+		o.slots = o.slots[:e.Slots]
+		o.size, o.site, o.referrers, o.owner, o.state, o.dying = object.Bytes(e.Amount), e.Index, 0, 0, noClaim, false
 		if e.Hints&object.Keystone != 0 {
 			o.state = claimed
 		}
@@ -177,7 +189,7 @@ func (k *keystones) withdraw(id, member ID, at Place, why string) {
 	if o.state != claimed {
 		return
 	}
-	o.state, k.out = withdrawn, append(k.out, Event{Op: OpWithdraw, Object: id})
+	o.state, k.withdrawals = withdrawn, append(k.withdrawals, Event{Op: OpWithdraw, Object: id})
 	if row := k.ledger.blame(object.Keystone, o.site, o.size); row != nil {
 		class := func(id ID) string { return k.tables.className(k.objects[id].site) }
 		row.Detail = fmt.Sprintf("%s is a false keystone at event %d: "+why, class(id), k.events, class(member), at.Slot, class(at.Holder))

@@ -13,8 +13,8 @@ import (
 	"github.com/gcsim-project/gcsim/trace"
 )
 
-// A compiler turns a checked file and the values of its parameters into closures
-// over one machine.
+// A compiler turns a checked file and the values of its parameters into instructions
+// for one machine.
 type compiler struct {
 	m           *machine
 	globals     map[string]*symbol

@@ -2,9 +2,9 @@
 //
 // A scenario is a small program over real object graphs, written in YAML; the
 // language is in docs/scenarios.md. The file is checked against a declared
-// grammar, compiled to closures with its parameters as constants, and run on a
-// trace.Builder. A scenario reaches objects only from its variables, so it can
-// never use a dead one.
+// grammar, compiled to instructions and closures with its parameters as constants,
+// and run on a trace.Builder. A scenario reaches objects only from its variables,
+// so it can never use a dead one.
 package workload
 
 import (
