@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
@@ -34,7 +35,6 @@ var (
 	word = regexp.MustCompile(`(?i)([\pL_][\pL\pM\pN_]*|[\])])((?:\.\d+)*)` + // a name, and slots after it
 		`|0x[\da-f_]+|((?:\d[\d_]*\.?\d*|\.\d+)(?:e[+-]?\d+)?)[\s\p{Zs}]*(\pL*)` + // a number, and its unit
 		`|'[^']*'|"[^"]*"|\.\(|//|/\*`)
-	nameOnly   = regexp.MustCompile(`^\pL[\pL\pN_]*$`)
 	slotNumber = regexp.MustCompile(`\.(\d+)`)
 	keywords   = map[string]string{
 		"and": "and", "or": "or", "not": "not", "null": "nil", "nil": "nil",
@@ -96,7 +96,9 @@ func rewrite(match []string) (string, error) {
 
 // identifier returns the name that source is, if it is just a name.
 func identifier(source string) (string, bool) {
-	if !nameOnly.MatchString(source) || utf8.RuneCountInString(source) > 200 {
+	first, _ := utf8.DecodeRuneInString(source)
+	foreign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' }
+	if !unicode.IsLetter(first) || strings.ContainsFunc(source, foreign) || utf8.RuneCountInString(source) > 200 {
 		return "", false
 	}
 	tree, _ := parseExpression(source) // it may be a keyword
