@@ -33,16 +33,15 @@ func (b *Builder) shield() (steps int) {
 	if steps = len(b.roots); steps > most || len(b.suspects) == 0 {
 		return 0
 	}
+	b.shields = extend(b.shields, len(b.words))
 	for _, id := range b.roots {
 		slots := b.slotsOf(id)
 		if steps+len(slots) > most {
 			continue
 		}
-		steps += len(slots)
+		steps, b.shielded = steps+len(slots), append(b.shielded, slots...)
 		for _, to := range slots {
-			if n := &b.nodes[to]; n.roots == 0 {
-				n.roots, b.shielded = 1, append(b.shielded, to)
-			}
+			b.shields[to>>6] |= 1 << (to & 63)
 		}
 	}
 	return steps
@@ -50,9 +49,14 @@ func (b *Builder) shield() (steps int) {
 
 func (b *Builder) unshield() {
 	for _, id := range b.shielded {
-		b.nodes[id].roots = 0
+		b.shields[id>>6] = 0
 	}
 	b.shielded = b.shielded[:0]
+}
+
+// rooted reports whether a root or a shield holds an object.
+func (g *graph) rooted(id ID) bool {
+	return g.nodes[id].roots > 0 || int(id>>6) < len(g.shields) && g.shields[id>>6]&(1<<(id&63)) != 0
 }
 
 // findDead returns the unreachable objects, marked visited, and the steps
@@ -63,7 +67,7 @@ func (b *Builder) findDead() (dead []ID, steps int) {
 	}
 	walk := b.walk[:0]
 	for _, id := range b.suspects {
-		if n := &b.nodes[id]; n.flags&inUse != 0 && n.roots == 0 {
+		if n := &b.nodes[id]; n.flags&inUse != 0 && !b.rooted(id) {
 			n.flags |= visited
 			walk = append(walk, id)
 		}
@@ -96,7 +100,7 @@ func (g *graph) trialDelete(list []ID) []ID {
 				continue
 			}
 			n := &g.nodes[to]
-			if n.count--; n.roots == 0 && n.flags&visited == 0 {
+			if n.count--; n.flags&visited == 0 && !g.rooted(to) {
 				n.flags |= visited
 				list = append(list, to)
 			}

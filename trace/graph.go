@@ -64,6 +64,8 @@ type graph struct {
 	freeWords []uint32 // the words that are open
 	freeCells [smallSlots + 32][]uint32
 
+	shields []uint64 // a bit for each ID, which a search for dead cycles sets without fetching the node
+
 	// referrers lists, for each object, the places that have held it, some of
 	// them no longer. It is nil until something needs it.
 	referrers [][]Place
