@@ -72,6 +72,10 @@ func (r *Runner) work(ctx context.Context, memory int64, do func() error) error 
 		return err
 	}
 	defer r.memory.Release(memory)
+	// Go would let the tables of finished work pile up to twice those in use, which the budget does not allow for.
+	if large := int64(32 << 20); memory >= large {
+		defer runtime.GC()
+	}
 	return do()
 }
 

@@ -9,8 +9,11 @@ import (
 func HostMemory(t *trace.Summary, limit object.Bytes) int64 {
 	objects := unfreedGuess(t, limit)
 	perObject, perSlot := int64(64), int64(8)
-	if t.Finalizes || usesTimely(t) {
-		perObject, perSlot = perObject+64, perSlot+24
+	if t.Finalizes || usesTimely(t) { // the witness's nodes and links
+		perObject, perSlot = perObject+48, perSlot+16
+	}
+	if t.Pragmas&object.Local != 0 {
+		perObject += 16
 	}
 	return 4<<20 + objects*perObject + slotsGuess(t, objects)*perSlot
 }

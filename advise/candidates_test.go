@@ -1,0 +1,30 @@
+package advise
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/gcsim-project/gcsim/object"
+)
+
+func TestOnlyASiteThatWeighsInTheWholeWorkloadIsTriedAlone(t *testing.T) {
+	for _, c := range []struct {
+		others int64 // live objects at a site where no hint is true
+		want   []int
+	}{{0, []int{1, 1, 1}}, {800, []int{1, 2}}, {10_000, []int{3}}} {
+		s := &survey{}
+		for i, live := range []int64{c.others, 60, 25, 15} {
+			at := &site{Site: Site{Name: string(rune('a' + i))}}
+			at.life.Objects, at.life.Deaths, at.life.LiveObjects[0] = 1000, 1, live
+			s.sites = append(s.sites, at)
+		}
+		s.sites[0].untrue = object.AllHints
+		var got []int
+		for _, candidate := range s.candidates() {
+			got = append(got, len(candidate.sites))
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("beside %d other objects, the candidates have %v sites, not %v", c.others, got, c.want)
+		}
+	}
+}
