@@ -44,17 +44,15 @@ const (
 	free = MaxWorks - 1
 )
 
-// waiting says what a line costs, by the kind of Access, where it was found in one place.
-type waiting struct {
-	by         [4]Work // one more than the kinds, to spare a bounds check
-	prefetched Work
-}
+// Where a line was found.
+const inL2, inL3, inMemory = 0, 1, 2
 
-var (
-	inL2     = waiting{[4]Work{L2Hits, free, free}, free}
-	inL3     = waiting{[4]Work{L3Hits, OverlappedHits, OverlappedHits}, free}
-	inMemory = waiting{[4]Work{CacheMisses, OverlappedMisses, StoreMisses}, PrefetchedLines}
-)
+// waits says what a line costs: by whether it was prefetched, where it was found, and the kind of Access.
+// There is room for a fourth of each, which spares the bounds checks.
+var waits = [2][4][4]Work{
+	{inL2: {L2Hits, free, free}, inL3: {L3Hits, OverlappedHits, OverlappedHits}, inMemory: {CacheMisses, OverlappedMisses, StoreMisses}},
+	{inL2: {free, free, free}, inL3: {free, free, free}, inMemory: {PrefetchedLines, PrefetchedLines, PrefetchedLines}},
+}
 
 // A level is a four-way set-associative cache. A set is one word of four tags, the most recently used lowest.
 type level struct{ sets [][linesPerPage]uint64 }
@@ -74,9 +72,26 @@ func use(set *uint64, tag uint64) bool {
 	differ := *set ^ tag*ones
 	found := (differ - ones) &^ differ & highs
 	// The ways up to the one found, or else all, move up by one.
-	moved := found ^ (found - 1)
-	*set = *set&^moved | *set<<16&moved | tag
+	*set = *set ^ (*set^*set<<16)&(found^(found-1)) | tag
 	return found != 0
+}
+
+// useAlike is use for the first of some sets, and for those after it that hold the same tags. It returns how many that is.
+func useAlike(sets []uint64, tag uint64) (n int, found bool) {
+	before := sets[0]
+	found = use(&sets[0], tag)
+	after := sets[0]
+	for n = 1; n+4 <= len(sets); n += 4 {
+		four := (*[4]uint64)(sets[n : n+4])
+		if (four[0]^before)|(four[1]^before)|(four[2]^before)|(four[3]^before) != 0 {
+			break
+		}
+		four[0], four[1], four[2], four[3] = after, after, after, after
+	}
+	for ; n < len(sets) && sets[n] == before; n++ {
+		sets[n] = after
+	}
+	return n, found
 }
 
 // hashPage stands for the frame of a line's page. The system gives a page any frame, so pages fall on the sets at random.
@@ -108,78 +123,108 @@ func newMemory(c Caches) memory {
 // nearest reports whether the first level has a line.
 func (c *memory) nearest(line uint64) bool { return c.l1[line&uint64(len(c.l1)-1)] == line }
 
-// fetch brings in a line that the first level lacks, and returns the kind of waiting that it took.
-func (c *memory) fetch(line uint64, how Access) Work {
+// access returns the kind of waiting for an access that is not costless.
+func (c *memory) access(a Address, how Access) Work {
+	line := uint64(a) >> lineShift
+	if nearest := &c.l1[line&uint64(len(c.l1)-1)]; *nearest != line {
+		*nearest = line
+	} else if how != Dependent {
+		return free
+	} else {
+		c.underWay = 0
+		return c.wait
+	}
 	page, tag := hashPage(line)
+	where := uint(inL2)
+	if !use(&c.l2.colour(page)[line%linesPerPage], tag) {
+		where = inMemory - oneIf(use(&c.l3.colour(page)[line%linesPerPage], tag))
+	}
+	// No branch decides the rest, as the host could not predict one.
 	stream := &c.streams[page>>40%uint64(len(c.streams))]
-	c.fetches++
-	prefetched := uint32(line)-stream.line+near <= 2*near && c.fetches-stream.at <= recent
-	c.l1[line&uint64(len(c.l1)-1)], stream.line, stream.at = line, uint32(line), c.fetches
-	waits := &inMemory
-	if use(&c.l2.colour(page)[line%linesPerPage], tag) {
-		waits = &inL2
-	} else if use(&c.l3.colour(page)[line%linesPerPage], tag) {
-		waits = &inL3
+	prefetched := oneIf(uint32(line)-stream.line+near <= 2*near) & oneIf(c.fetches-stream.at < recent)
+	c.fetched(page, line, 1)
+	costs := &waits[prefetched&1][where&3]
+	if how != Dependent && where != inL2 {
+		underWay, wait, dependent := c.underWay, uint32(c.wait), uint32(costs[Dependent])
+		if prefetched == 0 {
+			underWay, wait = line, dependent
+		}
+		c.underWay, c.wait = underWay, Work(wait)
 	}
-	switch {
-	case prefetched:
-		return waits.prefetched
-	case how != Dependent && waits != &inL2:
-		c.underWay, c.wait = line, waits.by[Dependent]
+	return costs[how&3]
+}
+
+func oneIf(is bool) uint {
+	if is {
+		return 1
 	}
-	return waits.by[how%4]
+	return 0
 }
 
 // stream passes over some bytes in order, and returns how many lines came from main memory.
+// It is access for lines that are never waited for.
 func (c *memory) stream(from Address, bytes int64) (lines int64) {
 	if bytes >= c.bypass {
 		return bytes >> lineShift
 	}
-	line, last := uint64(from)>>lineShift, uint64(from+Address(bytes)-1)>>lineShift
-	if line <= last && c.nearest(line) { // as where the object before ended
-		line++
-	}
-	for ; line <= last; line = line | (linesPerPage - 1) + 1 {
-		lines += c.streamPage(line, min(last, line|(linesPerPage-1)))
+	line, end := uint64(from)>>lineShift, uint64(from+Address(bytes)-1)>>lineShift+1
+	for line < end {
+		nearest := &c.l1[line&uint64(len(c.l1)-1)]
+		switch {
+		case *nearest == line: // as where the object before ended
+			line++
+		case end-line >= longStream:
+			n, missed := c.streamLong(line, min(end-line, linesPerPage-line%linesPerPage))
+			line, lines = line+n, lines+missed
+		default:
+			*nearest = line
+			page, tag := hashPage(line)
+			c.fetched(page, line, 1)
+			if !use(&c.l2.colour(page)[line%linesPerPage], tag) {
+				lines += int64(1 - oneIf(use(&c.l3.colour(page)[line%linesPerPage], tag)))
+			}
+			line++
+		}
 	}
 	return lines
 }
 
-// streamPage is fetch for the lines from first to last, which lie in one page and are never waited for.
-func (c *memory) streamPage(first, last uint64) (lines int64) {
+// fetched tells the prefetcher that so many lines of a page were fetched, up to this one.
+func (c *memory) fetched(page, line, n uint64) {
+	c.fetches += uint32(n)
+	stream := &c.streams[page>>40%uint64(len(c.streams))]
+	stream.line, stream.at = uint32(line), c.fetches
+}
+
+// longStream is the number of lines from which streamLong is the quicker way.
+const longStream = 4
+
+// streamLong streams up to so many lines of one page, as far as the first level lacks them. It returns how many, and how many
+// came from main memory. The sets of neighbouring lines have mostly seen the same pages, so one look serves many.
+func (c *memory) streamLong(first, most uint64) (n uint64, lines int64) {
+	l1 := c.l1[first&uint64(len(c.l1)-1):]
+	l1 = l1[:min(most, uint64(len(l1)))]
+	for ; n < uint64(len(l1)) && l1[n] != first+n; n++ {
+		l1[n] = first + n
+	}
 	page, tag := hashPage(first)
-	l1, l2, l3 := c.l1, c.l2.colour(page), c.l3.colour(page)
-	fetches, latest := c.fetches, first
-	for line := first; line <= last; line++ {
-		if nearest := &l1[line&uint64(len(l1)-1)]; *nearest != line {
-			*nearest, latest = line, line
-			if fetches++; !use(&l2[line%linesPerPage], tag) && !use(&l3[line%linesPerPage], tag) {
-				lines++
-			}
+	c.fetched(page, first+n-1, n)
+	l2, l3 := c.l2.colour(page), c.l3.colour(page)
+	for i, end := int(first%linesPerPage), int(first%linesPerPage+n); i < end; {
+		alike, found := useAlike(l2[i:end], tag)
+		for rest := l3[i : i+alike]; !found && len(rest) > 0; {
+			alike, found := useAlike(rest, tag)
+			rest, lines = rest[alike:], lines+int64(alike)*int64(1-oneIf(found))
 		}
+		i += alike
 	}
-	if stream := &c.streams[page>>40%uint64(len(c.streams))]; fetches != c.fetches {
-		c.fetches, stream.line, stream.at = fetches, uint32(latest), fetches
-	}
-	return lines
+	return n, lines
 }
 
 // costless reports that an access has nothing to wait for: its line is in the first level, and has arrived.
 func (c *memory) costless(a Address) bool {
 	line := uint64(a) >> lineShift
 	return c.nearest(line) && line != c.underWay
-}
-
-// access returns the kind of waiting for an access that is not costless.
-func (c *memory) access(a Address, how Access) Work {
-	switch line := uint64(a) >> lineShift; {
-	case !c.nearest(line):
-		return c.fetch(line, how)
-	case how != Dependent:
-		return free
-	}
-	c.underWay = 0
-	return c.wait
 }
 
 // Touch charges the collector for reading or writing an address.

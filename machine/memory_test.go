@@ -121,7 +121,7 @@ func TestAStreamLeavesTheCachesAsLoadsOfItsLinesWould(t *testing.T) {
 		var want int64
 		for line := uint64(from) >> lineShift; line <= uint64(from+Address(bytes)-1)>>lineShift; line++ {
 			if !loaded.nearest(line) {
-				if w := loaded.fetch(line, Dependent); w == CacheMisses || w == PrefetchedLines {
+				if w := loaded.access(Address(line<<lineShift), Dependent); w == CacheMisses || w == PrefetchedLines {
 					want++
 				}
 			}

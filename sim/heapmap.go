@@ -25,7 +25,8 @@ type mapper struct {
 	perFrame int
 	// large holds the objects above largeSize, which every frame looks at.
 	largeSize object.Bytes
-	large     map[heap.Ref]bool
+	large     []heap.Ref
+	listed    heap.Table[bool]
 	frames    []frame
 	looks     int
 	picks     [looksPerFrame]picks
@@ -79,7 +80,7 @@ func newMapper(s *oracle) *mapper {
 		span = max(span, s.trace.AllocatedBytes)
 	}
 	bin := span/mapBins + 1
-	return &mapper{oracle: s, largeSize: max(bin/128, object.KiB), bin: heap.Address(bin), perFrame: int(min(max(s.trace.Events/4096, 1<<13), 1<<15)), large: map[heap.Ref]bool{}}
+	return &mapper{oracle: s, largeSize: max(bin/128, object.KiB), bin: heap.Address(bin), perFrame: int(min(max(s.trace.Events/4096, 1<<13), 1<<15))}
 }
 
 // look adds the heap as it is now to the current frame: the large objects, and a share of the small ones.
@@ -101,12 +102,20 @@ func (m *mapper) look() {
 			m.add(o, heap.Address(looksPerFrame*stride))
 		}
 	}
-	for r := range m.large {
-		if o := m.see(r); o.space != 0 && o.size > m.largeSize {
+	m.large = slices.DeleteFunc(m.large, func(r heap.Ref) bool {
+		o := m.see(r)
+		stays := o.space != 0 && o.size > m.largeSize
+		if *m.listed.Known(uint32(r)) = stays; stays {
 			m.add(o, 1)
-		} else {
-			delete(m.large, r)
 		}
+		return !stays
+	})
+}
+
+// born follows the birth of a large object.
+func (m *mapper) born(r heap.Ref) {
+	if listed := m.listed.At(uint32(r)); !*listed {
+		*listed, m.large = true, append(m.large, r)
 	}
 }
 

@@ -89,7 +89,7 @@ func (s *statistics) worked(amount object.Nanos) {
 func (s *statistics) placed(r heap.Ref, size object.Bytes) {
 	s.usedMax = max(s.usedMax, s.driver.Heap().Used())
 	if s.mapper != nil && size > s.mapper.largeSize {
-		s.mapper.large[r] = true
+		s.mapper.born(r)
 	}
 }
 
