@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/gcsim-project/gcsim/collectors"
-	"github.com/gcsim-project/gcsim/heap"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
@@ -136,143 +134,4 @@ func (b *Bench) leastHeap(ctx context.Context, t *trace.Trace) (object.Bytes, er
 
 func (b *Bench) newSearch(ctx context.Context, s setting, precision float64) *heapSearch {
 	return &heapSearch{precision: precision, try: func(size object.Bytes) (Run, error) { return b.Run(ctx, s.Collector, size, s.Ignore) }}
-}
-
-// firstTries are multiples of the peak live bytes. After them, the heap doubles.
-var firstTries = []float64{1.004, 1.02, 1.08, 1.3, 2}
-
-// A larger heap is not always a better one: objects fall otherwise into blocks,
-// and generations are sized as shares of it. So bisection's answer is tested with a
-// heap in each of the bands that end at these multiples, below it and above.
-var (
-	bandsBelow = []float64{0.99, 0.98, 0.95, 0.9, 0.8}
-	bandsAbove = []float64{1.02, 1.04, 1.08, 1.15, 1.25, 1.5, 2}
-)
-
-type heapSearch struct {
-	try func(object.Bytes) (Run, error)
-	// prepare, if set, makes the runs of some sizes side by side, ahead of their being tried.
-	prepare   func([]object.Bytes)
-	precision float64
-	// unconfirmed leaves out the probes above the answer, which do not change it.
-	unconfirmed bool
-
-	tried map[object.Bytes]Run
-	last  Run // the last that did not finish
-	err   error
-}
-
-func (s *heapSearch) broken() bool { return s.err != nil || s.last.Status == sim.Failed }
-
-func (s *heapSearch) fits(size object.Bytes) bool {
-	if _, known := s.tried[size]; !known && !s.broken() {
-		var run Run
-		run, s.err = s.try(size)
-		if s.tried[size] = run; run.Status != sim.OK {
-			s.last = run
-		}
-	}
-	return s.tried[size].Status == sim.OK
-}
-
-// below returns the largest size under limit that is known to fail.
-func (s *heapSearch) below(limit object.Bytes) (largest object.Bytes) {
-	for size, run := range s.tried {
-		if run.Status != sim.OK && size < limit {
-			largest = max(largest, size)
-		}
-	}
-	return largest
-}
-
-// bisect narrows a size that fits down to the nearest failure below it.
-func (s *heapSearch) bisect(high object.Bytes) object.Bytes {
-	for low := s.below(high); float64(high-low) > math.Max(1, s.precision*float64(high)) && !s.broken(); {
-		if middle := low + (high-low)/2; s.fits(middle) {
-			high = middle
-		} else {
-			low = middle
-		}
-	}
-	return high
-}
-
-func scaled(size object.Bytes, by float64) object.Bytes {
-	return object.Bytes(math.Min(math.Ceil(float64(size)*by), float64(heap.MaxLimit)))
-}
-
-// probes returns the far end of each band around a size in which no heap has been tried yet. Runs
-// near the answer are by far the slowest, and bisection has been through most of those bands.
-func (s *heapSearch) probes(size object.Bytes, bands []float64, live object.Bytes) (probes []object.Bytes) {
-	tried, near := slices.Collect(maps.Keys(s.tried)), size
-	for _, by := range bands {
-		far := scaled(size, by)
-		inBand := func(t object.Bytes) bool { return t != near && min(near, far) <= t && t <= max(near, far) }
-		if far >= live && far != near && !slices.ContainsFunc(tried, inBand) {
-			probes = append(probes, far)
-		}
-		near = far
-	}
-	if s.prepare != nil && !s.broken() {
-		s.prepare(probes)
-	}
-	return probes
-}
-
-func (s *heapSearch) run(live object.Bytes) Minimum {
-	s.tried = map[object.Bytes]Run{max(live-1, 0): {Status: sim.OutOfMemory}} // the live objects alone would not fit
-	m := Minimum{LiveBytes: live}
-	// From below, as a run that fails ends early, and one that barely fits is the slowest of all.
-	var size object.Bytes
-	for _, by := range firstTries {
-		if size = scaled(max(live, 1), by); s.fits(size) {
-			break
-		}
-	}
-	for !s.fits(size) && !s.broken() && size < heap.MaxLimit && s.last.Status != sim.Deadlock {
-		size = scaled(size, 2)
-	}
-	if s.fits(size) {
-		m.Heap = s.bisect(size)
-		for confirmed := false; !confirmed; {
-			below := s.probes(m.Heap, bandsBelow, live)
-			i := slices.IndexFunc(below, s.fits)
-			if confirmed = i < 0; !confirmed {
-				m.Heap = s.bisect(below[i])
-			}
-		}
-		if !s.unconfirmed {
-			for _, probe := range s.probes(m.Heap, bandsAbove, live) {
-				s.fits(probe)
-			}
-		}
-	}
-	if m.Heap == 0 || s.broken() {
-		return Minimum{LiveBytes: live, Status: s.last.Status, Detail: fmt.Sprintf("%s in %s: %s", s.last.Status, s.last.HeapBytes, s.last.Detail)}
-	}
-	s.conclude(&m)
-	return m
-}
-
-func (s *heapSearch) conclude(m *Minimum) {
-	m.Status, m.Notes, m.Below = sim.OK, s.tried[m.Heap].Notes, s.below(m.Heap)
-	m.LimitedBy = boundOf(s.tried[m.Below].Status)
-	failure, larger := s.below(math.MaxInt64), 0
-	for size, run := range s.tried {
-		fits := run.Status == sim.OK
-		if fits && size > m.Heap {
-			larger++
-		}
-		if fits && size > failure && (m.Safe == 0 || size < m.Safe) {
-			m.Safe = size
-		}
-	}
-	switch status := s.tried[failure].Status; {
-	case failure < m.Heap:
-		m.Detail = fmt.Sprintf("confirmed: %s in %d bytes, and finished in all %d larger heaps tried", status, failure, larger)
-	case m.Safe == 0:
-		m.Detail = fmt.Sprintf("not monotonic: finished here, but %s in the largest heap tried, %d bytes", status, failure)
-	default:
-		m.Detail = fmt.Sprintf("not monotonic: finished here, but %s in %d bytes; finished in all tried from %d", status, failure, m.Safe)
-	}
 }
