@@ -10,30 +10,36 @@ import (
 	"github.com/gcsim-project/gcsim/sim"
 )
 
-// searchOf searches a space of thousands of points, whose throughput is given, and returns the trials in the order made.
-func searchOf(seed uint64, patience int, throughput func(point) float64) (s *search, made []*Trial) {
-	eight := knob{values: make([]string, 8)}
-	sp, seen := &space{families: []family{{knobs: []knob{eight, eight, eight}}}}, map[string]bool{}
-	for h := range object.Bytes(16) {
-		sp.heaps = append(sp.heaps, 100+h)
-	}
-	s = &search{space: sp, goal: goal("throughput"), budget: 100, patience: patience, random: rand.New(rand.NewPCG(seed, 0))}
+// simulate makes a search of 100 trials whose metrics are given, and returns the trials in the order made.
+func simulate(s *search, seed uint64, metrics func(*Trial) sim.Metrics) (made []*Trial) {
+	seen := map[string]bool{}
+	s.budget, s.random = 100, rand.New(rand.NewPCG(seed, 0))
 	s.admit = func(p point) *Trial {
 		if key := fmt.Sprint(p); !seen[key] {
 			seen[key] = true
-			return &Trial{Heap: sp.heaps[p.heap]}
+			return &Trial{Heap: s.heaps[p.heap]}
 		}
 		return nil
 	}
 	_ = s.run(func(round []*Trial) error {
 		for _, trial := range round {
-			trial.Runs = []experiment.Run{{Status: sim.OK, Turnover: steady, Metrics: sim.Metrics{"throughput": sim.Fraction(throughput(trial.point))}}}
+			trial.Runs = []experiment.Run{{Status: sim.OK, Turnover: steady, HeapBytes: trial.Heap, Metrics: metrics(trial)}}
 			s.goal.score(trial)
 		}
 		made = append(made, round...)
 		return nil
 	})
-	return s, made
+	return made
+}
+
+// searchOf seeks the highest throughput among thousands of points.
+func searchOf(seed uint64, patience int, throughput func(point) float64) (*search, []*Trial) {
+	eight := knob{values: make([]string, 8)}
+	s := &search{space: &space{families: []family{{knobs: []knob{eight, eight, eight}}}}, goal: goal("throughput"), patience: patience}
+	for h := range object.Bytes(16) {
+		s.heaps = append(s.heaps, 100+h)
+	}
+	return s, simulate(s, seed, func(t *Trial) sim.Metrics { return sim.Metrics{"throughput": sim.Fraction(throughput(t.point))} })
 }
 
 func TestASearchSettlesOnlyNearTheIdealAndIfItMay(t *testing.T) {

@@ -1,9 +1,7 @@
 package tune
 
 import (
-	"fmt"
 	"math"
-	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -136,20 +134,9 @@ func TestTheSearchFindsAKnownMinimumAmongThousands(t *testing.T) {
 	}
 	g, misses := goal("heap_bytes", "mark_cons=1"), 0
 	for seed := range uint64(20) {
-		seen := map[string]bool{}
-		s := &search{space: &sp, goal: g, budget: 100, random: rand.New(rand.NewPCG(seed, 0)), admit: func(p point) *Trial {
-			if key := fmt.Sprint(p); !seen[key] {
-				seen[key] = true
-				return &Trial{Heap: sp.heaps[p.heap]}
-			}
-			return nil
-		}}
-		_ = s.run(func(round []*Trial) error {
-			for _, trial := range round {
-				trial.Runs = []experiment.Run{{Status: sim.OK, Turnover: steady, HeapBytes: trial.Heap, Metrics: sim.Metrics{"mark_cons": sim.Fraction(need(trial.point) / float64(trial.Heap))}}}
-				g.score(trial)
-			}
-			return nil
+		s := &search{space: &sp, goal: g}
+		simulate(s, seed, func(t *Trial) sim.Metrics {
+			return sim.Metrics{"mark_cons": sim.Fraction(need(t.point) / float64(t.Heap))}
 		})
 		if s.trials[0].Heap > 105 {
 			misses++
