@@ -2,12 +2,12 @@ package calibrate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -67,12 +67,12 @@ func (l *pauseLog) time(r row, column int, unit string) (object.Nanos, error) {
 	return t, nil
 }
 
-var grouped = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}(\D|$)`)
+var grouped = lazy.Regexp(`^[1-9]\d{0,2}\.\d{3}(\D|$)`)
 
 // checkPoints refuses a column whose points could all be grouping thousands, as they do beside decimal commas.
 func (l *pauseLog) checkPoints(column int) error {
 	pointed := slices.DeleteFunc(slices.Clone(l.rows), func(r row) bool { return !strings.Contains(r.cells[column], ".") })
-	if !l.decimalComma || len(pointed) == 0 || slices.ContainsFunc(pointed, func(r row) bool { return !grouped.MatchString(r.cells[column]) }) {
+	if !l.decimalComma || len(pointed) == 0 || slices.ContainsFunc(pointed, func(r row) bool { return !grouped().MatchString(r.cells[column]) }) {
 		return nil
 	}
 	return l.at(pointed[0].line).Errorf("%.40q is ambiguous in a file with semicolons: write a decimal with a comma, and do not group thousands", pointed[0].cells[column])

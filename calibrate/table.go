@@ -4,13 +4,13 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 )
 
 const maxLogBytes = 64 << 20
@@ -37,8 +37,8 @@ type row struct {
 func fold(word string) string { return norm.NFC.String(strings.ToLower(strings.TrimSpace(word))) }
 
 var (
-	comment = regexp.MustCompile(`(?m)^#( .*)?$`)
-	aTime   = regexp.MustCompile(`^[.,]?\d[\d_.,]*(e[+-]?\d+)?\s*(\pL?s)?$`)
+	comment = lazy.Regexp(`(?m)^#( .*)?$`)
+	aTime   = lazy.Regexp(`^[.,]?\d[\d_.,]*(e[+-]?\d+)?\s*(\pL?s)?$`)
 )
 
 func readLog(path string) (*pauseLog, error) {
@@ -47,7 +47,7 @@ func readLog(path string) (*pauseLog, error) {
 		return nil, err
 	}
 	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
-	return &pauseLog{path: path, text: comment.ReplaceAllString(lines, "")}, nil
+	return &pauseLog{path: path, text: comment().ReplaceAllString(lines, "")}, nil
 }
 
 func (l *pauseLog) at(line int) input.Position { return input.Position{File: l.path, Line: line} }
@@ -94,7 +94,7 @@ func (l *pauseLog) findHeader() (offset int, separator rune) {
 		cells, parting := split(line)
 		named := slices.IndexFunc(cells, l.isTimes)
 		switch {
-		case number > maxTitleLines, column >= 0 && column < len(cells) && aTime.MatchString(cells[column]):
+		case number > maxTitleLines, column >= 0 && column < len(cells) && aTime().MatchString(cells[column]):
 			return offset, separator
 		case named >= 0, column < 0 && len(cells) > len(l.header.cells):
 			l.header, column, offset, separator = row{number, cells}, named, end, parting

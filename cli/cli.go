@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -22,6 +21,7 @@ import (
 	"github.com/gcsim-project/gcsim/collectors/all"
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -62,7 +62,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	a.files.stdout, _ = stdout.(*os.File)
 	a.files.stderr, _ = stderr.(*os.File)
 	for _, d := range extra {
-		if !collectorName.MatchString(d.Name) || slices.Contains(a.collectors.Names(), d.Name) {
+		if !collectorName().MatchString(d.Name) || slices.Contains(a.collectors.Names(), d.Name) {
 			return a.exitStatus(ctx, fmt.Errorf("a collector cannot be called %q: it needs a name of its own, in lower case", d.Name))
 		}
 		a.collectors = append(slices.Clip(a.collectors), d)
@@ -83,7 +83,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return a.exitStatus(ctx, err)
 }
 
-var collectorName = regexp.MustCompile(`^[^\s\p{Lu}:,|=]+$`)
+var collectorName = lazy.Regexp(`^[^\s\p{Lu}:,|=]+$`)
 
 // An app is what the commands of one command line share.
 type app struct {

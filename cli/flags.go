@@ -60,13 +60,21 @@ func (a *app) loadStudy(cmd *cobra.Command, r study.Request) (*study.Study, erro
 // buildTrace builds the one trace of a study, for a command that has the flags
 // of study.OneTrace. The trace is closed when the command ends.
 func (a *app) buildTrace(ctx context.Context, s *study.Study) (*trace.Trace, experiment.Recipe, error) {
-	recipes := s.Recipes()
-	if len(recipes) != 1 {
-		return nil, experiment.Recipe{}, errors.New("this command takes one trace: name one workload, and give --set and --flip-hints one value each")
+	recipe, err := onlyRecipe(s)
+	if err != nil {
+		return nil, recipe, err
 	}
-	t, release, err := recipes[0].Build(ctx)
+	t, release, err := recipe.Build(ctx)
 	if err == nil {
 		a.cleanups = append(a.cleanups, release)
 	}
-	return t, recipes[0], err
+	return t, recipe, err
+}
+
+func onlyRecipe(s *study.Study) (experiment.Recipe, error) {
+	recipes := s.Recipes()
+	if len(recipes) != 1 {
+		return experiment.Recipe{}, errors.New("this command takes one trace: name one workload, and give --set and --flip-hints one value each")
+	}
+	return recipes[0], nil
 }

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/internal/atomicfile"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/internal/study"
 	"github.com/gcsim-project/gcsim/report"
 	"github.com/gcsim-project/gcsim/scenarios"
@@ -19,7 +19,7 @@ import (
 // outRoot holds the folders that gcsim chooses.
 const outRoot = "gcsim-out"
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+var unsafeInName = lazy.Regexp(`[^\pL\pN_-]+`)
 
 // stem makes a folder's name of a file's, or of a stock scenario's whole name.
 func stem(path string) string {
@@ -27,7 +27,7 @@ func stem(path string) string {
 	if _, stock := scenarios.Source(path); stock {
 		name = path
 	}
-	if name = strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-"); name == "" {
+	if name = strings.Trim(unsafeInName().ReplaceAllString(name, "-"), "-"); name == "" {
 		return "trace"
 	}
 	return fmt.Sprintf("%.40s", name)

@@ -47,6 +47,13 @@ func (a *app) traceCommand() *cobra.Command {
 			if err := a.claim(out); err != nil {
 				return err
 			}
+			if isBinaryName(out) {
+				recipe, err := onlyRecipe(s)
+				if err != nil {
+					return err
+				}
+				return a.write(out, func(w io.Writer) error { return recipe.WriteBinary(cmd.Context(), interruptible{cmd.Context(), w}) })
+			}
 			t, recipe, err := a.buildTrace(cmd.Context(), s)
 			if err != nil {
 				return err
@@ -65,11 +72,13 @@ func (a *app) traceCommand() *cobra.Command {
 	return cmd
 }
 
+func isBinaryName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gct") }
+
 // traceWriter chooses the format that a file's name asks for.
 func traceWriter(path string) (func(*trace.Trace, io.Writer) error, error) {
 	packed := func(t *trace.Trace, w io.WriteCloser) error { return cmp.Or(t.WriteText(w), w.Close()) }
 	switch name := strings.ToLower(filepath.Base(path)); {
-	case strings.HasSuffix(name, ".gct"):
+	case isBinaryName(path):
 		return (*trace.Trace).WriteBinary, nil
 	case strings.HasSuffix(name, ".txt") || path == toStdout:
 		return (*trace.Trace).WriteText, nil

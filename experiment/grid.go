@@ -11,13 +11,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/collectors"
 	"github.com/gcsim-project/gcsim/experiment/hintfile"
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
@@ -85,12 +85,12 @@ func (p Param) Key() string {
 }
 
 // Thousands matches what may be one number with its digits grouped, or a list of several.
-var Thousands = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)? *\pL*$`)
+var Thousands = lazy.Regexp(`^[1-9]\d{0,2}(,\d{3})+(\.\d+)? *\pL*$`)
 
 // String writes the Param as --set takes it.
 func (p Param) String() string {
 	values := strings.Join(p.Values, ",")
-	if Thousands.MatchString(values) {
+	if Thousands().MatchString(values) {
 		values = strings.Join(p.Values, ", ")
 	}
 	return p.Key() + "=" + values

@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"errors"
+	"io"
 
 	"github.com/gcsim-project/gcsim/experiment/hintfile"
 	"github.com/gcsim-project/gcsim/object"
@@ -50,6 +51,23 @@ func (r Recipe) key() recipeKey {
 
 // Build makes the trace. Call release when done with it, in place of its Close.
 func (r Recipe) Build(ctx context.Context) (t *trace.Trace, release func(), err error) {
+	return r.build(ctx, nil)
+}
+
+// WriteBinary builds the trace into a binary file. A scenario's goes there directly, with no copy in the spool.
+func (r Recipe) WriteBinary(ctx context.Context, file io.Writer) error {
+	t, release, err := r.build(ctx, file)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if r.Workload.Scenario != nil {
+		return nil
+	}
+	return t.WriteBinary(file)
+}
+
+func (r Recipe) build(ctx context.Context, scenarioFile io.Writer) (t *trace.Trace, release func(), err error) {
 	w, rules := r.Workload, r.Hints.For(r.Workload.Name)
 	advance, end := Watch(ctx, "building the trace of "+w.Name, 0)
 	defer end()
@@ -59,6 +77,7 @@ func (r Recipe) Build(ctx context.Context) (t *trace.Trace, release func(), err 
 	}
 	switch {
 	case w.Scenario != nil:
+		options.Output = scenarioFile
 		t, err = w.Scenario.Build(ctx, uint64(r.Seed), r.Params, options)
 	case w.loaded == nil:
 		var loader formats.Loader

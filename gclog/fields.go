@@ -2,11 +2,11 @@ package gclog
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -44,7 +44,7 @@ func size(digits, unit string) object.Bytes {
 	return exactSize(digits, unit)
 }
 
-var counter = regexp.MustCompile(`^(\d{1,19}(?:[.,]\d{1,9})?)(s|ms|ns)$`)
+var counter = lazy.Regexp(`^(\d{1,19}(?:[.,]\d{1,9})?)(s|ms|ns)$`)
 
 // decorated parts what precedes a message into its decorators, and returns the time that they give.
 // Of several clocks it takes the one that reads least, which is the uptime if that is among them.
@@ -54,7 +54,7 @@ func decorated(prefix string) (at object.Nanos, timed bool) {
 		field = strings.TrimSpace(field)
 		if field == "" || field[0] < '0' || field[0] > '9' {
 			continue
-		} else if m := counter.FindStringSubmatch(field); m != nil {
+		} else if m := counter().FindStringSubmatch(field); m != nil {
 			reading = nanos(m[1], map[string]object.Nanos{"s": object.Second, "ms": object.Millisecond, "ns": 1}[m[2]])
 		} else if date, err := time.Parse("2006-01-02T15:04:05-0700", field); err == nil {
 			reading = object.Nanos(date.UnixNano())

@@ -2,9 +2,9 @@ package gclog
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -12,11 +12,11 @@ import (
 const forced = "forced"
 
 // Go 1.6 and later write this line. The stacks and globals came with 1.18.
-var goCycle = regexp.MustCompile(`gc (\d{1,12}) @(` + decimal + `)s \d+%[^:]*: (` + decimal + `)\+(` + decimal + `)\+(` + decimal + `) ms clock, \S+ ms cpu, ` +
+var goCycle = lazy.Regexp(`gc (\d{1,12}) @(` + decimal + `)s \d+%[^:]*: (` + decimal + `)\+(` + decimal + `)\+(` + decimal + `) ms clock, \S+ ms cpu, ` +
 	`(\d{1,8})->(\d{1,8})->(\d{1,8}) MB, (\d+) MB goal, (?:(\d{1,8}) MB stacks, (\d{1,8}) MB globals, )?(\d{1,4}) P( \(forced\))?`)
 
 func (s *scanner) goLine(text string) error {
-	m := goCycle.FindStringSubmatch(text)
+	m := goCycle().FindStringSubmatch(text)
 	if m == nil {
 		s.broken = cmp.Or(s.broken, s.at)
 		return nil

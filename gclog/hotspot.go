@@ -2,9 +2,9 @@ package gclog
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -17,23 +17,23 @@ type details struct {
 }
 
 var (
-	numbered = regexp.MustCompile(`^GC\((\d{1,12})\) +(?:([YyO]): +)?`)
+	numbered = lazy.Regexp(`^GC\((\d{1,12})\) +(?:([YyO]): +)?`)
 	change   = amount + `(?:\(\d+%\))?->` + amount + `(?:\(` + amount + `\)|\((\d{1,3})%\))`
 
-	pauseLine   = regexp.MustCompile(`^Pause (.*?)(?: ` + change + `)? (` + decimal + `) ?ms$`)
-	cycleLine   = regexp.MustCompile(`^(Concurrent [a-z].*?|(?:Garbage|Major|Minor) Collection.*?) ` + change)
-	causeText   = regexp.MustCompile(`\(((?:[^()]|\(\))*)\)`)
+	pauseLine   = lazy.Regexp(`^Pause (.*?)(?: ` + change + `)? (` + decimal + `) ?ms$`)
+	cycleLine   = lazy.Regexp(`^(Concurrent [a-z].*?|(?:Garbage|Major|Minor) Collection.*?) ` + change)
+	causeText   = lazy.Regexp(`\(((?:[^()]|\(\))*)\)`)
 	space       = `(\d{1,11})K(?:\(\d+K\))?->(\d{1,11})K\((\d{1,11})K\)`
-	spaceLine   = regexp.MustCompile(`^(DefNew|PSYoungGen|Tenured|ParOldGen|PSOldGen): ` + space + `(?: Eden: ` + space + ` From: ` + space + `)?`)
-	regionsLine = regexp.MustCompile(`^(Survivor|Old) regions: (\d{1,7})->(\d{1,7})`)
-	zTableLine  = regexp.MustCompile(`^(Allocated|Reclaimed): .* (\d{1,8})M \(\d+%\)[ -]*$`)
-	workersLine = regexp.MustCompile(`^Using \d+ workers of (\d{1,4}) for evacuation`)
+	spaceLine   = lazy.Regexp(`^(DefNew|PSYoungGen|Tenured|ParOldGen|PSOldGen): ` + space + `(?: Eden: ` + space + ` From: ` + space + `)?`)
+	regionsLine = lazy.Regexp(`^(Survivor|Old) regions: (\d{1,7})->(\d{1,7})`)
+	zTableLine  = lazy.Regexp(`^(Allocated|Reclaimed): .* (\d{1,8})M \(\d+%\)[ -]*$`)
+	workersLine = lazy.Regexp(`^Using \d+ workers of (\d{1,4}) for evacuation`)
 
-	usingLine    = regexp.MustCompile(`^Using (Serial|Parallel|G1|Shenandoah|The Z Garbage Collector|Concurrent Mark Sweep|Epsilon)( GC)?$`)
-	settingLine  = regexp.MustCompile(`^(?:Heap )?(Initial Capacity|Max Capacity|[Rr]egion [Ss]ize|address: 0x\w+, size): ` + amount)
-	coresLine    = regexp.MustCompile(`^CPUs: \d+ total, (\d{1,4}) available`)
-	heapLine     = regexp.MustCompile(`^(?:def new generation|tenured generation|DefNew|Tenured|PSYoungGen|ParOldGen|garbage-first heap|ZHeap) .*?used ` + amount + `|^\d+[KMG] max, .* ` + amount + ` used$`)
-	decorators   = regexp.MustCompile(`(?:\[[^\[\]]*\])+ +`)
+	usingLine    = lazy.Regexp(`^Using (Serial|Parallel|G1|Shenandoah|The Z Garbage Collector|Concurrent Mark Sweep|Epsilon)( GC)?$`)
+	settingLine  = lazy.Regexp(`^(?:Heap )?(Initial Capacity|Max Capacity|[Rr]egion [Ss]ize|address: 0x\w+, size): ` + amount)
+	coresLine    = lazy.Regexp(`^CPUs: \d+ total, (\d{1,4}) available`)
+	heapLine     = lazy.Regexp(`^(?:def new generation|tenured generation|DefNew|Tenured|PSYoungGen|ParOldGen|garbage-first heap|ZHeap) .*?used ` + amount + `|^\d+[KMG] max, .* ` + amount + ` used$`)
+	decorators   = lazy.Regexp(`(?:\[[^\[\]]*\])+ +`)
 	collectorsOf = map[string]string{"Serial": "serial", "Parallel": "parallel", "G1": "g1", "Shenandoah": "shenandoah", "The Z Garbage Collector": "zgc"}
 )
 
@@ -53,7 +53,7 @@ var pauseKinds = []struct {
 // hotSpotLine reads a line of unified logging, whatever precedes it on its line.
 func (s *scanner) hotSpotLine(text string) {
 	if i := strings.Index(text, "GC("); i >= 0 {
-		if m := numbered.FindStringSubmatch(text[i:]); m != nil {
+		if m := numbered().FindStringSubmatch(text[i:]); m != nil {
 			if !s.repeats(text[i:]) {
 				s.collectionLine(text[:i], number(m[1]), m[2] != "", text[i+len(m[0]):])
 			}
@@ -61,7 +61,7 @@ func (s *scanner) hotSpotLine(text string) {
 		}
 	}
 	start := 0
-	if at := decorators.FindAllStringIndex(text, 4); at != nil {
+	if at := decorators().FindAllStringIndex(text, 4); at != nil {
 		// What a container's runtime adds may have brackets too. The decorators are the last before the message.
 		for _, span := range at {
 			if start == 0 || strings.Contains(text[span[0]:span[1]], "][") {
@@ -83,11 +83,11 @@ func (s *scanner) header() *stretch {
 }
 
 func (s *scanner) headerLine(prefix, message string) {
-	if m := usingLine.FindStringSubmatch(message); m != nil {
+	if m := usingLine().FindStringSubmatch(message); m != nil {
 		st := s.header()
 		st.header.Collector, st.header.Whole = cmp.Or(collectorsOf[m[1]], m[1]), true
 		st.origin, _ = decorated(prefix)
-	} else if m := settingLine.FindStringSubmatch(message); m != nil {
+	} else if m := settingLine().FindStringSubmatch(message); m != nil {
 		h, n := &s.header().header, exactSize(m[2], m[3])
 		switch m[1][0] {
 		case 'I':
@@ -97,11 +97,11 @@ func (s *scanner) headerLine(prefix, message string) {
 		default:
 			h.Region = n
 		}
-	} else if m := coresLine.FindStringSubmatch(message); m != nil {
+	} else if m := coresLine().FindStringSubmatch(message); m != nil {
 		s.header().header.Cores = int(number(m[1]))
 	} else if message == "Mode: Generational" {
 		s.header().header.Generational = true
-	} else if m := heapLine.FindStringSubmatch(message); m != nil && (strings.Contains(prefix, "exit") || s.stretches != nil && !strings.Contains(prefix, "gc")) {
+	} else if m := heapLine().FindStringSubmatch(message); m != nil && (strings.Contains(prefix, "exit") || s.stretches != nil && !strings.Contains(prefix, "gc")) {
 		e := &s.current().exit
 		e.seen, e.used = true, min(e.used+exactSize(m[1]+m[3], m[2]+m[4]), most)
 		e.time, _ = decorated(prefix)
@@ -136,7 +136,7 @@ func (s *scanner) collectionLine(prefix string, id int64, generational bool, mes
 func (s *scanner) ending(message string) (e entry, collector string, ok bool) {
 	var m []string
 	if strings.HasPrefix(message, "Pause ") {
-		if m = pauseLine.FindStringSubmatch(message); m == nil {
+		if m = pauseLine().FindStringSubmatch(message); m == nil {
 			return e, "", false
 		}
 		e.pause, e.duration = Kind("other"), min(nanos(m[9], object.Millisecond), most)
@@ -148,13 +148,13 @@ func (s *scanner) ending(message string) (e entry, collector string, ok bool) {
 		}
 	} else if !strings.Contains(message, "->") {
 		return e, "", false
-	} else if m = cycleLine.FindStringSubmatch(message); m == nil {
+	} else if m = cycleLine().FindStringSubmatch(message); m == nil {
 		return e, "", false
 	} else if collector = "shenandoah"; !strings.HasPrefix(message, "Concurrent") {
 		collector, e.Kind = "zgc", Concurrent
 	}
 	e.Marks = strings.Contains(m[1], "Concurrent Start") || strings.HasPrefix(m[1], "Initial Mark")
-	for _, cause := range causeText.FindAllStringSubmatch(m[1], -1) {
+	for _, cause := range causeText().FindAllStringSubmatch(m[1], -1) {
 		if !strings.HasPrefix(cause[1], "Evacuation Failure") {
 			e.Cause = cause[1]
 		}
@@ -197,7 +197,7 @@ func (s *scanner) measure(e *entry, m []string) {
 
 func (s *scanner) detailLine(message string) {
 	d := &s.details
-	if m := spaceLine.FindStringSubmatch(message); m != nil {
+	if m := spaceLine().FindStringSubmatch(message); m != nil {
 		used := [2]object.Bytes{exactSize(m[2], "K"), exactSize(m[3], "K")}
 		if d.parts++; m[1] == "DefNew" || m[1] == "PSYoungGen" {
 			d.young, d.Survivors, d.Eden, d.Survivor = used, used[1], exactSize(m[7], "K"), exactSize(m[10], "K")
@@ -206,7 +206,7 @@ func (s *scanner) detailLine(message string) {
 		}
 		h := &s.current().header
 		h.Collector = cmp.Or(h.Collector, map[byte]string{'D': "serial", 'T': "serial", 'P': "parallel"}[m[1][0]])
-	} else if m := regionsLine.FindStringSubmatch(message); m != nil && s.current().header.Region > 0 {
+	} else if m := regionsLine().FindStringSubmatch(message); m != nil && s.current().header.Region > 0 {
 		regions := func(digits string) object.Bytes {
 			return min(object.Bytes(number(digits))*min(s.current().header.Region, object.GiB), most)
 		}
@@ -215,13 +215,13 @@ func (s *scanner) detailLine(message string) {
 		} else {
 			d.Survivors = regions(m[3])
 		}
-	} else if m := zTableLine.FindStringSubmatch(message); m != nil {
+	} else if m := zTableLine().FindStringSubmatch(message); m != nil {
 		if m[1] == "Allocated" {
 			d.born = exactSize(m[2], "M")
 		} else {
 			d.reclaim = min(d.reclaim+size(m[2], "M"), most) // a major collection has a table for each generation
 		}
-	} else if m := workersLine.FindStringSubmatch(message); m != nil {
+	} else if m := workersLine().FindStringSubmatch(message); m != nil {
 		h := &s.current().header
 		h.Cores = cmp.Or(h.Cores, int(number(m[1])))
 	}

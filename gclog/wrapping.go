@@ -3,11 +3,12 @@ package gclog
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
+
+	"github.com/gcsim-project/gcsim/internal/lazy"
 )
 
-var colour = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
+var colour = lazy.Regexp(`\x1b\[[\d;]*[mK]`)
 
 // unwrapped takes off what a terminal, a container's runtime or an export put around a line. A prefix may stay, as no pattern minds one.
 func unwrapped(line string) string {
@@ -18,7 +19,7 @@ func unwrapped(line string) string {
 		}
 	}
 	if strings.Contains(line, "\x1b") {
-		line = colour.ReplaceAllString(line, "")
+		line = colour().ReplaceAllString(line, "")
 	}
 	line = strings.ReplaceAll(line, "\u00a0", " ") // as pasted from a page
 	return strings.TrimSpace(strings.TrimSuffix(line, `"`))

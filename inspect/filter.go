@@ -3,17 +3,17 @@ package inspect
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 )
 
 var (
 	filterKeys = []string{"class", "site", "hint", "size", "age", "space", "live", "floating"}
-	filterForm = regexp.MustCompile(`^(\pL+)(<=|>=|!=|=|<|>)(.*)$`)
+	filterForm = lazy.Regexp(`^(\pL+)(<=|>=|!=|=|<|>)(.*)$`)
 )
 
 // Filter returns the test that an object passes if it meets every term, such
@@ -32,7 +32,7 @@ func (in *Inspector) Filter(terms ...string) (func(Object) bool, error) {
 }
 
 func (in *Inspector) term(term string) (func(Object) bool, error) {
-	parts := filterForm.FindStringSubmatch(term)
+	parts := filterForm().FindStringSubmatch(term)
 	switch word := lower(term); {
 	case word == "live" || word == "floating":
 		parts = []string{term, word, "=", "true"}

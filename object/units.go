@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gcsim-project/gcsim/internal/lazy"
 )
 
 // Bytes is a size in the simulated heap.
@@ -40,12 +41,12 @@ var (
 	// The micro sign and the Greek mu look alike, and keyboards differ.
 	timeUnits = map[string]int64{"ns": 1, "us": 1e3, "\u00b5s": 1e3, "\u03bcs": 1e3, "ms": 1e6, "s": 1e9, "min": 60e9, "h": 3600e9}
 	// The exponent is short so that a typo cannot ask for a million digits.
-	quantity = regexp.MustCompile(`^\+?((?:\d[\d_]{0,40}\.?\d{0,40}|\.\d{1,40})(?:e[+-]?\d{1,3})?)[\s\p{Zs}]*(\pL*)$`)
+	quantity = lazy.Regexp(`^\+?((?:\d[\d_]{0,40}\.?\d{0,40}|\.\d{1,40})(?:e[+-]?\d{1,3})?)[\s\p{Zs}]*(\pL*)$`)
 )
 
 // split parts a quantity into its exact number and its unit, in lower case.
 func split(s string) (number *big.Rat, unit string, ok bool) {
-	m := quantity.FindStringSubmatch(strings.ToLower(strings.TrimSpace(s)))
+	m := quantity().FindStringSubmatch(strings.ToLower(strings.TrimSpace(s)))
 	if m == nil {
 		return nil, "", false
 	}

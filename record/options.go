@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 )
 
@@ -49,8 +50,8 @@ var conflicts = []struct {
 }
 
 var (
-	heapOption = regexp.MustCompile(`^-Xm[xsn]\d|^-XX:(MaxHeapSize|InitialHeapSize|MinHeapSize|SoftMaxHeapSize)=|^-XX:\+AlwaysPreTouch$`)
-	maxHeap    = regexp.MustCompile(`^(?:-Xmx|-XX:MaxHeapSize=)(\d+)([kKmMgGtT]?)$`)
+	heapOption = lazy.Regexp(`^-Xm[xsn]\d|^-XX:(MaxHeapSize|InitialHeapSize|MinHeapSize|SoftMaxHeapSize)=|^-XX:\+AlwaysPreTouch$`)
+	maxHeap    = lazy.Regexp(`^(?:-Xmx|-XX:MaxHeapSize=)(\d+)([kKmMgGtT]?)$`)
 	// takesValue lists the launcher's options whose value is the next argument.
 	takesValue = []string{
 		"-cp", "-classpath", "--class-path", "-p", "--module-path", "--upgrade-module-path", "--add-modules", "--limit-modules",
@@ -111,8 +112,8 @@ func (c *commandLine) siftArguments(args []string, where string) (kept []string,
 
 var (
 	// argument matches a comment or an argument in a file.
-	argument = regexp.MustCompile(`#.*|(?:"[^"\n]*"|'[^'\n]*'|\S)+`)
-	quoted   = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
+	argument = lazy.Regexp(`#.*|(?:"[^"\n]*"|'[^'\n]*'|\S)+`)
+	quoted   = lazy.Regexp(`"([^"]*)"|'([^']*)'`)
 )
 
 // siftFile leaves an argument file to java, unless something has to come out of it.
@@ -122,9 +123,9 @@ func (c *commandLine) siftFile(path string) (kept []string, named bool, err erro
 		return nil, false, fmt.Errorf("java's argument file: %w", err)
 	}
 	var args []string
-	for _, arg := range argument.FindAllString(string(text), -1) {
+	for _, arg := range argument().FindAllString(string(text), -1) {
 		if arg[0] != '#' {
-			args = append(args, quoted.ReplaceAllString(arg, "$1$2"))
+			args = append(args, quoted().ReplaceAllString(arg, "$1$2"))
 		}
 	}
 	if kept, named, err = c.siftArguments(args, " in "+path); len(kept) == len(args) {
@@ -141,14 +142,14 @@ func (c *commandLine) sift(options []string, where string) (kept []string, err e
 				return nil, fmt.Errorf("the option %s%s conflicts with recording, so take it off: %s", option, where, conflict.why)
 			}
 		}
-		if size := maxHeap.FindStringSubmatch(option); size != nil {
+		if size := maxHeap().FindStringSubmatch(option); size != nil {
 			n, _ := strconv.ParseInt(size[1], 10, 64)
 			c.heap = object.Bytes(n) << (10 * strings.Index(" kmgt", strings.ToLower(size[2])))
 		}
 		if strings.HasSuffix(option, "DisableExplicitGC") {
 			c.noExplicitGCs = option == "-XX:+DisableExplicitGC"
 		}
-		if heapOption.MatchString(option) {
+		if heapOption().MatchString(option) {
 			c.setAside = append(c.setAside, option)
 		} else {
 			kept = append(kept, option)

@@ -4,10 +4,10 @@ import (
 	"embed"
 	"html/template"
 	"io/fs"
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/internal/texttable"
 )
 
@@ -21,7 +21,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 
 // The scripts are modules, so that a linter can check their names. One file
 // cannot hold modules that import each other, so they are joined into one scope.
-var moduleSyntax = regexp.MustCompile(`(?m)^import [^;]*;\n|^export `)
+var moduleSyntax = lazy.Regexp(`(?m)^import [^;]*;\n|^export `)
 
 // inline returns an element that holds files of the page's own, which need no escaping.
 func inline(tag string, patterns ...string) (template.HTML, error) {
@@ -36,7 +36,7 @@ func inline(tag string, patterns ...string) (template.HTML, error) {
 			if err != nil {
 				return "", err
 			}
-			text += moduleSyntax.ReplaceAllString(string(file), "")
+			text += moduleSyntax().ReplaceAllString(string(file), "")
 		}
 	}
 	name, _, _ := strings.Cut(tag, " ")

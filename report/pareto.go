@@ -3,10 +3,10 @@ package report
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/report/internal/chart"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -24,7 +24,7 @@ type Point struct {
 // mostNamed bounds the legend of a long front.
 const mostNamed = 10
 
-var collectorName = regexp.MustCompile(`^(?:-c )?([^:, ]*)`)
+var collectorName = lazy.Regexp(`^(?:-c )?([^:, ]*)`)
 
 // Pareto draws points on two metrics, and names those that no other beats on
 // both. The format is that of the path's extension; of options, Width counts.
@@ -73,7 +73,7 @@ func stylesOf(named []Point) []chart.Style {
 	var collectors []*collector
 	uses := map[string][]int{}
 	for i, p := range named {
-		name := collectorName.FindStringSubmatch(p.Label)[1]
+		name := collectorName().FindStringSubmatch(p.Label)[1]
 		if uses[name] == nil {
 			collectors = append(collectors, &collector{name: name})
 		}

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/report/internal/chart"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -165,13 +165,13 @@ func (taken names) unique(label string) string {
 	return name
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pM\pN]+`)
+var unsafeInName = lazy.Regexp(`[^\pL\pM\pN]+`)
 
 // slug keeps the end of a long label, where paths and parameters differ.
 func slug(label string) string {
 	const longest = 80 // bytes
 	// Some file systems take letters for the same that differ only in case or in how they are composed.
-	name := unsafeInName.ReplaceAllString(norm.NFC.String(cases.Fold().String(label)), "-")
+	name := unsafeInName().ReplaceAllString(norm.NFC.String(cases.Fold().String(label)), "-")
 	if name = strings.Trim(strings.ToValidUTF8(name[max(0, len(name)-longest):], ""), "-"); name == "" {
 		return "workload"
 	}

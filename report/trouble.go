@@ -5,12 +5,12 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -51,11 +51,11 @@ func (c *cell) trouble() (word, reason string) {
 	return word, reason
 }
 
-var exactSize = regexp.MustCompile(`\b\d+ bytes\b|heap of \d+$`)
+var exactSize = lazy.Regexp(`\b\d+ bytes\b|heap of \d+$`)
 
 // inHumanUnits rounds the sizes in a run's detail, which results keep exact.
 func inHumanUnits(detail string) string {
-	return exactSize.ReplaceAllStringFunc(detail, func(size string) string {
+	return exactSize().ReplaceAllStringFunc(detail, func(size string) string {
 		start := strings.IndexAny(size, "0123456789")
 		n, err := strconv.ParseInt(strings.TrimSuffix(size[start:], " bytes"), 10, 64)
 		if err != nil {

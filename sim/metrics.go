@@ -127,8 +127,12 @@ func LookupMetric(name string) (Metric, bool) {
 			return Metric{name, "latency", Nanos, Lower, "time from the scope's arrival, or else from entering it, to leaving it"}, true
 		}
 	}
-	all := AllMetrics()
-	if i := slices.IndexFunc(all, func(m Metric) bool { return m.Name == name }); i >= 0 {
+	named := func(m Metric) bool { return m.Name == name }
+	all := declared // which spares making the others, mostly
+	if !slices.ContainsFunc(all, named) {
+		all = AllMetrics()
+	}
+	if i := slices.IndexFunc(all, named); i >= 0 {
 		return all[i], true
 	}
 	return Metric{}, false

@@ -32,7 +32,6 @@ type window struct {
 	// A store closes a cycle only if something refers to its holder, and its
 	// target leads back. Until one might have, counts are all that is needed.
 	mayHaveCycles bool
-	unsure        bool     // the store under way may have closed the first
 	longestSearch int      // in steps on live objects
 	stamped       []uint64 // dead suspects, each below its stamp
 	shielded      []ID

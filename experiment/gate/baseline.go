@@ -8,13 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/internal/jsonfile"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -131,13 +131,13 @@ func CheckOverwrite(path string) error {
 }
 
 // numberList matches an indented list of figures. No string matches, as JSON escapes its line ends.
-var numberList = regexp.MustCompile(`\[\n[-+.,\deEnul\s]+\]`)
+var numberList = lazy.Regexp(`\[\n[-+.,\deEnul\s]+\]`)
 
 // Write writes the baseline with one metric to a line.
 func (b *Baseline) Write(w io.Writer) error {
 	text, err := json.MarshalIndent(b, "", " ")
 	if err == nil {
-		text = numberList.ReplaceAllFunc(text, func(list []byte) []byte { return bytes.Join(bytes.Fields(list), nil) })
+		text = numberList().ReplaceAllFunc(text, func(list []byte) []byte { return bytes.Join(bytes.Fields(list), nil) })
 		_, err = w.Write(append(text, '\n'))
 	}
 	return err

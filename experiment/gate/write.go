@@ -4,10 +4,10 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/internal/texttable"
 	"github.com/gcsim-project/gcsim/sim"
 )
@@ -99,11 +99,11 @@ func (v *Verdict) WriteText(w io.Writer) error {
 // markdownCases keeps a summary within what GitHub shows.
 const markdownCases = 200
 
-var markdownSyntax = regexp.MustCompile("[\\\\`*\\[\\]|~#!$@]|\\b_+|_+\\b|://")
+var markdownSyntax = lazy.Regexp("[\\\\`*\\[\\]|~#!$@]|\\b_+|_+\\b|://")
 
 // markdown keeps text from being read as Markdown, HTML, a link or a mention.
 func markdown(text string) string {
-	text = markdownSyntax.ReplaceAllStringFunc(texttable.Clean(text), func(syntax string) string {
+	text = markdownSyntax().ReplaceAllStringFunc(texttable.Clean(text), func(syntax string) string {
 		return strings.Join(append([]string{""}, strings.Split(syntax, "")...), `\`)
 	})
 	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text)

@@ -5,11 +5,11 @@ package study
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 )
 
 // SplitPaths splits a list of stock names and of paths from the folder dir. The
@@ -38,13 +38,13 @@ func SplitPaths(list, dir string, stock []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
-var decimalComma = regexp.MustCompile(`^\d+,\d+ *\pL+$`)
+var decimalComma = lazy.Regexp(`^\d+,\d+ *\pL+$`)
 
 // checkCommas refuses a parameter's values that may as well be one number. A
 // flag has no other way to write a list, so there 600,700 is two values.
 func checkCommas(list string, inFile bool) error {
-	grouped := experiment.Thousands.MatchString(list) && (inFile || list[1] == ',')
-	decimal := inFile && decimalComma.MatchString(list)
+	grouped := experiment.Thousands().MatchString(list) && (inFile || list[1] == ',')
+	decimal := inFile && decimalComma().MatchString(list)
 	if !grouped && !decimal && !slices.ContainsFunc(splitOutsideBrackets(list)[1:], startsWithZero) {
 		return nil
 	}
@@ -55,7 +55,7 @@ func checkCommas(list string, inFile bool) error {
 	return fmt.Errorf("%q is ambiguous: for several values write %s; for one, group digits with _ and write a decimal with a point", list, several)
 }
 
-func startsWithZero(piece string) bool { return leadingZero.MatchString(strings.TrimSpace(piece)) }
+func startsWithZero(piece string) bool { return leadingZero().MatchString(strings.TrimSpace(piece)) }
 
 // splitOutsideBrackets splits at commas, but not at those of max(a, b).
 func splitOutsideBrackets(text string) []string {

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/experiment/hintfile"
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/report"
 	"github.com/gcsim-project/gcsim/sim"
@@ -87,7 +87,7 @@ func (s *Study) addCollectors(v value) error {
 
 func (s *Study) addHeaps(v value) error {
 	// A bare number is bytes, so the halves of 1,5x or 1,024MiB would each be a heap.
-	if n := len(s.Heaps); n > 0 && s.afterBareNumber && s.Heaps[n-1].Bytes < 1000 && !bareNumber.MatchString(v.text) || leadingZero.MatchString(v.text) {
+	if n := len(s.Heaps); n > 0 && s.afterBareNumber && s.Heaps[n-1].Bytes < 1000 && !bareNumber().MatchString(v.text) || leadingZero().MatchString(v.text) {
 		return fmt.Errorf("the comma before %q is ambiguous: give each heap its unit (2x,3x), write a decimal with a point (1.5x), and group digits with _", v.text)
 	}
 	heaps, err := experiment.ParseHeaps(v.text)
@@ -99,13 +99,13 @@ func (s *Study) addHeaps(v value) error {
 			s.Heaps = append(s.Heaps, h)
 		}
 	}
-	s.afterBareNumber = bareNumber.MatchString(v.text)
+	s.afterBareNumber = bareNumber().MatchString(v.text)
 	return s.count(len(heaps) - 1)
 }
 
 var (
-	bareNumber  = regexp.MustCompile(`^\d+$`)
-	leadingZero = regexp.MustCompile(`^0\d\d(\D|$)`) // as in 1,000
+	bareNumber  = lazy.Regexp(`^\d+$`)
+	leadingZero = lazy.Regexp(`^0\d\d(\D|$)`) // as in 1,000
 )
 
 // addParams reads key=value[,value...][,key=value...]. Flags come first, and win over the file.
