@@ -63,7 +63,8 @@ const unbounded = heap.MaxLimit + 1
 
 // narrow closes in on the boundary between a size that fits and the nearest failure below it, and returns the size above that.
 func (s *heapSearch) narrow(high object.Bytes) object.Bytes {
-	for step := max(s.precision, DefaultPrecision); !s.broken(); {
+	leastStep := max(s.precision, DefaultPrecision)
+	for step := leastStep; !s.broken(); {
 		low := s.below(high)
 		if high-low == 1 || high != unbounded && float64(high-low) <= s.precision*float64(high) {
 			break
@@ -71,8 +72,11 @@ func (s *heapSearch) narrow(high object.Bytes) object.Bytes {
 		if high == unbounded && low > 2*s.live && s.last.Status == sim.Deadlock { // memory is not what it lacks
 			break
 		}
+		// It aims just short of the estimate. Where that does not help, it goes up by steps that double.
 		size := scaled(low, (1-s.precision)*s.shortfall(low))
-		if stepped := scaled(low, 1+step); size <= stepped || size >= high {
+		if stepped := scaled(low, 1+step); stepped < size && size < high {
+			step = leastStep
+		} else {
 			size, step = min(stepped, low+(high-low)/3), min(2*step, 1)
 		}
 		// If this fits, the search is over.

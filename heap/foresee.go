@@ -11,8 +11,8 @@ func (d Driver) Foresee(slots []Slot) {
 	}
 	for _, s := range slots {
 		if int(s.Holder) < len(objects) {
-			if o := &objects[s.Holder]; s.Index < o.slots {
-				sum += uint32(h.slots[o.first+s.Index]) + h.Machine.Foresee(o.slotAddress(s.Index))
+			if at := int(objects[s.Holder].first + s.Index); at < len(h.slots) {
+				sum += uint32(h.slots[at])
 			}
 		}
 	}

@@ -281,9 +281,3 @@ func (m *Machine) Allocating() Picos {
 	}
 	return sum
 }
-
-// Foresee reads what an access to an address will need of the host's own memory. It changes nothing.
-func (m *Machine) Foresee(a Address) uint32 {
-	page, _ := hashPage(uint64(a) >> lineShift)
-	return uint32(m.memory.l3.colour(page)[uint64(a)>>lineShift%linesPerPage])
-}
