@@ -160,7 +160,12 @@ func (b *Builder) storeNew(p Place, id ID) {
 func (b *Builder) swapRoot(root uint32, id ID) (old ID, orphan bool) {
 	nodes, cell := b.nodes, &b.roots[root]
 	old, *cell = *cell, id
-	nodes[id].roots++
+	if id != 0 {
+		nodes[id].roots++
+	}
+	if old == 0 {
+		return 0, false
+	}
 	n := &nodes[old]
 	left := n.roots - 1
 	n.roots = left
@@ -170,7 +175,12 @@ func (b *Builder) swapRoot(root uint32, id ID) (old ID, orphan bool) {
 func (b *Builder) swapSlot(cell *ID, id ID) (old ID, orphan bool) {
 	nodes := b.nodes
 	old, *cell = *cell, id
-	nodes[id].count++
+	if id != 0 {
+		nodes[id].count++
+	}
+	if old == 0 {
+		return 0, false
+	}
 	n := &nodes[old]
 	left := n.count - 1
 	n.count = left

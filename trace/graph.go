@@ -82,8 +82,8 @@ type idWord struct {
 }
 
 func newGraph() graph {
-	// Null's counts change like any object's, to save branches. It starts with more roots than it can lose.
-	return graph{nodes: []node{{roots: 2 * MaxRoots}}, marks: make([]mark, 1), words: make([]idWord, 1), pins: map[ID]int{}}
+	// Null has a root, so that nothing takes it for dead.
+	return graph{nodes: []node{{roots: 1}}, marks: make([]mark, 1), words: make([]idWord, 1), pins: map[ID]int{}}
 }
 
 // Objects with more slots than this get a power of two of cells, so that runs can be reused.
