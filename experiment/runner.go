@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/gcsim-project/gcsim/internal/hostmem"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/sim"
 	"github.com/gcsim-project/gcsim/trace"
@@ -72,10 +73,7 @@ func (r *Runner) work(ctx context.Context, memory int64, do func() error) error 
 		return err
 	}
 	defer r.memory.Release(memory)
-	// Go would let the tables of finished work pile up to twice those in use, which the budget does not allow for.
-	if large := int64(32 << 20); memory >= large {
-		defer runtime.GC()
-	}
+	defer hostmem.Reclaim()
 	return do()
 }
 

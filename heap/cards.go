@@ -129,6 +129,9 @@ func (c *Cards) gather(id SpaceID, from, to Address) {
 		} else if o.Address < from {
 			return
 		}
+		if more := int(end - first); len(c.slots)+more > cap(c.slots) {
+			c.slots = growList(c.slots, more, cap(c.heap.slots))
+		}
 		for i := first; i < end; i++ {
 			c.slots = append(c.slots, Slot{r, uint32(i)})
 		}

@@ -41,15 +41,19 @@ func Push(h *Heap, list []Ref, r Ref) []Ref {
 	return append(list, r)
 }
 
-// growList makes room for more Refs. A long list gets room for the most that it is
+// growList makes room for more entries. A long list gets room for the most that it is
 // likely to hold, as pages that are never written cost nothing, and each copy would.
-func growList(list []Ref, more, most int) []Ref {
+func growList[T Ref | Slot](list []T, more, most int) []T {
 	const long = 1 << 16
 	n := len(list) + more
 	if n > long {
 		n = max(n, most)
 	}
-	return hostmem.Reserve(list, n)
+	if n <= cap(list) {
+		return list
+	}
+	// Huge pages would round each list up, and gain little for one that is read in order.
+	return append(make([]T, 0, max(n, 2*cap(list))), list...)
 }
 
 // Len returns the number of entries so far.
