@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -79,14 +80,17 @@ by at most 15%.`,
 	cmd.Flags().AddFlag(shared.Lookup("costs"))
 	a.addFlags(cmd, study.Machine|study.Printing|study.Folder)
 	cmd.Flags().Lookup("format").Usage = "what goes to standard output: `table|json|csv` (default table)"
+	cmd.ValidArgsFunction = completeMeasured
+	return cmd
+}
+
+// completeMeasured reads the measurements only when it is called, as every command would wait for that.
+func completeMeasured(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var measured []string
 	for _, row := range validate.Rows() {
-		if len(measured) == 0 || row.Workload != measured[len(measured)-1] {
-			measured = append(measured, row.Workload)
-		}
+		measured = append(measured, row.Workload)
 	}
-	cmd.ValidArgsFunction = completeStock(measured)
-	return cmd
+	return completeStock(slices.Compact(measured))(cmd, args, typed)
 }
 
 func (a *app) finishValidation(s *study.Study, f folder, flags validateFlags, result *validate.Result) (err error) {
