@@ -56,7 +56,7 @@ func (b *batcher) open(m *mutator) {
 		}
 	}
 	b.retryAt, b.largest = math.MaxInt, math.MaxInt64
-	if m.config.Unbatched || !m.runtime.HasLane() || m.oracle.detailed || dearest > m.threshold {
+	if m.config.Unbatched || !m.runtime.HasLane() || dearest > m.threshold {
 		return
 	}
 	if b.m = m; m.stats.mapper != nil {
@@ -182,6 +182,9 @@ func (b *batcher) replay(records []trace.Event, idle bool) int {
 			b.nextBirth++
 			m.oracle.expect(byID[e.Object], e)
 			m.oracle.count(e)
+			if m.oracle.detailed {
+				m.oracle.noteBirth(byID[e.Object], m.clock.event+int64(i)+1)
+			}
 		case trace.OpGet:
 			if e.Place.Holder != 0 || !idle { // no one hears of a load from a root
 				m.load(e.Place)

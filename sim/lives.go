@@ -52,10 +52,10 @@ func (o *oracle) keepLives() {
 	}
 }
 
-func (o *oracle) noteBirth(r heap.Ref) {
+func (o *oracle) noteBirth(r heap.Ref, event int64) {
 	l, i := &o.lives, uint32(r)
 	if l.lagFrom.Set(i, 0); o.config.Objects != nil {
-		l.born.Set(i, uint64(o.clock.event))
+		l.born.Set(i, uint64(event))
 		l.died.Set(i, 0)
 		l.finalized.Set(i, 0)
 	}

@@ -149,7 +149,7 @@ func (m *mutator) allocate(e *trace.Event) heap.Ref {
 	}
 	m.stats.placed(r, size)
 	if o.detailed {
-		o.noteBirth(r)
+		o.noteBirth(r, m.clock.event)
 	}
 	if e.Hints != 0 {
 		m.noteHints(r, e.Hints)
