@@ -1,12 +1,7 @@
 package heap
 
-import "github.com/gcsim-project/gcsim/machine"
-
 // BriefPauses counts the calls of StopBriefly.
-var BriefPauses = machine.Register(machine.Counter{
-	Name: "brief_pauses", Phase: "fixed", Price: 5_000_000,
-	Help: "times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare",
-})
+var BriefPauses = register("brief_pauses", "fixed", "times that the program was stopped only to change a concurrent cycle's phase, with no roots or tables to prepare")
 
 // StopBriefly is Stop for a pause that only changes what the barriers do, and leaves even the roots to concurrent work.
 // It costs one of BriefPauses in place of one of Pauses, unless the event also stops the program for more.

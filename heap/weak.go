@@ -3,26 +3,21 @@ package heap
 import (
 	"iter"
 
-	"github.com/gcsim-project/gcsim/machine"
 	"github.com/gcsim-project/gcsim/object"
 )
 
 // The work that weak slots, queued finalizers and pins make. The prices are estimates from the instructions that each takes.
 var (
-	DiscoveredReferences = estimate("discovered_references", "references", 6000, "weak slots that a trace listed, as it had not yet reached their referent, and looked at again")
-	EphemeronTests       = estimate("ephemeron_tests", "references", 2000, "keys tested in the rounds that find which ephemerons hold their value")
-	EphemeronProbes      = estimate("ephemeron_probes", "references", 8000, "ephemerons entered in a table by their key, or found there")
-	ClearedReferences    = estimate("cleared_references", "references", 4000, "weak and soft slots and ephemerons cleared, in dead holders too")
-	ReferrerUpdates      = estimate("referrer_updates", "references", 6000, "weak slots entered in, or taken from, the side table of an object's weak referrers")
-	WeakReads            = estimate("weak_reads", "barriers", 500, "reads of weak slots that a barrier tested")
-	FinalizerTests       = estimate("finalizer_tests", "references", 3000, "objects with a queued finalizer that were tested at the end of a trace")
-	PinUpdates           = estimate("pin_updates", "pinning", 5000, "pins and unpins, each an atomic instruction")
-	PinnedObjects        = estimate("pinned_objects", "pinning", 20000, "pinned objects that a collection would have moved, and had to work around")
+	DiscoveredReferences = register("discovered_references", "references", "weak slots that a trace listed, as it had not yet reached their referent, and looked at again")
+	EphemeronTests       = register("ephemeron_tests", "references", "keys tested in the rounds that find which ephemerons hold their value")
+	EphemeronProbes      = register("ephemeron_probes", "references", "ephemerons entered in a table by their key, or found there")
+	ClearedReferences    = register("cleared_references", "references", "weak and soft slots and ephemerons cleared, in dead holders too")
+	ReferrerUpdates      = register("referrer_updates", "references", "weak slots entered in, or taken from, the side table of an object's weak referrers")
+	WeakReads            = register("weak_reads", "barriers", "reads of weak slots that a barrier tested")
+	FinalizerTests       = register("finalizer_tests", "references", "objects with a queued finalizer that were tested at the end of a trace")
+	PinUpdates           = register("pin_updates", "pinning", "pins and unpins, each an atomic instruction")
+	PinnedObjects        = register("pinned_objects", "pinning", "pinned objects that a collection would have moved, and had to work around")
 )
-
-func estimate(name, phase string, price machine.Picos, help string) machine.Work {
-	return machine.Register(machine.Counter{Name: name, Phase: phase, Price: price, Help: help})
-}
 
 // rare holds the header bits that few objects have. A freed object has none.
 type rare uint8

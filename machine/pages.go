@@ -2,7 +2,7 @@ package machine
 
 // FreshPages counts page faults.
 var FreshPages = Register(Counter{
-	Name: "fresh_pages", Phase: "memory", Price: 2_000_000,
+	Name: "fresh_pages", Phase: "memory",
 	Help: "pages that a collector copied into before anything else had touched them, in a process that has just started",
 })
 

@@ -34,9 +34,8 @@ type schedule struct {
 	wanted   object.Nanos
 	// spinUntil is the latest end of any work without a safepoint.
 	spinUntil object.Nanos
-	// idling says that the running thread is waiting for an arrival. others counts the busy ones among the rest, or is -1.
+	// idling says that the running thread is waiting for an arrival.
 	idling bool
-	others int
 }
 
 type stop struct{ start, length object.Nanos }
@@ -55,7 +54,7 @@ type threadClock struct {
 }
 
 func (s *schedule) start(threads, cores int) {
-	s.threads, s.others = make([]threadClock, max(threads, 1)), -1
+	s.threads = make([]threadClock, max(threads, 1))
 	if s.running = &s.threads[0]; cores < threads {
 		s.cores = make([]object.Nanos, cores)
 	}
@@ -149,7 +148,7 @@ func (c *clock) switchTo(thread uint32, work object.Nanos, served bool) {
 	if t.busyUntil = c.floor - c.stopped + work + lingering; served && !t.late {
 		t.busyUntil = t.at - t.passed
 	}
-	c.running, c.others = &c.threads[thread], -1
+	c.running = &c.threads[thread]
 	c.offset = c.running.at - c.serial()
 	c.want()
 }
@@ -223,7 +222,6 @@ func (c *clock) sync(wait func()) {
 			t.at = max(t.at, c.epoch)
 		}
 	}
-	c.others = -1
 }
 
 // forecast returns the latest time of any thread, and the delays that they have still to take in. It changes nothing.
@@ -252,13 +250,10 @@ func (c *clock) eachBusy(visit func(*threadClock)) {
 }
 
 // busy returns how many threads want a core.
-func (c *clock) busy() int {
-	if c.others != 0 {
-		c.others = 0
-		c.eachBusy(func(*threadClock) { c.others++ })
+func (c *clock) busy() (n int) {
+	if !c.idling {
+		n = 1
 	}
-	if c.idling {
-		return c.others
-	}
-	return c.others + 1
+	c.eachBusy(func(*threadClock) { n++ })
+	return n
 }

@@ -2,10 +2,12 @@ package all_test
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gcsim-project/gcsim/collectors/all"
+	"github.com/gcsim-project/gcsim/sim"
 )
 
 func TestBatchesGiveTheResultsOfSingleEvents(t *testing.T) {
@@ -19,11 +21,18 @@ func TestBatchesGiveTheResultsOfSingleEvents(t *testing.T) {
 			tr := build(t, words[0], words[1:]...)
 			for _, collector := range append(realCollectors(), all.Variants...) {
 				c := times(tr, 3)
-				c.HeapMap = true
+				var histories []sim.History
+				if c.HeapMap = true; words[0] == "server" {
+					c.Objects = func(h sim.History) { histories = append(histories, h) }
+				}
 				batches := try(t, tr, collector, c)
+				inBatches := len(histories)
 				c.Unbatched = true
 				if events := try(t, tr, collector, c); !reflect.DeepEqual(batches, events) {
 					t.Errorf("%s: in batches %v, an event at a time %v", collector, batches.Metrics, events.Metrics)
+				}
+				if !slices.Equal(histories[:inBatches], histories[inBatches:]) {
+					t.Errorf("%s: batches change the objects' histories", collector)
 				}
 			}
 		})
