@@ -97,6 +97,13 @@ func ReadBinary(ctx context.Context, r io.Reader, name string, opts Options) (*T
 	return Rebuild(t, opts)
 }
 
+// ReadRuntime reads no more of a binary trace than its start, which says what the program ran on.
+func ReadRuntime(r io.Reader) (Runtime, error) {
+	var t Trace
+	err := t.readHeader(r, &framer{})
+	return t.Runtime, err
+}
+
 func (t *Trace) readBinary(ctx context.Context, r io.Reader) error {
 	var in, out framer
 	if err := t.readHeader(r, &in); err != nil {

@@ -135,8 +135,8 @@ func TestAFileWrittenAsItIsBuiltHoldsTheSameTrace(t *testing.T) {
 			if written(got.WriteText) != written(want.WriteText) || string(must(got.Digest())) != string(must(want.Digest())) {
 				t.Errorf("%s: a trace of %d events has changed", name, want.Events)
 			}
-			if summary := must(trace.ReadSummary(strings.NewReader(file.String()))); summary.Runtime != want.Runtime {
-				t.Errorf("%s: the file starts with the runtime %q, not %q", name, summary.Runtime, want.Runtime)
+			if runtime := must(trace.ReadRuntime(strings.NewReader(file.String()))); runtime != want.Runtime {
+				t.Errorf("%s: the file starts with the runtime %q, not %q", name, runtime, want.Runtime)
 			}
 			if _, err := readBinary(t, file.String()[:file.Len()-13]); err == nil {
 				t.Errorf("%s: a file that is cut in its tables is read", name)

@@ -23,8 +23,8 @@ func Runtime(ctx context.Context, path string) trace.Runtime {
 	case HPROF:
 		return trace.JVM
 	case Binary:
-		summary, _ := trace.ReadSummary(s)
-		return summary.Runtime
+		runtime, _ := trace.ReadRuntime(s)
+		return runtime
 	case Text:
 		head, _ := s.Peek(headLength)
 		if m := runtimeLine.FindSubmatch(input.Decoded(head)); m != nil {
