@@ -54,7 +54,7 @@ func (l *ledger) blame(hint object.Hints, site uint32, bytes object.Bytes) (firs
 }
 
 func (l *ledger) hint(id ID, hints object.Hints, site uint32, size object.Bytes, event int64) {
-	l.hinted = extend(l.hinted, int(id)+1)
+	l.hinted = extendByID(l.hinted, int(id)+1)
 	o := &l.hinted[id]
 	o.site = site
 	gained := (o.hints | hints).Resolve() &^ o.hints

@@ -146,27 +146,6 @@ func (b *Builder) dateDeaths(dead []ID) []ID {
 	}
 	slices.Sort(stamped)
 	dead = dead[:0]
-	date := func(id ID, stamp uint32) {
-		if n := &b.nodes[id]; n.flags&visited != 0 {
-			n.flags, b.marks[id].stamp = n.flags&^visited|found, stamp
-			dead = append(dead, id)
-		}
-	}
-	spread := func(first ID, stamp uint32) {
-		i := len(dead)
-		for date(first, stamp); i < len(dead); i++ {
-			for _, to := range b.slotsOf(dead[i]) {
-				if to != 0 {
-					date(to, stamp)
-				}
-			}
-			for _, e := range b.edgesOf(dead[i]) {
-				if e.state != unsettled && e.needs(dead[i]) && b.clear(e) {
-					date(e.value, stamp)
-				}
-			}
-		}
-	}
 	edges := b.unsettledEdges()
 	left := len(edges)
 	for _, key := range slices.Backward(stamped) {
@@ -174,14 +153,44 @@ func (b *Builder) dateDeaths(dead []ID) []ID {
 		for ; left > 0 && edges[left-1].until >= b.marks[first].stamp; left-- {
 			e := edges[left-1]
 			if e.state = settling; b.clear(e) {
-				spread(e.value, e.until)
+				dead = b.spread(dead, e.value, e.until)
 			}
 		}
-		spread(first, b.marks[first].stamp)
+		dead = b.spread(dead, first, b.marks[first].stamp)
 	}
 	for _, e := range edges {
 		e.state = ended
 	}
 	b.stamped = stamped
+	return dead
+}
+
+// spread dates an object and all that it reaches, short of the live and those that have a date, and adds them to dead.
+func (b *Builder) spread(dead []ID, first ID, stamp uint32) []ID {
+	i := len(dead)
+	for dead = b.date(dead, first, stamp); i < len(dead); i++ {
+		id := dead[i]
+		for _, to := range b.slotsOf(id) {
+			if to != 0 {
+				dead = b.date(dead, to, stamp)
+			}
+		}
+		if b.weak == nil {
+			continue
+		}
+		for _, e := range b.edgesOf(id) {
+			if e.state != unsettled && e.needs(id) && b.clear(e) {
+				dead = b.date(dead, e.value, stamp)
+			}
+		}
+	}
+	return dead
+}
+
+func (g *graph) date(dead []ID, id ID, stamp uint32) []ID {
+	if n := &g.nodes[id]; n.flags&visited != 0 {
+		n.flags, g.marks[id].stamp = n.flags&^visited|found, stamp
+		return append(dead, id)
+	}
 	return dead
 }

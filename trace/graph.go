@@ -54,15 +54,15 @@ const (
 type graph struct {
 	nodes []node // node 0 is null
 	marks []mark // by ID too
-	cells []ID   // the slots of objects that have more than ownSlots
 	roots []ID
+
+	cellPool // the slots of objects that have more than ownSlots
 
 	// Free IDs are bits, handed out a word at a time, and only from words that
 	// are at least half free. So objects born together stay close in memory,
 	// here and in a replay, and encode as small steps.
 	words     []idWord
 	freeWords []uint32 // the words that are open
-	freeCells [smallSlots + 32][]uint32
 
 	shields []uint64 // a bit for each ID, which a search for dead cycles sets without fetching the node
 
@@ -84,17 +84,6 @@ type idWord struct {
 func newGraph() graph {
 	// Null has a root, so that nothing takes it for dead.
 	return graph{nodes: []node{{roots: 1}}, marks: make([]mark, 1), words: make([]idWord, 1), pins: map[ID]int{}}
-}
-
-// Objects with more slots than this get a power of two of cells, so that runs can be reused.
-const smallSlots = 16
-
-func cellClass(slots uint32) (class uint8, cells uint32) {
-	if slots <= smallSlots {
-		return uint8(slots), slots
-	}
-	log := bits.Len32(slots - 1)
-	return uint8(smallSlots + log), 1 << log
 }
 
 var (
@@ -132,36 +121,32 @@ func (g *graph) prepare(id ID, slots uint32) (ID, error) {
 		n.owned = uint8(slots)
 		return id, nil
 	}
-	first := uint32(len(g.cells))
-	if class, cells := cellClass(slots); len(g.freeCells[class]) > 0 {
-		first = pop(&g.freeCells[class])
-	} else if int(first+cells)+ownSlots*len(g.nodes) > MaxLiveSlots {
+	first, ok := g.takeCells(slots, MaxLiveSlots-ownSlots*len(g.nodes))
+	if !ok {
 		return 0, errTooManySlots
-	} else {
-		g.cells = extend(g.cells, int(first+cells))
 	}
 	n.own, n.owned = [ownSlots]ID{ID(first), ID(slots)}, inCells
 	return id, nil
 }
 
-func (g *graph) releaseCells(n *node) {
-	class, _ := cellClass(n.slots())
-	g.freeCells[class], n.own = append(g.freeCells[class], uint32(n.own[0])), [ownSlots]ID{}
-}
-
 func (g *graph) grow() {
-	n := len(g.nodes)
-	if n == cap(g.nodes) && n < 1<<20 { // copies are most of what growth costs, and pages that are never used cost nothing
-		g.nodes, g.marks = hostmem.Reserve(g.nodes, 4*n), hostmem.Reserve(g.marks, 4*n)
-	}
-	g.nodes, g.marks = extend(g.nodes, n+1), extend(g.marks, n+1)
-	g.words = extend(g.words, len(g.nodes)>>6+1)
+	n := len(g.nodes) + 1
+	g.nodes, g.marks, g.words = extendByID(g.nodes, n), extendByID(g.marks, n), extend(g.words, n>>6+1)
 	if g.referrers != nil {
 		g.referrers = extend(g.referrers, len(g.nodes))
 	}
 	if g.forest != nil {
 		g.forest.twigs = extend(g.forest.twigs, len(g.nodes))
 	}
+}
+
+// extendByID is extend for a table with an entry for each object. Until it is large it grows fourfold,
+// as copies are most of what growth costs, and pages that are never used cost nothing.
+func extendByID[T any](table []T, n int) []T {
+	if n > cap(table) && n < 1<<20 {
+		table = hostmem.Reserve(table, 4*n)
+	}
+	return extend(table, n)
 }
 
 // empty sets a place to null, and leaves the counts to the caller.
@@ -189,7 +174,8 @@ func (g *graph) free(id ID) {
 		g.forget(id, n)
 	}
 	if n.owned == inCells {
-		g.releaseCells(n)
+		g.returnCells(uint32(n.own[0]), n.slots())
+		n.own = [ownSlots]ID{}
 	}
 	n.flags, n.roots, n.owned = n.flags&suspect, 0, 0
 	word := &g.words[id>>6]

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -16,16 +17,18 @@ type keystones struct {
 	objects     []keyed
 	withdrawals []Event // that go before that event
 	out         []Event
+	cellPool
 }
 
 type keyed struct {
-	slots     []ID
-	size      object.Bytes
-	referrers uint32 // references from live objects, and each weak one that it has ever had
-	site      uint32
-	owner     ID // the keystone that it was last stored in, while it is there
-	state     keyState
-	dying     bool
+	size         object.Bytes
+	first, slots uint32 // its run of cells
+	referrers    uint32 // references from live objects, and each weak one that it has ever had
+	site         uint32
+	owner        ID // the keystone that it was last stored in, while it is there
+	state        keyState
+	dying        bool
+	hasLayout    bool // some of its slots may not be strong
 }
 
 type keyState uint8
@@ -48,7 +51,8 @@ func newKeystones(g *graph, t *Tables, l *ledger) *keystones {
 	k := &keystones{tables: t, ledger: l, objects: make([]keyed, len(g.nodes))}
 	for id := range k.objects {
 		n := &g.nodes[id]
-		k.objects[id] = keyed{slots: append([]ID(nil), g.slotsOf(ID(id))...), size: n.size, referrers: n.count, site: uint32(n.site)}
+		copy(k.slotsOf(k.create(ID(id), uint32(n.site), n.size, n.slots())), g.slotsOf(ID(id)))
+		k.objects[id].referrers = n.count
 		if n.flags&heldWeakly != 0 {
 			k.objects[id].referrers++
 		}
@@ -56,9 +60,21 @@ func newKeystones(g *graph, t *Tables, l *ledger) *keystones {
 	return k
 }
 
+func (k *keystones) create(id ID, site uint32, size object.Bytes, slots uint32) *keyed {
+	o := &k.objects[id]
+	o.size, o.site, o.slots, o.referrers, o.owner, o.state, o.dying = size, site, slots, 0, 0, noClaim, false
+	if slots > 0 {
+		o.first, _ = k.takeCells(slots, math.MaxInt) // the Builder's graph has had room for them
+		o.hasLayout = k.tables.LayoutOf(site) != nil
+	}
+	return o
+}
+
+func (k *keystones) slotsOf(o *keyed) []ID { return k.cells[o.first:][:o.slots] }
+
 // judge returns the records, which follow so many events, with withdrawals put in.
 func (k *keystones) judge(records []Event, ids int, after int64) []Event {
-	k.objects, k.out, k.events = extend(k.objects, ids), k.out[:0], after
+	k.objects, k.out, k.events = extendByID(k.objects, ids), k.out[:0], after
 	copied := 0 // withdrawals are rare, and without one nothing is copied
 	for start, end := 0, 0; start < len(records); start = end {
 		if records[start].Op.IsEvent() {
@@ -87,12 +103,7 @@ func (k *keystones) judge(records []Event, ids int, after int64) []Event {
 func (k *keystones) event(e *Event) {
 	switch e.Op {
 	case OpNew:
-		o := &k.objects[e.Object]
-		if int(e.Slots) > cap(o.slots) {
-			o.slots = make([]ID, e.Slots)
-		}
-		o.slots = o.slots[:e.Slots]
-		o.size, o.site, o.referrers, o.owner, o.state, o.dying = object.Bytes(e.Amount), e.Index, 0, 0, noClaim, false
+		o := k.create(e.Object, e.Index, object.Bytes(e.Amount), e.Slots)
 		if e.Hints&object.Keystone != 0 {
 			o.state = claimed
 		}
@@ -108,7 +119,7 @@ func (k *keystones) event(e *Event) {
 
 func (k *keystones) claimLate(id ID) {
 	k.objects[id].state = claimed
-	for slot, member := range k.objects[id].slots {
+	for slot, member := range k.slotsOf(&k.objects[id]) {
 		if m := &k.objects[member]; member != 0 && m.referrers > 1 {
 			k.withdraw(id, member, id.Slot(uint32(slot)), sharedAlready)
 		} else {
@@ -121,18 +132,21 @@ func (k *keystones) store(p Place, id ID) {
 	if p.Holder == 0 {
 		return
 	}
-	if l := k.tables.LayoutOf(k.objects[p.Holder].site); l != nil && l.Slot(p.Slot).Strength != object.Strong {
+	holder := &k.objects[p.Holder]
+	if holder.hasLayout && k.tables.LayoutOf(holder.site).Slot(p.Slot).Strength != object.Strong {
 		if id != 0 {
 			k.objects[id].referrers++
 			k.withdraw(k.objects[id].owner, id, p, secondReference)
 		}
 		return
 	}
-	cell := &k.objects[p.Holder].slots[p.Slot]
+	cell := &k.cells[holder.first+p.Slot]
 	if *cell == id {
 		return
 	}
-	k.unlink(p.Holder, cell)
+	if *cell != 0 {
+		k.unlink(p.Holder, cell)
+	}
 	if *cell = id; id == 0 {
 		return
 	}
@@ -140,7 +154,7 @@ func (k *keystones) store(p Place, id ID) {
 	if o.referrers++; o.referrers > 1 {
 		k.withdraw(o.owner, id, p, secondReference)
 		k.withdraw(p.Holder, id, p, secondReference)
-	} else if k.objects[p.Holder].state == claimed {
+	} else if holder.state == claimed {
 		o.owner = p.Holder
 	}
 }
@@ -169,17 +183,18 @@ func (k *keystones) deaths(records []Event) {
 		}
 		id := records[i].Object
 		o := &k.objects[id]
-		for slot, member := range o.slots {
+		slots := k.slotsOf(o)
+		for slot, member := range slots {
 			if member == 0 {
 				continue
 			}
 			if !k.objects[member].dying {
 				k.withdraw(id, member, id.Slot(uint32(slot)), outlived)
 			}
-			k.unlink(id, &o.slots[slot])
+			k.unlink(id, &slots[slot])
 		}
-		if o.slots = o.slots[:0]; cap(o.slots) > smallSlots {
-			o.slots = nil
+		if o.slots > 0 {
+			k.returnCells(o.first, o.slots)
 		}
 	}
 }

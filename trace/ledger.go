@@ -31,7 +31,9 @@ func (l *ledger) birth(size object.Bytes, slots uint32) {
 	l.LiveBytesMax = max(l.LiveBytesMax, l.LiveBytesEnd)
 }
 
-func (l *ledger) death(size object.Bytes) {
+func (l *ledger) death(id ID, size object.Bytes, hints object.Hints, event int64) {
 	l.LiveObjectsEnd--
-	l.LiveBytesEnd -= size
+	if l.LiveBytesEnd -= size; hints != 0 {
+		l.auditDeath(id, size, event)
+	}
 }

@@ -62,8 +62,8 @@ func (o *output) writeCommon(records []Event) int {
 		case e.Op == OpSet:
 			o.written++
 			c.access(OpSet, e.Place, e.Object)
-		case e.Op == OpDeath && e.Hints == 0:
-			o.ledger.death(object.Bytes(e.Amount))
+		case e.Op == OpDeath:
+			o.ledger.death(e.Object, object.Bytes(e.Amount), e.Hints, o.written)
 			c.death(e.Object)
 		case e.Op == OpNew && e.Hints == 0:
 			o.written++
@@ -90,9 +90,7 @@ func (o *output) writeRecord(e *Event, event int64) {
 			o.ledger.hint(e.Object, e.Hints, e.Index, size, event)
 		}
 	case OpDeath:
-		if o.ledger.death(size); e.Hints != 0 {
-			o.ledger.auditDeath(e.Object, size, event)
-		}
+		o.ledger.death(e.Object, size, e.Hints, event)
 	}
 	o.encoder.record(e)
 }

@@ -114,14 +114,14 @@ func (b *Builder) suspectOf(id ID, stamp uint32) {
 
 // bury records the death of an object, and of all that then has no reference.
 func (b *Builder) bury(id ID) {
-	for stack := b.stack[:0]; ; id = pop(&stack) {
+	for stack, nodes := b.stack[:0], b.nodes; ; id = pop(&stack) {
 		slots := b.slotsOf(id)
 		for i, to := range slots {
 			if to == 0 {
 				continue
 			}
 			b.empty(id, &slots[i])
-			n := &b.nodes[to]
+			n := &nodes[to]
 			if n.count--; n.roots == 0 && (n.count == 0 || b.orphaned(to)) {
 				stack = append(stack, to)
 			}
@@ -129,13 +129,10 @@ func (b *Builder) bury(id ID) {
 		if b.weak != nil {
 			stack = b.endEdges(id, stack)
 		}
-		if n := &b.nodes[id]; b.holding {
-			e := b.holdRecord(OpDeath)
-			e.Object, e.Amount, e.Hints = id, int64(n.size), n.hints
-		} else if n.hints != 0 {
-			b.emit(Event{Op: OpDeath, Object: id, Amount: int64(n.size), Hints: n.hints})
+		if dead := &nodes[id]; b.holding {
+			b.holdRecord(OpDeath).setDeath(id, dead)
 		} else {
-			b.ledger.death(n.size)
+			b.ledger.death(id, dead.size, dead.hints, b.Events())
 			b.encoder.death(id)
 		}
 		if b.free(id); len(stack) == 0 {
@@ -145,6 +142,11 @@ func (b *Builder) bury(id ID) {
 			return
 		}
 	}
+}
+
+// setDeath fills a record in where it lies. Copying one that has just been put together stalls the processor.
+func (e *Event) setDeath(id ID, n *node) {
+	e.Op, e.idle, e.Object, e.Amount, e.Hints = OpDeath, 0, id, int64(n.size), n.hints
 }
 
 func (b *Builder) closeWindow() {
@@ -207,15 +209,28 @@ func (b *Builder) release(dead []ID) {
 		if b.severed {
 			piece = b.dropDeadSevers(piece, last, end)
 		}
-		for len(dead) > 0 && b.diedBefore(dead[len(dead)-1], uint32(end)) {
-			id, before := pop(&dead), &piece[len(piece)-1]
-			death := Event{Op: OpDeath, Object: id, Amount: int64(b.nodes[id].size), Hints: b.nodes[id].hints, idle: before.idle}
-			before.idle = 0
-			piece = append(piece, death)
+		left := len(dead)
+		for left > 0 && b.diedBefore(dead[left-1], uint32(end)) {
+			left--
 		}
+		piece, dead = b.addDeaths(piece, dead[left:]), dead[:left]
 		b.write(piece)
 		b.piece, at = piece, end
 	}
+}
+
+// addDeaths puts the records of dead, from its last, at the end of piece but before the idle events there.
+func (g *graph) addDeaths(piece []Event, dead []ID) []Event {
+	if len(dead) == 0 {
+		return piece
+	}
+	n := len(piece)
+	piece = extend(piece, n+len(dead))
+	for i, id := range dead {
+		piece[len(piece)-1-i].setDeath(id, &g.nodes[id])
+	}
+	piece[n-1].idle, piece[len(piece)-1].idle = 0, piece[n-1].idle
+	return piece
 }
 
 // dropDeadSevers takes from the end of piece, which is the window's records

@@ -45,7 +45,7 @@ type linear struct {
 
 // linearOf returns a op b as a linear, or nil if that would not round in the same way.
 func linearOf(op string, a, b number) *linear {
-	if _, ok := a.known(); ok && op != "-" {
+	if _, ok := a.known(); ok && op != "-" && op != "/" {
 		a, b = b, a
 	}
 	k, ok := b.known()
@@ -53,6 +53,12 @@ func linearOf(op string, a, b number) *linear {
 		return nil
 	}
 	switch op {
+	case "/":
+		if divisor, ok := b.smallCount(); !ok || divisor&(divisor-1) != 0 {
+			return nil // only a power of two has an exact reciprocal
+		}
+		k = 1 / k
+		fallthrough
 	case "*":
 		return &linear{x: a, scale: k, offset: math.Copysign(0, -1)} // which changes no number
 	case "-":

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"math/rand/v2"
+
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/gcsim-project/gcsim/object"
@@ -17,7 +19,7 @@ type collection struct {
 	// Members are in the slots of an array that a global holds, or else in roots.
 	array  *site
 	global int
-	roots  []trace.Place
+	roots  []uint32
 
 	length, oldest int64
 }
@@ -53,12 +55,12 @@ func (coll *collection) member(m *machine, n *node, i int64) trace.Place {
 		failf(n, "the index %d is out of range: %s has room for %d", i, coll.name, coll.capacity)
 	}
 	if coll.array != nil {
-		return m.slot(n, m.b.Peek(global(coll.global)), i)
+		return m.slot(n, m.b.PeekRoot(global(coll.global)), i)
 	}
 	for int64(len(coll.roots)) <= i {
-		coll.roots = append(coll.roots, m.numberedRoot(coll.name, len(coll.roots)))
+		coll.roots = append(coll.roots, m.numberedRoot(coll.name, len(coll.roots)).Slot)
 	}
-	return coll.roots[i]
+	return trace.Place{Slot: coll.roots[i]}
 }
 
 // place compiles the place of some member. A store there makes the collection long enough to include it.
@@ -76,22 +78,22 @@ func (coll *collection) place(m *machine, n *node, index func() int64) place {
 
 // next compiles the place of a new member.
 func (coll *collection) next(c *compiler, n *node) place {
-	victim := func() int64 {
+	var random *rand.Rand
+	if coll.random {
+		random = c.generator()
+	}
+	return coll.place(c.m, n, func() int64 {
+		switch {
+		case coll.length < coll.capacity:
+			return coll.length
+		case coll.random:
+			return random.Int64N(coll.capacity)
+		}
 		i := coll.oldest
 		if coll.oldest++; coll.oldest == coll.capacity {
 			coll.oldest = 0
 		}
 		return i
-	}
-	if coll.random {
-		random := c.generator()
-		victim = func() int64 { return random.Int64N(coll.capacity) }
-	}
-	return coll.place(c.m, n, func() int64 {
-		if coll.length < coll.capacity {
-			return coll.length
-		}
-		return victim()
 	})
 }
 

@@ -47,6 +47,7 @@ type opcode uint16
 const (
 	opStep       opcode = 1 << iota
 	opCopy              // variable = other
+	opNull              // variable = null
 	opLoadField         // variable = other.field
 	opStoreField        // other.field = variable
 	opLoadSlot          // variable = other.(number)
@@ -88,6 +89,8 @@ func (m *machine) execute(in *instruction) (returned bool) {
 			}
 		case opCopy:
 			m.b.SetRoot(m.root(in.variable), m.b.PeekRoot(m.root(in.other)))
+		case opNull:
+			m.b.SetRoot(m.root(in.variable), 0)
 		case opLoadField:
 			id := m.b.GetUnchecked(in.field.in(m, m.b.PeekRoot(m.root(in.other))))
 			m.b.SetRoot(m.root(in.variable), id)

@@ -228,10 +228,10 @@ func (m *machine) release(size extent) {
 // classOf returns an object's class, or nil for null and for a class that only
 // the snapshot has. The scenario's classes are the Builder's first.
 func (m *machine) classOf(id trace.ID) *class {
-	if id == 0 || int(m.b.ClassOf(id)) >= len(m.classes) {
-		return nil
+	if class, _ := m.b.Shape(id); id != 0 && int(class) < len(m.classes) {
+		return m.classes[class]
 	}
-	return m.classes[m.b.ClassOf(id)]
+	return nil
 }
 
 // describe names an object in an error.

@@ -324,6 +324,13 @@ func (c *compiler) function(n *node, name string, args []ast.Node) number {
 			[]string{"min", "max", "len", "rnd", "random", "chance"}, placeFunctions)
 		check(n, input.Unknown("function", name, known))
 	}
-	a := only(u)
-	return derived(func() float64 { return f(a.eval()) }, a.unit, a)
+	m, a := c.m, only(u)
+	eval := func() float64 { return f(a.of(m)) }
+	switch name { // called by name, these are one instruction
+	case "floor":
+		eval = func() float64 { return math.Floor(a.of(m)) }
+	case "ceil":
+		eval = func() float64 { return math.Ceil(a.of(m)) }
+	}
+	return derived(eval, a.unit, a)
 }

@@ -25,6 +25,7 @@ type reference struct {
 	eval     func() trace.ID
 	variable rootVariable  // if eval is nil
 	slot     *variableSlot // if it is one
+	isNull   bool
 }
 
 // A variableSlot is variable.field or variable.(index), which an instruction can load or store.
@@ -100,7 +101,7 @@ func (c *compiler) isObject(tree ast.Node) bool {
 	return access || slices.Contains(placeFunctions, name)
 }
 
-var null = reference{eval: func() trace.ID { return 0 }}
+var null = reference{eval: func() trace.ID { return 0 }, isNull: true}
 
 // object compiles a value that must be an object or null.
 func (c *compiler) object(n *node) reference {

@@ -88,6 +88,9 @@ func (mk *maker) treeUp(depth int64, top trace.Place, spare []trace.Place) {
 		mk.treeUp(depth-1, spare[i], spare[i+1:])
 	}
 	parent := mk.part(spare[last])
+	if !m.memberHints && m.b.Adopt(top, spare[:last+1]) {
+		return
+	}
 	m.link(parent.Slot(0), m.b.PeekRoot(top))
 	for i := range last {
 		m.link(parent.Slot(i+1), m.b.PeekRoot(spare[i]))

@@ -16,6 +16,8 @@ func (c *compiler) setStep(n *node) block {
 	case target.hints != 0 || m.memberHints:
 	case target.locate == nil && value.eval == nil:
 		return block{{op: opCopy, variable: target.variable, other: value.variable}}
+	case target.locate == nil && value.isNull:
+		return block{{op: opNull, variable: target.variable}}
 	case target.locate == nil && from != nil:
 		return from.instruction(opLoadField, opLoadSlot, target.variable)
 	case value.eval == nil && into != nil:

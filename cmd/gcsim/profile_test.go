@@ -43,6 +43,9 @@ func BenchmarkTypicalUse(b *testing.B) {
 			"run gcbench server cycles queue table --set gcbench.depth=13 --set items=500000 --set updates=200000" + every,
 			"trace twins/trees --set depth=15 -o trees.gct", "trace twins/requests --set requests=40000 -o trees.gct",
 			"trace server --set requests=20000 -o trees.gct", "trace twins/queue -o trees.gct", "trace twins/table --set updates=400000 -o trees.gct", "trace twins/rewire --set rounds=200000 -o trees.gct",
+			"trace document --set edits=150000 -o trees.gct", "trace handles --set files=60000 -o trees.gct", "trace philosophers --set meals=30000 -o trees.gct",
+			"trace immortal --set jobs=100000 -o trees.gct", "trace pantheon --set days=100000 -o trees.gct", "trace decay --set total=512MiB -o trees.gct",
+			"trace keystone -o trees.gct", "trace config -o trees.gct", "trace cycles -o trees.gct",
 			"run peer.trace --no-report -c marksweep", "trace peer.trace -o peer.gct", "trace gcbench -o trees.gct",
 		} {
 			if status := cli.Run(b.Context(), strings.Fields(line), nil, io.Discard, os.Stderr); status != 0 {
