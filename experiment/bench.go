@@ -59,7 +59,7 @@ func (b *Bench) Trace(ctx context.Context) (*trace.Trace, error) {
 		if known, ok := r.buildMemory.Load(kin); ok {
 			memory = known.(int64)
 		}
-		b.err = r.work(ctx, memory, func() (err error) {
+		b.err = r.Work(ctx, memory, func() (err error) {
 			if b.trace, b.release, err = b.recipe.Build(ctx); err == nil {
 				r.buildMemory.Store(kin, sim.HostMemory(&b.trace.Summary, sim.DefaultHeap(&b.trace.Summary)))
 			}
@@ -154,7 +154,7 @@ func (b *Bench) replay(ctx context.Context, config sim.Config, c curves) (*outco
 	}
 	config.HeapMap = c == withHeapMap
 	var o *outcome
-	err = b.runner.work(ctx, sim.HostMemory(&t.Summary, config.Heap), func() error {
+	err = b.runner.Work(ctx, sim.HostMemory(&t.Summary, config.Heap), func() error {
 		var end func()
 		config.Progress, end = Watch(ctx, fmt.Sprintf("%s under %s in %s", b.recipe.Workload.Name, config.Collector.Text, config.Heap), t.Events)
 		defer end()

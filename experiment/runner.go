@@ -62,8 +62,9 @@ func (r *Runner) start() {
 	})
 }
 
-// work calls do once a core and this much of the memory budget are free.
-func (r *Runner) work(ctx context.Context, memory int64, do func() error) error {
+// Work calls do once a core and this much of the memory budget are free.
+func (r *Runner) Work(ctx context.Context, memory int64, do func() error) error {
+	r.start()
 	memory = max(0, min(memory, r.budget))
 	if err := r.cores.Acquire(ctx, 1); err != nil {
 		return err

@@ -17,7 +17,8 @@ func (h *Heap) Compact(spaces []*Bump, place func(Ref) bool) {
 		survivors[i] = b.takeMarked()
 	}
 	for i, from := range spaces {
-		for _, r := range survivors[i] {
+		for j, r := range survivors[i] {
+			h.prefetchAhead(survivors[i], j)
 			from.slide(r, place)
 		}
 	}
@@ -74,7 +75,9 @@ func (b *Bump) takeMarked() []Ref {
 // adjust is the pass that adjusts slots, which it counts. It leaps over the dead, and reads each target's new address from its header.
 func adjust(h *Heap, live []Ref) (slots int64) {
 	for i, r := range live {
-		h.prefetchAhead(live, i)
+		if i%(stretch/2) == 0 {
+			h.prefetchTargets(live[i:min(i+stretch/2, len(live))])
+		}
 		o := &h.objects[r]
 		slots += int64(o.slots)
 		h.Touch(o, machine.Independent)

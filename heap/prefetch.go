@@ -37,3 +37,12 @@ func (g *graph) prefetchAhead(list []Ref, i int) {
 		g.prefetch(list[i:min(i+stretch, len(list))])
 	}
 }
+
+// prefetchSlots is prefetch for the holders and targets of up to a stretch of slots.
+func (h *Heap) prefetchSlots(slots []Slot) {
+	var targets [stretch]Ref
+	for i, s := range slots {
+		targets[i%stretch] = h.Load(s)
+	}
+	h.prefetch(targets[:len(slots)])
+}

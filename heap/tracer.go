@@ -138,7 +138,10 @@ func (t *Tracer) AllRoots() {
 // not null; of a weak one, perhaps before its target has moved or it is cleared.
 func (t *Tracer) Slots(slots []Slot, keep func(s Slot, target Ref)) {
 	defer t.heap.Machine.Divide(t.heap.Machine.Spent(), len(slots))
-	for _, s := range slots {
+	for i, s := range slots {
+		if i%stretch == 0 {
+			t.heap.prefetchSlots(slots[i:min(i+stretch, len(slots))])
+		}
 		if target := t.Remembered(s); target != 0 && keep != nil {
 			keep(s, target)
 		}
@@ -262,6 +265,7 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 	}
 	to := from + min(o.slots-from, limit)
 	t.slots += int64(to - from)
+	h.prefetched = h.objects[h.slots[o.first+from]].first + h.objects[h.slots[o.first+to-1]].first
 	// A stack gives up an object only once the last is done with, whereas a queue's next is known early.
 	first, how := o.slotAddress(from), machine.Dependent
 	if t.Cheney {
@@ -274,25 +278,33 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 		t.scanWeak(holder, from, to)
 		from = to
 	}
-	for i := from; i < to; i++ {
-		r := h.slots[o.first+i]
-		if r == 0 {
-			continue
-		}
-		untested := o.Hints&object.Keystone != 0 && t.skipsTest(r)
-		t.reach(r, holder, untested)
-		t.update(Slot{holder, i})
-		if !untested {
+	// Most traces need nothing but reach.
+	plain := o.Hints&object.Keystone == 0 && h.barriers.references == nil && t.Scanned == nil
+	for i, r := range h.slots[o.first+from : o.first+to] {
+		switch {
+		case r == 0:
+		case plain:
 			t.tests++
-		}
-		if t.Scanned != nil {
-			t.Scanned(Slot{holder, i}, r)
+			t.reach(r, holder, false)
+		default:
+			t.follow(Slot{holder, from + uint32(i)}, r, o.Hints&object.Keystone != 0 && t.skipsTest(r))
 		}
 	}
 	if to == o.slots {
 		return 0
 	}
 	return to
+}
+
+func (t *Tracer) follow(s Slot, target Ref, untested bool) {
+	t.reach(target, s.Holder, untested)
+	t.update(s)
+	if !untested {
+		t.tests++
+	}
+	if t.Scanned != nil {
+		t.Scanned(s, target)
+	}
 }
 
 // skipsTest reports whether a keystone's member can be marked without a visited
