@@ -72,12 +72,15 @@ func (s *heapSearch) narrow(high object.Bytes) object.Bytes {
 		if high == unbounded && low > 2*s.live && s.last.Status == sim.Deadlock { // memory is not what it lacks
 			break
 		}
-		// It aims just short of the estimate. Where that does not help, it goes up by steps that double.
-		size := scaled(low, (1-s.precision)*s.shortfall(low))
-		if stepped := scaled(low, 1+step); stepped < size && size < high {
+		// It aims just short of the estimate. Once that is used up it takes steps that double, and without one a third of what is left.
+		size, third := scaled(s.estimate(low), 1-s.precision), low+(high-low)/3
+		switch {
+		case low < size && size < high:
 			step = leastStep
-		} else {
-			size, step = min(stepped, low+(high-low)/3), min(2*step, 1)
+		case 0 < size && size <= low || high == unbounded:
+			size, step = min(scaled(low, 1+step), third), min(2*step, 1)
+		default:
+			size = third
 		}
 		// If this fits, the search is over.
 		closest := object.Bytes(min(float64(low)/(1-s.precision), float64(high-1)))
@@ -88,13 +91,20 @@ func (s *heapSearch) narrow(high object.Bytes) object.Bytes {
 	return high
 }
 
-// shortfall estimates how many times too small a heap was, from the share of the peak live bytes that its run reached.
-func (s *heapSearch) shortfall(size object.Bytes) float64 {
-	const most = 4
-	if reached := s.tried[size].Metrics["live_bytes_max"].Float(); reached > 0 {
-		return min(float64(s.live)/reached, most)
+// estimate returns the heap that the peak live bytes need, by the line through a failure and the one below it: their
+// heaps, and the live bytes that they reached. It returns 0 if the larger came no further.
+func (s *heapSearch) estimate(failed object.Bytes) object.Bytes {
+	const mostGrowth = 4
+	reached := func(size object.Bytes) float64 { return s.tried[size].Metrics["live_bytes_max"].Float() }
+	before := s.below(failed)
+	if reached(before) == 0 {
+		before = 0
 	}
-	return 1
+	gain := reached(failed) - reached(before)
+	if gain <= 0 {
+		return 0
+	}
+	return scaled(failed, min(1+(float64(s.live)-reached(failed))/gain*float64(failed-before)/float64(failed), mostGrowth))
 }
 
 func scaled(size object.Bytes, by float64) object.Bytes {
