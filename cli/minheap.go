@@ -28,9 +28,8 @@ func (a *app) minheapCommand() *cobra.Command {
 		Long: `Find the smallest heap in which gcsim run gives each collector the status ok, and
 say what ends the runs below it: memory, or thrashing.
 
-A collector may finish in one heap and fail in a larger one. So the answer of the
-bisection is tried against smaller and larger heaps, and the result says whether
-it held.`,
+A collector may finish in one heap and fail in a larger one. So the answer is
+tried against smaller and larger heaps, and the result says whether it held.`,
 		Example: `  gcsim minheap gcbench
   gcsim minheap fragmentation -c marksweep,markcompact,immix --precision 0.1% --format csv`,
 		Args: someArguments("a workload"),
