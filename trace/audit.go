@@ -66,7 +66,8 @@ func (l *ledger) hint(id ID, hints object.Hints, site uint32, size object.Bytes,
 		row.Bytes += size
 	}
 	if gained&object.Tardy != 0 {
-		o.tardy = tardyBirth{event, l.AllocatedBytes}
+		l.tardies = extend(l.tardies, int(id)+1)
+		l.tardies[id] = tardyBirth{event, l.AllocatedBytes}
 	}
 	if gained&object.Immortal != 0 {
 		l.immortals = append(l.immortals, id)
@@ -78,13 +79,16 @@ func (l *ledger) hint(id ID, hints object.Hints, site uint32, size object.Bytes,
 // heap would hardly have been collected in that time.
 func (l *ledger) auditDeath(id ID, size object.Bytes, event int64) {
 	o := &l.hinted[id]
-	if age := l.AllocatedBytes - o.tardy.allocated; o.hints&object.Tardy != 0 && age <= l.LiveBytesMax/2 {
+	tardy := o.hints&object.Tardy != 0
+	if o.hints = 0; !tardy {
+		return
+	}
+	if age := l.AllocatedBytes - l.tardies[id].allocated; age <= l.LiveBytesMax/2 {
 		if row := l.blame(object.Tardy, o.site, size); row != nil {
 			row.Detail = fmt.Sprintf("tardy from event %d, and dead at event %d, after only %v more were allocated",
-				o.tardy.event, event, age)
+				l.tardies[id].event, event, age)
 		}
 	}
-	o.hints = 0
 }
 
 // auditImmortals finds, in the final graph, the immortals that no root

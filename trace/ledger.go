@@ -6,6 +6,7 @@ import "github.com/gcsim-project/gcsim/object"
 type ledger struct {
 	Summary
 	hinted  []hinted               // by ID, as far as any object has had a hint
+	tardies []tardyBirth           // likewise, as far as any has been tardy
 	rows    [][hintKinds]*AuditRow // by site and hint
 	audited []auditKey             // the rows that there are
 	// immortals lists them in order of becoming so.
@@ -18,7 +19,6 @@ const hintKinds = 8
 type hinted struct {
 	hints object.Hints
 	site  uint32
-	tardy tardyBirth
 }
 
 func (l *ledger) birth(size object.Bytes, slots uint32) {

@@ -63,7 +63,7 @@ func (mk *maker) one(into trace.Place, hints object.Hints) trace.ID {
 		size = mk.size()
 	}
 	mk.made += size
-	if hints |= mk.hints; hints != 0 || mk.m.memberHints && mk.m.membersOf(into.Holder) != 0 {
+	if hints |= mk.hints; hints != 0 || into.Holder != 0 && mk.m.memberHints && mk.m.membersOf(into.Holder) != 0 {
 		return mk.m.alloc(trace.Object{Site: mk.site.id, Size: size, Slots: slots, Hints: hints}, into)
 	}
 	return mk.m.b.AllocUnchecked(mk.site.id, size, slots, into)

@@ -294,14 +294,6 @@ func (m *machine) store(into trace.Place, id trace.ID, hints object.Hints) {
 	m.b.SetUnchecked(into, id)
 }
 
-// link is store for a slot that asks for no hints of its own.
-func (m *machine) link(into trace.Place, id trace.ID) {
-	if m.memberHints {
-		m.giveHints(into, id, 0)
-	}
-	m.b.SetSlot(into, id)
-}
-
 func (m *machine) giveHints(into trace.Place, id trace.ID, hints object.Hints) {
 	if hints |= m.membersOf(into.Holder); hints != 0 && id != 0 {
 		if has := m.b.Hints(id); (has | hints).Resolve() != has {

@@ -76,6 +76,14 @@ func treeMeasure(n *node, depth func() int64, fanout int) func() (int64, int) {
 	}
 }
 
+// link stores into a slot of one of a shape's objects.
+func (mk *maker) link(into trace.Place, id trace.ID) {
+	if mk.site.class.members != 0 {
+		mk.m.giveHints(into, id, 0)
+	}
+	mk.m.b.SetSlot(into, id)
+}
+
 // treeUp builds the children, each in a root, and then their parent.
 func (mk *maker) treeUp(depth int64, top trace.Place, spare []trace.Place) {
 	if depth == 0 {
@@ -88,12 +96,12 @@ func (mk *maker) treeUp(depth int64, top trace.Place, spare []trace.Place) {
 		mk.treeUp(depth-1, spare[i], spare[i+1:])
 	}
 	parent := mk.part(spare[last])
-	if !m.memberHints && m.b.Adopt(top, spare[:last+1]) {
+	if mk.site.class.members == 0 && m.b.Adopt(top, spare[:last+1]) {
 		return
 	}
-	m.link(parent.Slot(0), m.b.PeekRoot(top))
+	mk.link(parent.Slot(0), m.b.PeekRoot(top))
 	for i := range last {
-		m.link(parent.Slot(i+1), m.b.PeekRoot(spare[i]))
+		mk.link(parent.Slot(i+1), m.b.PeekRoot(spare[i]))
 	}
 	m.b.SetRoot(top, parent)
 	for _, root := range spare[:last+1] {
@@ -112,7 +120,7 @@ func (mk *maker) populate(parent trace.ID, depth int64, spare []trace.Place) {
 	}
 	m := mk.m
 	for i := range mk.shape.links {
-		m.link(parent.Slot(i), mk.part(spare[0]))
+		mk.link(parent.Slot(i), mk.part(spare[0]))
 	}
 	for i := range mk.shape.links {
 		child := m.b.GetUnchecked(parent.Slot(i))
@@ -131,9 +139,9 @@ func (ch chain) build(mk *maker, length int64, top trace.Place, spare []trace.Pl
 	}
 	m := mk.m
 	link := func(from, to trace.ID) {
-		m.link(from.Slot(0), to)
+		mk.link(from.Slot(0), to)
 		if ch.double {
-			m.link(to.Slot(1), from)
+			mk.link(to.Slot(1), from)
 		}
 	}
 	head := mk.part(top)
@@ -167,13 +175,13 @@ func (g *graph) build(mk *maker, length int64, top trace.Place, spare []trace.Pl
 	ids := make([]trace.ID, 0, length)
 	scatter := func(from trace.ID) {
 		for i := uint32(1); i < mk.shape.links; i++ {
-			m.link(from.Slot(i), ids[g.random.IntN(len(ids))])
+			mk.link(from.Slot(i), ids[g.random.IntN(len(ids))])
 		}
 	}
 	for i := range length {
 		id := mk.part(spare[0])
 		if i > 0 {
-			m.link(id.Slot(0), ids[i-1])
+			mk.link(id.Slot(0), ids[i-1])
 			if !g.cyclic {
 				scatter(id)
 			}
