@@ -64,7 +64,7 @@ func TestTheMinimumHeapIsFoundAndConfirmed(t *testing.T) {
 }
 
 func TestAFailureInALargerHeapIsReported(t *testing.T) {
-	// Bisection from 2x lands above the gap in the first case, and below it in the second.
+	// The gap lies at different distances from the answer.
 	for _, gap := range [][2]object.Bytes{{1450, 1520}, {1380, 1440}} {
 		m := searchHeaps(1000, 0, func(size object.Bytes) bool { return size >= 1300 && (size < gap[0] || size >= gap[1]) })
 		if m.Heap != 1300 || m.Safe < gap[1] || !strings.HasPrefix(m.Detail, "not monotonic") {
