@@ -64,7 +64,9 @@ func TestASearchThatKeepsGainingDoesNotSettle(t *testing.T) {
 
 func TestOptionsAreNotTriedInASmallerHeapThanOneInWhichTheyDeclined(t *testing.T) {
 	for seed := range uint64(10) {
-		_, made := searchOf(seed, 0, func(p point) float64 { return 0.5 + float64(p.heap)/50 - float64(p.values[0]+p.values[1]+p.values[2])/100 })
+		_, made := searchOf(seed, 0, func(p point) float64 {
+			return 0.5 + float64(p.heap)/50 - float64(p.values[0]+p.values[1]+p.values[2])/100
+		})
 		// The opening tries the default options in heaps 15 and 8.
 		for _, trial := range made {
 			if p := trial.point; p.heap < 8 && p.values[0]+p.values[1]+p.values[2] == 0 {
