@@ -54,6 +54,9 @@ type Config struct {
 	Objects func(History)
 	// Finalizer, if set, hears of each finalizer as it runs: the object's number, and the event's.
 	Finalizer func(object, event int64)
+
+	// named keeps each object's origin, whether or not the run needs it.
+	named bool
 }
 
 // A History is the life of one object. Event numbers are 0 for never.

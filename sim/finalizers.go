@@ -43,7 +43,7 @@ type supply struct {
 // finalizers is the program's side of finalization: its time and its resources.
 type finalizers struct {
 	sites        []site
-	due          []record
+	due          []origin
 	released     int // how many of due have given their resources back
 	done, stalls int64
 }
@@ -91,7 +91,7 @@ func (f *finalizers) acquire(at *site, rt *collectors.Runtime) {
 // releaseResources gives back at once what the queued finalizers hold, for a stalled allocation.
 func (f *finalizers) releaseResources() {
 	for _, t := range f.due[f.released:] {
-		for _, h := range f.sites[t.site()].holds {
+		for _, h := range f.sites[t.site].holds {
 			h.supply.free += h.units
 		}
 	}
@@ -101,14 +101,14 @@ func (f *finalizers) releaseResources() {
 // run runs the event's finalizers, in birth order.
 func (f *finalizers) run(c *clock, listener func(object, event int64)) {
 	f.releaseResources()
-	slices.SortFunc(f.due, func(a, b record) int { return cmp.Compare(a.birth, b.birth) })
+	slices.SortFunc(f.due, func(a, b origin) int { return cmp.Compare(a.number, b.number) })
 	for _, t := range f.due {
-		c.finalizers += f.sites[t.site()].class.Finalizer
+		c.finalizers += f.sites[t.site].class.Finalizer
 		if c.finalizers < 0 || c.finalizers > maxTime {
 			panic(ending{err: errTooLong})
 		}
 		if listener != nil {
-			listener(t.number(), c.event)
+			listener(t.number, c.event)
 		}
 	}
 	f.done += int64(len(f.due))

@@ -57,7 +57,7 @@ func (f *foresight) look(m *mutator, records []trace.Event) {
 	var sum int64
 	for _, r := range f.dead[:dead] {
 		if int(r) < len(oracle) {
-			sum += oracle[r].death
+			sum += int64(oracle[r])
 		}
 	}
 	f.sum = sum

@@ -8,7 +8,7 @@ import (
 // HostMemory estimates the bytes of real memory that a run needs.
 func HostMemory(t *trace.Summary, limit object.Bytes) int64 {
 	objects := unfreedGuess(t, limit)
-	perObject, perSlot := int64(64), int64(8)
+	perObject, perSlot := int64(56), int64(8)
 	if t.Finalizes || usesTimely(t) { // the witness's nodes and links
 		perObject, perSlot = perObject+48, perSlot+16
 	}

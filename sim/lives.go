@@ -91,9 +91,9 @@ func (o *oracle) lagOf(r heap.Ref) int64 {
 }
 
 func (o *oracle) history(r heap.Ref) History {
-	t, l, i := &o.records[r], &o.lives, uint32(r)
+	t, l, i := o.origins.of(r), &o.lives, uint32(r)
 	return History{
-		Object: t.number(), Class: o.trace.Classes[o.trace.Sites[t.site()].Class].Name, Bytes: o.driver.Heap().Object(r).Size,
+		Object: t.number, Class: o.trace.Classes[o.trace.Sites[t.site].Class].Name, Bytes: o.driver.Heap().Object(r).Size,
 		Born: int64(l.born.Get(i)), Died: int64(l.died.Get(i)), Finalized: int64(l.finalized.Get(i)),
 	}
 }

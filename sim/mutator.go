@@ -272,8 +272,8 @@ func (m *mutator) endPause(cause collectors.Cause) bool {
 // finalize finalizes a dead object. Its finalizer runs at the end of the event.
 func (m *mutator) finalize(r heap.Ref) {
 	m.oracle.checkFinalized(r)
-	if t := m.oracle.records[r]; m.finalizers.sites[t.site()].flags != 0 {
-		m.finalizers.due = append(m.finalizers.due, t)
+	if from := m.oracle.origins.of(r); m.finalizers.sites[from.site].flags != 0 {
+		m.finalizers.due = append(m.finalizers.due, from)
 		m.driver.Heap().RequestSafepoint()
 	}
 }

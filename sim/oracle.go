@@ -17,6 +17,7 @@ type oracle struct {
 	driver  heap.Driver
 	clock   *clock
 	records []record // by Ref
+	origins origins
 	// reclaimed hears of objects that died at one time, just before their frees are counted.
 	reclaimed func(died object.Nanos, objects int64)
 
@@ -38,18 +39,10 @@ type tally struct {
 	bytes   object.Bytes
 }
 
-// A record is what the oracle knows of an object.
-type record struct {
-	// death is the time of its death, plus 1. Until then it is minus its size, so that a death need not read the header.
-	death int64
-	birth uint64 // its number, above its site
-}
+// A record is the time of an object's death, plus 1. Until then it is minus its size, so that a death need not read the header.
+type record int64
 
-const siteBits = 24 // as trace.MaxSites allows
-
-func (r *record) live() bool    { return r.death <= 0 }
-func (r *record) number() int64 { return int64(r.birth >> siteBits) }
-func (r *record) site() uint32  { return uint32(r.birth % (1 << siteBits)) }
+func (r record) live() bool { return r <= 0 }
 
 func (o *oracle) liveBytes() object.Bytes     { return o.born.bytes - o.dead.bytes }
 func (o *oracle) livePeak() object.Bytes      { return max(o.liveMax, o.liveBytes()) }
@@ -60,7 +53,9 @@ func (o *oracle) fit() { o.records = hostmem.Reserve(o.records, o.driver.Refs())
 
 // expect records the object that an event makes. It counts as born only once it has a place.
 func (o *oracle) expect(r heap.Ref, e *trace.Event) {
-	o.records[r] = record{death: -e.Amount, birth: uint64(o.born.objects+1)<<siteBits | uint64(e.Index)}
+	if o.records[r] = record(-e.Amount); o.origins.kept {
+		o.origins.set(r, origin{o.born.objects + 1, e.Index})
+	}
 }
 
 func (o *oracle) count(e *trace.Event) {
@@ -77,15 +72,15 @@ func (o *oracle) die(events []trace.Event, byID []heap.Ref) (n int) {
 		// Live bytes only fall here, so this is where they peak.
 		o.dying, o.liveMax = moment{o.clock.event, o.clock.now()}, o.livePeak()
 	}
-	records, death, bytes := o.records, int64(o.dying.time)+1, o.dead.bytes
+	records, death, bytes := o.records, record(o.dying.time)+1, o.dead.bytes
 	for ; n < len(events) && events[n].Op == trace.OpDeath; n++ {
 		r := &byID[events[n].Object]
 		if o.detailed {
 			o.noteDeath(*r)
 		}
 		t := &records[*r]
-		bytes -= object.Bytes(t.death)
-		t.death, *r = death, gone
+		bytes -= object.Bytes(*t)
+		*t, *r = death, gone
 	}
 	o.dead = tally{o.dead.objects + int64(n), bytes}
 	return n
@@ -119,10 +114,10 @@ func (o *oracle) checkFreed(refs []heap.Ref, bytes object.Bytes) {
 		if t.live() {
 			o.blame(refs[i], "freed")
 		}
-		for i++; i < len(refs) && records[refs[i]].death == t.death; {
+		for i++; i < len(refs) && records[refs[i]] == t; {
 			i++
 		}
-		o.reclaimed(object.Nanos(t.death-1), int64(i-first))
+		o.reclaimed(object.Nanos(t-1), int64(i-first))
 	}
 	o.freed = tally{o.freed.objects + int64(len(refs)), o.freed.bytes + bytes}
 }
@@ -150,11 +145,6 @@ func (o *oracle) checkCollection(complete bool) {
 		}
 		o.survey()
 	}
-}
-
-func (o *oracle) describe(r heap.Ref) string {
-	h := o.history(r)
-	return fmt.Sprintf("object %d (class %s)", h.Object, h.Class)
 }
 
 // blame ends the run for what was done to an object that the trace says is alive.

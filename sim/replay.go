@@ -211,7 +211,7 @@ func (s *Replay) History(r heap.Ref) History { return s.oracle.history(r) }
 func (s *Replay) Live(r heap.Ref) bool { return s.oracle.records[r].live() }
 
 // Site returns the index in the trace's Sites of where an unfreed object was allocated.
-func (s *Replay) Site(r heap.Ref) uint32 { return s.oracle.records[r].site() }
+func (s *Replay) Site(r heap.Ref) uint32 { return s.oracle.origins.of(r).site }
 
 // Returned gives what the last event returned to the program: the bytes that a
 // collect freed, or that a finalize finalized. It reports false for other events.

@@ -19,23 +19,36 @@ import (
 // Run replays a whole trace. The error is for refused options, bad input or
 // cancellation. A collector that breaks the rules, or panics, gives a Result that is Failed.
 func Run(ctx context.Context, t *trace.Trace, c Config) (*Result, error) {
+	r, unnamed, err := run(ctx, t, c)
+	if unnamed {
+		// A second run names the objects in the failure, unless the collector does not repeat itself.
+		c.named, c.Progress = true, nil
+		if again, _, err := run(ctx, t, c); err != nil || again.Status == Failed {
+			return again, err
+		}
+	}
+	return r, err
+}
+
+// run also reports whether it failed over objects that it could not name.
+func run(ctx context.Context, t *trace.Trace, c Config) (r *Result, unnamed bool, err error) {
 	// Checking a binary file's records takes a pass of its own. Bad records end the replay or
 	// upset its totals, so that pass is made only then, to name the cause.
 	s, err := start(t, c, t.OpenUnchecked)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer s.Close()
 	if err = s.Advance(ctx, Stop{}); err != nil || c.Verify || !s.agreesWithSummary() {
 		err = cmp.Or(t.Check(ctx), err)
 	}
 	if err != nil {
-		return nil, err
+		return nil, s.oracle.origins.missed, err
 	}
 	if c.Objects != nil {
 		s.Heap().Each(func(r heap.Ref) { s.oracle.report(r, 0) })
 	}
-	return s.Result(), nil
+	return s.Result(), s.oracle.origins.missed, nil
 }
 
 // Check refuses what Run would refuse before its first event, and costs next to nothing.
@@ -45,7 +58,10 @@ func Check(t *trace.Trace, c Config) error {
 }
 
 // Start readies a run that the caller will Advance, and must Close.
-func Start(t *trace.Trace, c Config) (*Replay, error) { return start(t, c, t.Open) }
+func Start(t *trace.Trace, c Config) (*Replay, error) {
+	c.named = true
+	return start(t, c, t.Open)
+}
 
 func start(t *trace.Trace, c Config, open func() (*trace.Reader, error)) (*Replay, error) {
 	s, err := prepare(t, c, unfreedGuess(&t.Summary, c.Heap))
@@ -140,6 +156,10 @@ func (s *Replay) wire(objects int64) (err error) {
 		trace: t, config: c, driver: d, clock: &s.clock, records: hostmem.Make[record](1, int(objects)+1),
 		reclaimed: s.stats.reclaimed, detailed: c.Objects != nil || usesTimely(&t.Summary),
 	}
+	finalizers := slices.ContainsFunc(t.Classes, func(c object.Class) bool { return c.Finalizable() })
+	if c.named || c.Objects != nil || finalizers {
+		s.oracle.origins = keepOrigins(t, d.ExpectedRefs())
+	}
 	if c.Verify {
 		d.CheckLoads(s.oracle.loadedStale)
 	}
@@ -160,7 +180,7 @@ func (s *Replay) wire(objects int64) (err error) {
 	m.runtime, err = collectors.NewRuntime(d, c.Collector, collectors.Program{
 		Pragmas:    t.Pragmas &^ object.Pragma(c.Ignore),
 		Finalizes:  t.Finalizes && !m.ideal(),
-		Finalizers: slices.ContainsFunc(t.Classes, func(c object.Class) bool { return c.Finalizable() }),
+		Finalizers: finalizers,
 		Threads:    len(t.Threads), FromJVM: t.Runtime == trace.JVM,
 		Stress: c.Stress, PauseThreshold: m.threshold, Now: s.clock.now, Finalize: m.finalize, Collected: s.collected,
 	})

@@ -91,6 +91,21 @@ func TestBrokenCollectorsAreCaught(t *testing.T) {
 	}
 }
 
+func TestAFailureThatDoesNotRepeatStillFailsTheRun(t *testing.T) {
+	runs := 0
+	c := config(t, "flawed", object.MiB, &collectors.Definition{Name: "flawed", New: func(env *collectors.Env) (collectors.Collector, error) {
+		runs++
+		return &flawed{env.Heap, heap.NewBump(env.Heap, "young"), heap.NewBump(env.Heap, "old"), func(c *flawed) {
+			if runs == 1 {
+				c.heap.Release(1)
+			}
+		}}, nil
+	}})
+	if r := run(t, read(t, header+"new 1 Node a\ncollect\n"), c); r.Status != sim.Failed || !strings.Contains(r.Detail, "freed an object, which is reachable") || runs != 2 {
+		t.Errorf("after %d runs, the result is %s (%s)", runs, r.Status, r.Detail)
+	}
+}
+
 func TestRunsWithoutAPauseHaveNullPercentiles(t *testing.T) {
 	for _, text := range []string{header, header + "new 1 Node a\n"} {
 		for _, name := range all.Collectors().Names() {
