@@ -111,13 +111,14 @@ func scaled(size object.Bytes, by float64) object.Bytes {
 	return object.Bytes(math.Min(math.Ceil(float64(size)*by), float64(heap.MaxLimit)))
 }
 
-// probes returns the far end of each band around a size in which no heap has been tried yet.
+// probes returns the far end of each band around a size in which no heap has been tried yet. It leaves
+// out those between the size and the failure below it, where the precision asks for no better answer.
 func (s *heapSearch) probes(size object.Bytes, bands []float64) (probes []object.Bytes) {
-	tried, near := slices.Collect(maps.Keys(s.tried)), size
+	tried, near, failed := slices.Collect(maps.Keys(s.tried)), size, s.below(size)
 	for _, by := range bands {
 		far := scaled(size, by)
 		inBand := func(t object.Bytes) bool { return t != near && min(near, far) <= t && t <= max(near, far) }
-		if far >= s.live && far != near && !slices.ContainsFunc(tried, inBand) {
+		if far >= s.live && far != near && (far < failed || far > size) && !slices.ContainsFunc(tried, inBand) {
 			probes = append(probes, far)
 		}
 		near = far

@@ -82,3 +82,14 @@ func TestTheSearchGivesUpIfNoHeapFits(t *testing.T) {
 		}
 	}
 }
+
+func TestACoarsePrecisionTakesFewRuns(t *testing.T) {
+	const peak, least = 1_000_000, 1_010_000
+	for _, precision := range []float64{0.02, 0.1, 0.5, 0.99} {
+		runs := 0
+		search := heapSearch{precision: precision, unconfirmed: true, try: needing(peak, 1, least-peak, func(object.Bytes) { runs++ })}
+		if m := search.run(peak); m.Heap < least || float64(m.Heap)*(1-precision) > least || runs > 4 {
+			t.Errorf("to within %v, %d runs gave %+v", precision, runs, m)
+		}
+	}
+}
