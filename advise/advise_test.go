@@ -44,6 +44,28 @@ func TestTheRulesGiveTheFiguresThatTheAdviceShows(t *testing.T) {
 	}
 }
 
+func TestLightSitesThatPayOnlyBesideAHeavyOneAreAdvised(t *testing.T) {
+	g := gridOf(scenario(`classes:
+  Const: {size: 64, slots: 2}
+  Index: {size: 32, slots: 2}
+  Buffer: {size: 1KiB, slots: 2}
+  Visit: {size: 512}
+program:
+  - new: {class: Const, shape: tree, depth: 16, into: constants}
+  - repeat: 2
+    do:
+      - new: {class: Index, shape: tree, depth: 11, into: index}
+      - repeat: 8
+        do:
+          - new: {class: Buffer, shape: tree, depth: 7, into: buffer}
+          - new: {class: Visit, into: visit, count: 12_000}
+`))
+	g.Collectors, g.Seeds = append(g.Collectors[:0], must(all.Collectors().Parse("copying"))), 1
+	if a := adviceFor(t, g); !slices.Contains(proposed(a), "+tardy Index") {
+		t.Error(a)
+	}
+}
+
 func TestAdviceDoesNotDependOnJobs(t *testing.T) {
 	g := gridOf(stock(t, "keystone"), "count=100", "jobs=300")
 	g.Seeds = 2

@@ -27,8 +27,8 @@ type candidate struct {
 
 // Bounds on the candidates of one kind, and so on the replays and the rules.
 const (
-	// The weightiest units are each a candidate, if they have apartShare of the weight. They must also have a worthwhile
-	// share of the whole workload's, or no replay of theirs could show a gain that is.
+	// The weightiest units are each a candidate, if they have apartShare of the weight. They must also have the
+	// share worthwhile of the whole workload's weight, as a lighter one is unlikely to gain that much alone.
 	mostApart  = 3
 	apartShare = 0.1
 	// All the others are one candidate. Those past mostUnits, and the last tailShare of the weight, are its tail.
@@ -43,7 +43,9 @@ func (s *survey) candidates() []*candidate {
 		sites := s.where(func(at *site) bool { return s.mayAdd(at, hint) && suits(at) })
 		var whole float64
 		for _, at := range s.sites {
-			whole += weight(at)
+			if at.written[object.Immortal].Objects == 0 { // immortals are not traced
+				whole += weight(at)
+			}
 		}
 		all = append(all, group(kind{hint: hint}, why, sites, weight, worthwhile*whole)...)
 	}

@@ -92,22 +92,22 @@ func (s *search) chooseSingly(ctx context.Context) error {
 	return nil
 }
 
-// chooseByKind tries each hint at all of its sites, as one candidate. Some pay
-// only so: an immortal that refers to mortals must be scanned at each collection.
-// For the same reason, it may be best to make the would-be immortals tardy too.
+// chooseByKind tries each hint at all of its sites, as one candidate beside the chosen ones. Some pay
+// only so: light sites may gain only once the heavy ones have hints, and an immortal that refers to mortals
+// must be scanned at each collection. For that reason, it may be best to make the would-be immortals tardy too.
 func (s *search) chooseByKind(ctx context.Context) error {
 	for _, hints := range []object.Hints{object.Immortal, object.Tardy, object.Keystone, object.Immortal | object.Tardy} {
 		isPart := func(c *candidate) bool { return !c.remove && c.hint&hints != 0 }
 		var whole candidate
 		var found object.Hints
-		parts, missing := 0, false
+		missing := false
 		for _, c := range s.byWeight {
 			if isPart(c) {
 				whole = candidate{kind: c.kind, why: c.why, sites: append(whole.sites, c.sites...), tail: c.tail}
-				found, parts, missing = found|c.hint, parts+1, missing || !slices.Contains(s.chosen, c)
+				found, missing = found|c.hint, missing || !slices.Contains(s.chosen, c)
 			}
 		}
-		if found != hints || parts < 2 || !missing {
+		if found != hints || len(whole.sites) < 2 || !missing {
 			continue
 		}
 		taken, err := s.consider(ctx, append(slices.DeleteFunc(s.with(), isPart), &whole), s.pays)
