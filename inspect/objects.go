@@ -176,6 +176,10 @@ func (in *Inspector) byAddress(keep func(heap.Ref) bool) (refs []heap.Ref) {
 	return refs
 }
 
+func (in *Inspector) passing(test func(Object) bool) []heap.Ref {
+	return in.byAddress(func(r heap.Ref) bool { return test(in.object(r)) })
+}
+
 // EachObject yields every unfreed object, in address order. The run must not move meanwhile.
 func (in *Inspector) EachObject() iter.Seq[Object] {
 	return in.Instances(func(Object) bool { return true })
@@ -184,7 +188,7 @@ func (in *Inspector) EachObject() iter.Seq[Object] {
 // Instances is EachObject, for the objects that pass a test.
 func (in *Inspector) Instances(test func(Object) bool) iter.Seq[Object] {
 	return func(yield func(Object) bool) {
-		for _, r := range in.byAddress(func(r heap.Ref) bool { return test(in.object(r)) }) {
+		for _, r := range in.passing(test) {
 			if !yield(in.object(r)) {
 				return
 			}

@@ -122,7 +122,7 @@ func (s *Shell) instances(_ context.Context, args []string) (answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := s.byAddress(func(r heap.Ref) bool { return test(s.object(r)) })
+	found := s.passing(test)
 	a := instancesAnswer{Instances: make([]Object, min(len(found), rows)), cut: cut{max(len(found)-rows, 0)}}
 	for i, r := range found {
 		if a.add(s.replay.Heap().Object(r).Size); i < rows {
