@@ -47,8 +47,8 @@ func (a *app) replay(ctx context.Context, t *trace.Trace, config sim.Config, d d
 	return result, err
 }
 
-// objectRows writes a header, and returns what writes an object's row. That leaves
-// no garbage, which would double the memory of a run. The writer keeps any error.
+// objectRows writes a header, and returns a function that writes an object's row. It reuses
+// one buffer, as garbage from each row would double the memory of a run. The writer keeps any error.
 func objectRows(w *bufio.Writer) func(sim.History) {
 	_, _ = w.WriteString("object,class,bytes,born,died,finalized,freed\n")
 	classes := map[string]string{}

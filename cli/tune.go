@@ -127,7 +127,7 @@ func (f tuneFlags) command(s *study.Study, settled bool) string {
 	if f.minimize != "" {
 		words[2], words[3] = "--minimize", f.minimize
 	}
-	if settled { // which --runs would forbid
+	if settled { // with --runs, the repeat would not end early
 		words = slices.Delete(words, 4, 6)
 	}
 	for _, l := range f.limits {

@@ -72,7 +72,8 @@ func (s *heapSearch) narrow(high object.Bytes) object.Bytes {
 		if high == unbounded && low > 2*s.live && s.last.Status == sim.Deadlock { // memory is not what it lacks
 			break
 		}
-		// It aims just short of the estimate. Once that is used up it takes steps that double, and without one a third of what is left.
+		// Aim just short of the estimate, as a failure is cheap. If failures have reached the estimate, or nothing
+		// fits yet, go up in steps that double. Otherwise go a third of the way to the size that fits.
 		size, third := scaled(s.estimate(low), 1-s.precision), low+(high-low)/3
 		switch {
 		case low < size && size < high:
@@ -82,7 +83,7 @@ func (s *heapSearch) narrow(high object.Bytes) object.Bytes {
 		default:
 			size = third
 		}
-		// If this fits, the search is over.
+		// A smaller step would be finer than the precision: if this size fits, the search is over.
 		closest := object.Bytes(min(float64(low)/(1-s.precision), float64(high-1)))
 		if size = max(size, closest, low+1); s.fits(size) {
 			high = size
@@ -91,8 +92,8 @@ func (s *heapSearch) narrow(high object.Bytes) object.Bytes {
 	return high
 }
 
-// estimate returns the heap that the peak live bytes need, by the line through a failure and the one below it: their
-// heaps, and the live bytes that they reached. It returns 0 if the larger came no further.
+// estimate extrapolates the heap that the peak live bytes need, from the live bytes that a failed run
+// reached and those of the next smaller failure. It returns 0 if the larger heap held no more.
 func (s *heapSearch) estimate(failed object.Bytes) object.Bytes {
 	const mostGrowth = 4
 	reached := func(size object.Bytes) float64 { return s.tried[size].Metrics["live_bytes_max"].Float() }

@@ -7,10 +7,11 @@ import (
 	"github.com/gcsim-project/gcsim/sim"
 )
 
-// ReplayIn is for a caller that makes the grid's one run itself. It calls replay with the size that
-// HeapSize would give, and before that with any default heap that turns out too small.
+// ReplayIn is for a caller that makes the grid's one run itself. Its last call of replay has the size that
+// HeapSize would give. Any earlier calls have default heaps that turned out too small.
 //
-// A replay that goes to the end shows that by its status. Beside any other, a whole run is made.
+// If replay goes to the end of the trace, its status shows whether the heap is too small.
+// Otherwise a whole run is made beside it, to find that out.
 func (b *Bench) ReplayIn(ctx context.Context, h Heap, toEnd bool, replay func(context.Context, object.Bytes) (sim.Status, error)) error {
 	t, err := b.Trace(ctx)
 	if err != nil {

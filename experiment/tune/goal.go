@@ -168,7 +168,8 @@ func (g Goal) compare(a, b *Trial) int {
 		cmp.Compare(strings.Count(a.Collector, ":"), strings.Count(b.Collector, ":")))
 }
 
-// gains reports whether a better trial meets the limits, and a worse one either does not or is behind by more than a share.
+// gains reports whether a trial that meets the limits is clearly ahead of a worse one: by more than a share of
+// the goal, or because that one fails or misses a limit. A trial that is too short shows nothing.
 func (g Goal) gains(worse, better *Trial, share float64) bool {
 	if !better.Meets() || !worse.Meets() {
 		return better.Meets() && !worse.TooShort

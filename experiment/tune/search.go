@@ -120,7 +120,7 @@ func (s *search) explore() (round []*Trial) {
 }
 
 // pastDecline reports that a point's options have done clearly worse as the heap shrank towards its own.
-// It would only be worse again, and a run in a tight heap can take ten times as long as another.
+// It is likely to be worse again, and a run in a tight heap can take ten times as long as another.
 func (s *search) pastDecline(p point) bool {
 	var best *Trial
 	for _, t := range s.trials {
