@@ -55,9 +55,9 @@ func (b *Builder) SetRoot(root Place, id ID) {
 		e := b.holdEvent(OpSet)
 		e.Object, e.Place = id, root
 	} else if slot := varint(root.Slot); id == 0 {
-		c.advance(c.start(OpSet, slot))
+		c.advance(c.putRoot(c.length, OpSet, slot))
 	} else {
-		c.advance(c.put(c.start(OpSet|notNull, slot), varint(step(c.born, id))))
+		c.advance(c.put(c.putRoot(c.length, OpSet|notNull, slot), varint(step(c.born, id))))
 	}
 	if old, orphan := b.swapRoot(root.Slot, id); orphan || b.busy() {
 		b.afterStore(root, old, id)
@@ -81,7 +81,7 @@ func (b *Builder) SetSlot(p Place, id ID) {
 		e := b.holdEvent(OpSet)
 		e.Object, e.Place = id, p
 	} else {
-		at := c.put(c.start(setTag(id)|inSlot, varint(step(c.born, p.Holder))), varint(p.Slot))
+		at := c.putSlot(c.length, setTag(id), varint(step(c.born, p.Holder)), varint(p.Slot))
 		if id != 0 {
 			at = c.put(at, varint(step(c.born, id)))
 		}
@@ -108,7 +108,7 @@ func (b *Builder) GetUnchecked(from Place) ID {
 	if c := &b.encoder; b.holding {
 		b.holdEvent(OpGet).Place = from
 	} else {
-		c.advance(c.put(c.start(OpGet|inSlot, varint(step(c.born, from.Holder))), varint(from.Slot)))
+		c.advance(c.putSlot(c.length, OpGet, varint(step(c.born, from.Holder)), varint(from.Slot)))
 		c.flushIfFull()
 	}
 	return id

@@ -64,6 +64,14 @@ func (c *encoder) put(at uint, p chunk) uint {
 // start puts the first chunk of a record.
 func (c *encoder) start(tag Op, p chunk) uint { return c.put(c.length, p.after(uint8(tag))) }
 
+// putRoot and putSlot put the start of a record that has a place: its tag, a slot's holder as a step from the
+// last new object, and the root's or slot's number. They take chunks, as only so are they small enough to inline.
+func (c *encoder) putRoot(at uint, tag Op, root chunk) uint { return c.put(at, root.after(uint8(tag))) }
+
+func (c *encoder) putSlot(at uint, tag Op, holder, slot chunk) uint {
+	return c.put(c.put(at, holder.after(uint8(tag|inSlot))), slot)
+}
+
 // advance ends a record at an index. The caller flushes the block if it is full.
 func (c *encoder) advance(to uint) { c.records, c.length = c.records+1, to }
 
@@ -117,9 +125,9 @@ func (c *encoder) birth(id ID, p Place, site, slots uint32, size int64, hints ob
 		tag |= sameShape
 	}
 	if p.Holder == 0 {
-		at = c.start(tag, varint(p.Slot))
+		at = c.putRoot(c.length, tag, varint(p.Slot))
 	} else {
-		at = c.put(c.start(tag|inSlot, varint(step(c.born, p.Holder))), varint(p.Slot))
+		at = c.putSlot(c.length, tag, varint(step(c.born, p.Holder)), varint(p.Slot))
 	}
 	at = c.put(at, varint(step(c.born, id)))
 	if c.born = id; tag == OpNew {
@@ -142,9 +150,9 @@ func (c *encoder) access(tag Op, p Place, id ID) {
 		tag |= notNull
 	}
 	if p.Holder == 0 {
-		at = c.start(tag, varint(p.Slot))
+		at = c.putRoot(c.length, tag, varint(p.Slot))
 	} else {
-		at = c.put(c.start(tag|inSlot, varint(step(c.born, p.Holder))), varint(p.Slot))
+		at = c.putSlot(c.length, tag, varint(step(c.born, p.Holder)), varint(p.Slot))
 	}
 	if id != 0 {
 		at = c.put(at, varint(step(c.born, id)))
