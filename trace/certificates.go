@@ -157,7 +157,7 @@ func (b *Builder) searchEphemerons(id ID, limit int64) (base int64, found bool) 
 			continue
 		}
 		for _, e := range b.edgesOf(to) {
-			if e.state == holding && e.value == to && c.claim(i, ask(e.holder), ask(e.key)) {
+			if e.keeps(to) && c.claim(i, ask(e.holder), ask(e.key)) {
 				break
 			}
 		}

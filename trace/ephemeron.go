@@ -40,6 +40,9 @@ func (e *edge) drop(id ID) {
 
 func (e *edge) needs(id ID) bool { return e.holder == id || e.key == id }
 
+// keeps reports whether an edge is in force, with this value.
+func (e *edge) keeps(id ID) bool { return e.state == holding && e.value == id }
+
 // edgesOf returns the edges that an object has a part in, and that have not ended.
 func (g *graph) edgesOf(id ID) []*edge {
 	if g.nodes[id].flags&(holdsWeakly|heldWeakly) == 0 {
@@ -164,7 +167,7 @@ func (g *graph) clear(e *edge) bool {
 
 // isValue reports whether an edge leads to an object.
 func (g *graph) isValue(id ID) bool {
-	return slices.ContainsFunc(g.edgesOf(id), func(e *edge) bool { return e.state == holding && e.value == id })
+	return slices.ContainsFunc(g.edgesOf(id), func(e *edge) bool { return e.keeps(id) })
 }
 
 // A claim says that an object is reachable if an edge's holder and key are.
@@ -216,7 +219,7 @@ func (b *Builder) proveByEphemerons(id ID) bool {
 func (b *Builder) edgesIntoSearch() (edges []*edge) {
 	for _, s := range b.search {
 		for _, e := range b.edgesOf(s.id) {
-			if e.state == holding && e.value == s.id {
+			if e.keeps(s.id) {
 				edges = append(edges, e)
 			}
 		}
