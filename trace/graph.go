@@ -113,7 +113,8 @@ func (g *graph) prepare(id ID, slots uint32) (ID, error) {
 		}
 		g.grow()
 	}
-	if len(g.cells)+ownSlots*len(g.nodes) > MaxLiveSlots {
+	mostCells := MaxLiveSlots - ownSlots*len(g.nodes) // a node's own slots count, used or not
+	if len(g.cells) > mostCells {
 		return 0, errTooManySlots
 	}
 	n := &g.nodes[id]
@@ -121,7 +122,7 @@ func (g *graph) prepare(id ID, slots uint32) (ID, error) {
 		n.owned = uint8(slots)
 		return id, nil
 	}
-	first, ok := g.takeCells(slots, MaxLiveSlots-ownSlots*len(g.nodes))
+	first, ok := g.takeCells(slots, mostCells)
 	if !ok {
 		return 0, errTooManySlots
 	}
