@@ -54,7 +54,7 @@ func (r Recipe) Build(ctx context.Context) (t *trace.Trace, release func(), err 
 	return r.build(ctx, nil)
 }
 
-// WriteBinary builds the trace into a binary file. A scenario's goes there directly, with no copy in the spool.
+// WriteBinary builds the trace into a binary file. A scenario's goes there directly, with no temporary copy.
 func (r Recipe) WriteBinary(ctx context.Context, file io.Writer) error {
 	t, release, err := r.build(ctx, file)
 	if err != nil {
@@ -67,6 +67,7 @@ func (r Recipe) WriteBinary(ctx context.Context, file io.Writer) error {
 	return t.WriteBinary(file)
 }
 
+// build writes a scenario's trace to scenarioFile, unless that is nil. Its events then cannot be read.
 func (r Recipe) build(ctx context.Context, scenarioFile io.Writer) (t *trace.Trace, release func(), err error) {
 	w, rules := r.Workload, r.Hints.For(r.Workload.Name)
 	advance, end := Watch(ctx, "building the trace of "+w.Name, 0)

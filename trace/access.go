@@ -46,7 +46,7 @@ func (b *Builder) SetUnchecked(into Place, id ID) {
 
 // SetRoot is SetUnchecked for a place that Root has returned.
 func (b *Builder) SetRoot(root Place, id ID) {
-	if root.Holder = 0; b.room <= 0 {
+	if root.Holder = 0; b.room <= 0 { // it is 0 already, but now the compiler knows
 		b.Set(root, id)
 		return
 	}

@@ -117,7 +117,7 @@ func (t *Trace) readBinary(ctx context.Context, r io.Reader) error {
 			return errCut
 		case err != nil:
 			return err
-		case n == 0 && len(in.buf) > frameHeader:
+		case n == 0 && len(in.buf) > frameHeader: // the whole header, after the blocks
 			if err := t.takeHeader(&in); err != nil {
 				return err
 			}
@@ -157,7 +157,7 @@ func (t *Trace) readHeader(r io.Reader, in *framer) error {
 	return t.takeHeader(in)
 }
 
-// takeHeader takes the frame that was read.
+// takeHeader sets the tables and totals from the frame that was just read.
 func (t *Trace) takeHeader(in *framer) error {
 	text, err := in.content(nil, tablesUnpacker)
 	if err != nil {

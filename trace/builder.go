@@ -50,7 +50,7 @@ type Builder struct {
 	bytes object.Bytes
 	// nameOf gives an object the name that the user knows it by.
 	nameOf func(ID) string
-	output // last, as it ends in a block that has no pointers
+	output // last, so that Go's collector, which stops at the last pointer, skips the encoder's block
 }
 
 // NewBuilder starts an empty trace. End it with Finish, or with Close.

@@ -20,8 +20,8 @@ type certificates struct {
 	// The search under way.
 	goals  []goal
 	waits  []wait
-	proved []ID // each after those that prove it
-	ready  []int32
+	proved []ID    // each after those that prove it
+	ready  []int32 // goals that establish has yet to mark
 }
 
 type certificate struct {
@@ -30,7 +30,7 @@ type certificate struct {
 	doubted bool
 }
 
-// New ranks are far apart, so that a second proof can put others between them.
+// New ranks start high and lie far apart, so that a second proof can put others below and between them.
 const (
 	firstRank    = 1 << 60
 	rankGap      = 1 << 22
@@ -44,10 +44,10 @@ type goal struct {
 	waiting int32 // one more than the index of the last wait for it
 }
 
-// A wait says that a goal is reachable if the one that it waits for is, and another too.
+// A wait is listed under one goal. It says that goal is reachable once that one and other both are.
 type wait struct {
 	goal, other int32
-	before      int32 // the next in the list of those that wait
+	before      int32 // one more than the index of the previous wait in the list, or 0
 }
 
 func (c *certificates) inUse() bool { return c.of != nil }

@@ -17,7 +17,7 @@ type Options struct {
 	Flip    Flip
 	// Progress, if not nil, hears now and then how many events a scenario or Rebuild has made.
 	Progress func(events int64)
-	// Output, if not nil, takes the trace in the binary format as it is built, which spares the spool.
+	// Output, if not nil, takes a Builder's trace in the binary format as it is built, which spares a temporary copy.
 	// The Trace that results then has its tables and totals, but its events cannot be read.
 	Output io.Writer
 }

@@ -40,7 +40,7 @@ func (v *number) known() (float64, bool) {
 type linear struct {
 	x             number
 	scale, offset float64
-	shifted       bool // the offset is the program's own, so that no more may be folded in
+	shifted       bool // it has an offset already; to add another to that would round differently
 }
 
 // linearOf returns a op b as a linear, or nil if that would not round in the same way.
@@ -60,7 +60,7 @@ func linearOf(op string, a, b number) *linear {
 		k = 1 / k
 		fallthrough
 	case "*":
-		return &linear{x: a, scale: k, offset: math.Copysign(0, -1)} // which changes no number
+		return &linear{x: a, scale: k, offset: math.Copysign(0, -1)} // to add -0 changes nothing, while to add 0 changes -0
 	case "-":
 		k = -k
 		fallthrough

@@ -35,7 +35,8 @@ type tenant struct {
 	due   float64
 }
 
-// tenants is a heap, with the next to be dropped first. It orders ties as container/heap does, which took a third of a churn's time.
+// tenants is a heap, with the next to be dropped first. It is written out because container/heap's calls are slow.
+// Traces depend on how it orders ties, which is as container/heap does.
 type tenants []tenant
 
 func (h *tenants) push(t tenant) {

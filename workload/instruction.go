@@ -58,8 +58,8 @@ const (
 	opReturn     // with variable as the result
 	opTurn       // a round of a loop starts
 	opJump       // over so many instructions
-	opJumpObject // if whether variable holds an object is when
-	opJumpNumber // if whether comparison holds is when
+	opJumpObject // if (variable != null) == when
+	opJumpNumber // if comparison.holds == when
 )
 
 // An instruction uses the fields that the comment on its opcode names.

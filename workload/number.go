@@ -42,9 +42,9 @@ type number struct {
 	// A constant or a variable can also be read without a call: at a pointer, or at one less than an index in the frame.
 	at       *float64
 	local    int
-	compares *comparison // if it is the truth of one
-	linear   *linear     // if it is one
-	isRnd    bool
+	compares *comparison // if the number is a comparison's truth
+	linear   *linear     // if the number has that form
+	isRnd    bool        // it is a bare rnd()
 }
 
 // of is eval, and spares most calls.

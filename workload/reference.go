@@ -24,7 +24,7 @@ func (m *machine) root(v rootVariable) trace.Place {
 type reference struct {
 	eval     func() trace.ID
 	variable rootVariable  // if eval is nil
-	slot     *variableSlot // if it is one
+	slot     *variableSlot // if it reads a slot of a variable
 	isNull   bool
 }
 
@@ -77,7 +77,7 @@ type place struct {
 	variable rootVariable       // if locate is nil
 	claim    func() trace.Place // if set, a store uses it in place of locate
 	read     func() trace.ID    // if set, a quicker way to locate and read it
-	slot     *variableSlot      // if it is one
+	slot     *variableSlot      // if it is a slot of a variable
 	hints    object.Hints
 }
 

@@ -76,7 +76,7 @@ func treeMeasure(n *node, depth func() int64, fanout int) func() (int64, int) {
 	}
 }
 
-// link stores into a slot of one of a shape's objects.
+// link is machine.store for a slot of one of a shape's objects, whose class is known without looking.
 func (mk *maker) link(into trace.Place, id trace.ID) {
 	if mk.site.class.members != 0 {
 		mk.m.giveHints(into, id, 0)

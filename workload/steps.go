@@ -13,7 +13,7 @@ import (
 func (c *compiler) setStep(n *node) block {
 	m, value, target := c.m, c.object(n), c.target(n, n.Key)
 	switch from, into := value.slot, target.slot; {
-	case target.hints != 0 || m.memberHints:
+	case target.hints != 0 || m.memberHints: // no instruction gives hints
 	case target.locate == nil && value.eval == nil:
 		return block{{op: opCopy, variable: target.variable, other: value.variable}}
 	case target.locate == nil && value.isNull:
