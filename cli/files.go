@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -68,7 +69,7 @@ func isOpenAs(path string, stream *os.File) bool {
 	return err == nil && info.Mode().IsRegular() && os.SameFile(info, open)
 }
 
-// write writes a claimed file whole or not at all, making its folder. An empty name writes nothing.
+// write writes a claimed file and any missing folders above it, whole or not at all. An empty name writes nothing.
 func (a *app) write(path string, fill func(io.Writer) error) error {
 	switch {
 	case path == "":
@@ -79,9 +80,27 @@ func (a *app) write(path string, fill func(io.Writer) error) error {
 	case isOpenAs(path, a.files.stderr):
 		return fill(a.stderr)
 	}
+	made := missingFolders(path)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
 	atomicfile.Clear(filepath.Dir(path))
-	return atomicfile.Write(path, fill)
+	err := atomicfile.Write(path, fill)
+	if err != nil {
+		for _, dir := range made {
+			_ = os.Remove(dir) // one that another process has put a file in stays
+		}
+	}
+	return err
+}
+
+// missingFolders returns those above a file that do not exist, innermost first.
+func missingFolders(path string) (missing []string) {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); !errors.Is(err, os.ErrNotExist) {
+			break
+		}
+		missing = append(missing, dir)
+	}
+	return missing
 }

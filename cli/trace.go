@@ -3,10 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,7 +52,7 @@ func (a *app) traceCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.writeTrace(cmd.Context(), out, func(w io.Writer) error { return recipe.WriteBinary(cmd.Context(), w) })
+				return a.write(out, func(w io.Writer) error { return recipe.WriteBinary(cmd.Context(), interruptible{cmd.Context(), w}) })
 			}
 			t, recipe, err := a.buildTrace(cmd.Context(), s)
 			if err != nil {
@@ -63,7 +61,7 @@ func (a *app) traceCommand() *cobra.Command {
 			if out == "" {
 				return a.describeTrace(cmd.Context(), t, recipe.Workload.Name, format, top)
 			}
-			return a.writeTrace(cmd.Context(), out, func(w io.Writer) error { return write(t, w) })
+			return a.write(out, func(w io.Writer) error { return write(t, interruptible{cmd.Context(), w}) })
 		},
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "write the trace to `FILE`: .gct is binary, .txt text (also .txt.gz, .txt.zst), - text on standard output")
@@ -72,29 +70,6 @@ func (a *app) traceCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("out", "format")
 	a.addFlags(cmd, study.OneTrace)
 	return cmd
-}
-
-// writeTrace is write for a file that takes long. If it fails or is interrupted, the folders that were made for it go too.
-func (a *app) writeTrace(ctx context.Context, path string, fill func(io.Writer) error) error {
-	made := missingFolders(path)
-	err := a.write(path, func(w io.Writer) error { return fill(interruptible{ctx, w}) })
-	if err != nil {
-		for _, dir := range made {
-			_ = os.Remove(dir) // one that another process has put a file in stays
-		}
-	}
-	return err
-}
-
-// missingFolders returns those above a file that do not exist, innermost first.
-func missingFolders(path string) (missing []string) {
-	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(dir); !errors.Is(err, os.ErrNotExist) {
-			break
-		}
-		missing = append(missing, dir)
-	}
-	return missing
 }
 
 func isBinaryName(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gct") }
