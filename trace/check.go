@@ -83,7 +83,7 @@ func (c *checker) charge(e *Event) bool {
 	c.bytes -= object.Bytes(e.Amount)
 	c.allSlots -= int64(e.Slots)
 	c.liveSlots += int64(e.Slots)
-	return uint64(e.Amount) <= uint64(object.MaxSize) && e.Slots <= object.MaxSlots && c.liveSlots <= MaxLiveSlots &&
+	return uint64(e.Amount) <= uint64(object.MaxSize) && e.Slots <= object.MaxSlots && c.liveSlots <= MaxLiveSlots+ownSlots*MaxLiveObjects &&
 		c.bytes >= 0 && int(e.Index) < c.sites && (!c.t.Extended || e.Slots >= c.t.LayoutOf(e.Index).Slots())
 }
 

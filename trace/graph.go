@@ -113,16 +113,12 @@ func (g *graph) prepare(id ID, slots uint32) (ID, error) {
 		}
 		g.grow()
 	}
-	mostCells := MaxLiveSlots - ownSlots*len(g.nodes) // a node's own slots count, used or not
-	if len(g.cells) > mostCells {
-		return 0, errTooManySlots
-	}
 	n := &g.nodes[id]
 	if slots <= ownSlots {
 		n.owned = uint8(slots)
 		return id, nil
 	}
-	first, ok := g.takeCells(slots, mostCells)
+	first, ok := g.takeCells(slots, MaxLiveSlots)
 	if !ok {
 		return 0, errTooManySlots
 	}
