@@ -30,7 +30,7 @@ func garCoSimTrace(objects int) []byte {
 
 // BenchmarkTypicalUse is the mix that default.pgo, the profile that guides the compiler, is made from:
 //
-//	go test -trimpath -pgo off -run - -bench TypicalUse -cpuprofile default.pgo -o /dev/null
+//	go test -trimpath -pgo off -run - -bench TypicalUse -benchtime 8x -cpuprofile default.pgo -o /dev/null
 func BenchmarkTypicalUse(b *testing.B) {
 	b.Chdir(b.TempDir())
 	if err := os.WriteFile("peer.trace", garCoSimTrace(500_000), 0o666); err != nil {
