@@ -102,10 +102,15 @@ func (a *app) claimRecording(out string) (func(*trace.Trace, io.Writer) error, e
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(a.claim(out), os.MkdirAll(filepath.Dir(out), 0o777)); err != nil {
+	if err := a.claim(out); err != nil {
 		return nil, err
 	}
-	trial, err := os.CreateTemp(filepath.Dir(out), ".gcsim-")
+	// Missing folders are made only with the trace, so that a failed recording leaves none.
+	outermost := out
+	for _, dir := range missingFolders(out) {
+		outermost = dir
+	}
+	trial, err := os.CreateTemp(filepath.Dir(outermost), ".gcsim-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", out, errors.Unwrap(err))
 	}
