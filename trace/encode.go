@@ -77,6 +77,9 @@ func (c *encoder) advance(to uint) { c.records, c.length = c.records+1, to }
 
 func (c *encoder) full() bool { return c.length >= blockLength }
 
+// nearlyFull reports whether the block might end within the next record and the idle events after it.
+func (c *encoder) nearlyFull() bool { return c.length >= blockLength-64 }
+
 func (c *encoder) flushIfFull() {
 	if c.full() {
 		c.flush()
@@ -164,6 +167,14 @@ func (c *encoder) access(tag Op, p Place, id ID) {
 func (c *encoder) number(op Op, n uint64) {
 	c.advance(c.putLong(c.start(op, chunk{}), n))
 	c.flushIfFull()
+}
+
+// shortIdle is how many events that work for no time fit in a chunk.
+const shortIdle = 4
+
+// idle writes up to shortIdle of those. It has no branch, as the host could not predict their number.
+func (c *encoder) idle(n uint8) {
+	c.records, c.length = c.records+int(n), c.put(c.length, chunk{uint64(OpWork) * 0x0001_0001_0001_0001, 2 * uint(n)})
 }
 
 // record writes one of any kind.

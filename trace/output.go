@@ -51,13 +51,13 @@ func (b *Builder) write(records []Event) {
 	}
 }
 
-// writeCommon takes records until one is rare or the block is full, and returns how many.
+// writeCommon takes records until one is rare or the block is nearly full, and returns how many.
 // Its loop makes next to no calls, so all stays in registers.
 func (o *output) writeCommon(records []Event) int {
 	c := &o.encoder
 	for i := range records {
 		switch e := &records[i]; {
-		case e.idle != 0 || c.full():
+		case e.idle > shortIdle || c.nearlyFull():
 			return i
 		case e.Op == OpSet:
 			o.written++
@@ -75,6 +75,8 @@ func (o *output) writeCommon(records []Event) int {
 		default:
 			return i
 		}
+		o.written += int64(records[i].idle)
+		c.idle(records[i].idle)
 	}
 	return len(records)
 }
