@@ -22,16 +22,16 @@ type witness struct {
 	heap   *heap.Heap
 	driver heap.Driver
 	nodes  heap.Table[node]
-	links  heap.Table[link] // by slot number, plus 1
+	links  heap.SlotTable[link]
 	// everything watches any object that loses a reference: the pragma timely.
 	everything bool
 	died       func(heap.Ref)
 
 	lost     []heap.Ref
 	visited  []heap.Ref
-	frontier []uint32   // the links that the search has yet to follow
-	garbage  []heap.Ref // found unreachable in this event, and perhaps not yet buried
-	search   uint32     // numbers the searches
+	frontier []heap.SlotNumber // the links that the search has yet to follow
+	garbage  []heap.Ref        // found unreachable in this event, and perhaps not yet buried
+	search   uint32            // numbers the searches
 	lastRank int64
 	linked   object.Bytes
 	// The search forwards: whether it may run, what it has found, and where it is.
@@ -47,20 +47,20 @@ type cursor struct {
 }
 
 type node struct {
-	first      uint32 // link of a slot that refers to it
+	first      heap.SlotNumber // link of a slot that refers to it
 	roots      uint32
-	parent     uint32 // link of the slot that witnesses it, if held or leaning
+	parent     heap.SlotNumber // link of the slot that witnesses it, if held or leaning
 	dependents uint32
 	rank       int64
 	// toward is the link by which search number seen came from it towards the lost object.
 	seen, below uint32
-	toward      uint32
+	toward      heap.SlotNumber
 	state       state
 	wanted      bool // its death must be reported
 	needed      bool // another may lean on it
 }
 
-func (n *node) hangsBy(l uint32) bool {
+func (n *node) hangsBy(l heap.SlotNumber) bool {
 	return (n.state == held || n.state == leaning) && n.parent == l
 }
 
@@ -78,7 +78,7 @@ const (
 )
 
 type link struct {
-	previous, next uint32
+	previous, next heap.SlotNumber
 	holder, target heap.Ref
 }
 
@@ -122,9 +122,9 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 	if old == value || w.driver.HoldsWeakly(s.Holder) && w.linksWeakly(s) {
 		return
 	}
-	var l uint32 // 0 for a root
+	var l heap.SlotNumber // 0 for a root
 	if s.Holder != 0 {
-		l = w.linkOf(s)
+		l = w.driver.SlotNumber(s)
 	}
 	if old != 0 {
 		w.drop(old, l)
@@ -145,7 +145,7 @@ func (w *witness) Write(s heap.Slot, old, value heap.Ref) {
 }
 
 // drop takes away the reference that a link or a root had.
-func (w *witness) drop(r heap.Ref, l uint32) {
+func (w *witness) drop(r heap.Ref, l heap.SlotNumber) {
 	w.heap.Count(heap.WitnessUpdates, 1)
 	w.heap.Touch(w.heap.Object(r), machine.Update)
 	if l == 0 {
@@ -157,7 +157,7 @@ func (w *witness) drop(r heap.Ref, l uint32) {
 }
 
 // weaken follows the end of what a link or a root did for an object.
-func (w *witness) weaken(r heap.Ref, l uint32) {
+func (w *witness) weaken(r heap.Ref, l heap.SlotNumber) {
 	switch n := w.node(r); {
 	case l == 0 && n.roots == 0 && n.state == rooted, l != 0 && n.hangsBy(l), w.everything && n.state == unwatched && n.roots == 0:
 		w.lose(r)
@@ -166,7 +166,7 @@ func (w *witness) weaken(r heap.Ref, l uint32) {
 	}
 }
 
-func (w *witness) unlink(l uint32) {
+func (w *witness) unlink(l heap.SlotNumber) {
 	k := w.links.At(l)
 	if k.target == 0 {
 		return
@@ -182,14 +182,14 @@ func (w *witness) unlink(l uint32) {
 
 func (w *witness) freed(r heap.Ref) {
 	h := w.heap
-	first := w.driver.SlotNumber(heap.Slot{Holder: r}) + 1
+	first := w.driver.SlotNumber(heap.Slot{Holder: r})
 	for i := range h.Slots(r) {
-		w.unlink(first + uint32(i))
+		w.unlink(first + heap.SlotNumber(i))
 	}
 	// What still refers to it is garbage, which a later search must not find dangling.
 	for n := w.node(r); n.first != 0; {
 		holder := w.links.At(n.first).holder
-		h.Slots(holder)[n.first-1-w.driver.SlotNumber(heap.Slot{Holder: holder})] = 0
+		h.Slots(holder)[n.first-w.driver.SlotNumber(heap.Slot{Holder: holder})] = 0
 		w.unlink(n.first)
 	}
 	w.become(r, unwatched)

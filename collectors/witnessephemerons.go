@@ -19,12 +19,10 @@ type doubts struct {
 	asked    int
 }
 
-func (w *witness) linkOf(s heap.Slot) uint32 { return w.driver.SlotNumber(s) + 1 }
-
 // keyOf returns the key of the ephemeron whose value a link holds, or false if it is a strong one.
-func (w *witness) keyOf(l uint32) (key heap.Ref, ephemeral bool) {
+func (w *witness) keyOf(l heap.SlotNumber) (key heap.Ref, ephemeral bool) {
 	holder := w.links.At(l).holder
-	s := w.heap.Weak.Describe(heap.Slot{Holder: holder, Index: l - w.linkOf(heap.Slot{Holder: holder})})
+	s := w.heap.Weak.Describe(heap.Slot{Holder: holder, Index: uint32(l - w.driver.SlotNumber(heap.Slot{Holder: holder}))})
 	if s.Strength != object.Value {
 		return 0, false
 	}
@@ -32,7 +30,7 @@ func (w *witness) keyOf(l uint32) (key heap.Ref, ephemeral bool) {
 }
 
 // isConditional reports whether a search must not follow a link, as an ephemeron decides what that is worth.
-func (w *witness) isConditional(l uint32) bool {
+func (w *witness) isConditional(l heap.SlotNumber) bool {
 	_, ephemeral := w.keyOf(l)
 	if ephemeral || w.node(w.links.At(l).holder).state == doubted {
 		w.conditional = true
@@ -45,7 +43,7 @@ func (w *witness) isConditional(l uint32) bool {
 func (w *witness) linksWeakly(s heap.Slot) bool {
 	slot := w.heap.Weak.Describe(s)
 	if value := (heap.Slot{Holder: s.Holder, Index: slot.Partner}); slot.Strength == object.Key && w.heap.Load(value) != 0 {
-		w.weaken(w.heap.Load(value), w.linkOf(value))
+		w.weaken(w.heap.Load(value), w.driver.SlotNumber(value))
 	}
 	return slot.Strength != object.Strong && slot.Strength != object.Value
 }
@@ -54,11 +52,11 @@ func (w *witness) linksWeakly(s heap.Slot) bool {
 func (w *witness) cleared(s heap.Slot, old heap.Ref) { w.amongGarbage(func() { w.Write(s, old, 0) }) }
 
 // supported yields what an object may keep alive, as a holder or as a key, with the link to it.
-func (w *witness) supported(r heap.Ref) iter.Seq2[heap.Ref, uint32] {
-	return func(yield func(heap.Ref, uint32) bool) {
+func (w *witness) supported(r heap.Ref) iter.Seq2[heap.Ref, heap.SlotNumber] {
+	return func(yield func(heap.Ref, heap.SlotNumber) bool) {
 		visit := func(s heap.Slot) bool {
 			w.heap.Count(heap.WitnessSteps, 1)
-			l := w.linkOf(s)
+			l := w.driver.SlotNumber(s)
 			return w.links.At(l).target == 0 || yield(w.links.At(l).target, l)
 		}
 		for i := range w.heap.Slots(r) {
@@ -127,7 +125,7 @@ func (w *witness) need(r heap.Ref) {
 // findLeaning finds the least fixed point: the doubted objects that sound ones keep alive.
 func (w *witness) findLeaning(list []heap.Ref) {
 	var work []heap.Ref
-	try := func(r heap.Ref, l uint32) {
+	try := func(r heap.Ref, l heap.SlotNumber) {
 		key, ephemeral := w.keyOf(l)
 		if w.node(r).state == doubted && w.sound(w.links.At(l).holder) && (!ephemeral || w.sound(key)) {
 			n := w.node(r)

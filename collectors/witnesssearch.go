@@ -72,7 +72,7 @@ func (w *witness) stepForwards() bool {
 		holder := w.descendants[w.ahead.object]
 		if slots := w.heap.Slots(holder); w.ahead.slot < len(slots) {
 			w.heap.Count(heap.WitnessSteps, 1)
-			target, l := slots[w.ahead.slot], w.driver.SlotNumber(heap.Slot{Holder: holder, Index: uint32(w.ahead.slot)})+1
+			target, l := slots[w.ahead.slot], w.driver.SlotNumber(heap.Slot{Holder: holder, Index: uint32(w.ahead.slot)})
 			w.ahead.slot++
 			n := w.node(target)
 			if n.state != held || n.parent != l {

@@ -123,10 +123,10 @@ func (d Driver) BarriersIdle() bool {
 // would let it through or the holder has weak slots: then it does nothing. ChargeUnheard must follow.
 func (d Driver) StoreUnheard(s Slot, value Ref) bool {
 	o := &d.h.objects[s.Holder]
-	if s.Index >= o.slots || o.rare&holdsWeakly != 0 || int(d.h.traits[o.Space].generation) >= d.h.barriers.heeded {
+	if o.rare&holdsWeakly != 0 || int(d.h.traits[o.Space].generation) >= d.h.barriers.heeded {
 		return false
 	}
-	d.h.slots[o.first+s.Index] = value
+	d.h.slotsOf(o)[s.Index] = value
 	d.h.Machine.ProgramTouch(o.slotAddress(s.Index), machine.Update)
 	return true
 }

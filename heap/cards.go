@@ -52,10 +52,10 @@ func (c *Cards) Bytes() object.Bytes { return c.heap.limit >> c.shift }
 
 // stride returns the distance between an object's slots: 0 if all count as at its header.
 func (c *Cards) stride(o *Object) Address {
-	if o.Size>>c.shift == 0 || o.slots == 0 {
+	if o.Size>>c.shift == 0 || o.slots() == 0 {
 		return 0
 	}
-	return Address(o.Size) / Address(o.slots)
+	return Address(o.Size) / Address(o.slots())
 }
 
 func (c *Cards) word(k card) (word *uint64, bit uint64) {
@@ -84,7 +84,7 @@ func (c *Cards) Remember(s Slot) {
 
 // RememberAll dirties every card that has a slot of the object.
 func (c *Cards) RememberAll(r Ref) {
-	for i := range c.heap.objects[r].slots {
+	for i := range c.heap.objects[r].slots() {
 		c.Remember(Slot{r, i})
 	}
 }
@@ -122,7 +122,7 @@ func (c *Cards) gather(id SpaceID, from, to Address) {
 	}
 	space.overlapping(from, to, func(r Ref) {
 		o := &c.heap.objects[r]
-		first, end := Address(0), Address(o.slots)
+		first, end := Address(0), Address(o.slots())
 		if stride := c.stride(o); stride > 0 {
 			first = (max(from-o.Address, 0) + stride - 1) / stride
 			end = min(end, (to-o.Address+stride-1)/stride)
@@ -130,7 +130,7 @@ func (c *Cards) gather(id SpaceID, from, to Address) {
 			return
 		}
 		if more := int(end - first); len(c.slots)+more > cap(c.slots) {
-			c.slots = growList(c.slots, more, cap(c.heap.slots))
+			c.slots = growList(c.slots, more, inlineSlots*cap(c.heap.objects)+cap(c.heap.slots))
 		}
 		for i := first; i < end; i++ {
 			c.slots = append(c.slots, Slot{r, uint32(i)})

@@ -79,7 +79,7 @@ func adjust(h *Heap, live []Ref) (slots int64) {
 			h.prefetchTargets(live[i:min(i+stretch/2, len(live))])
 		}
 		o := &h.objects[r]
-		slots += int64(o.slots)
+		slots += int64(o.slots())
 		h.Touch(o, machine.Independent)
 		for _, target := range h.slotsOf(o) {
 			if target != 0 {

@@ -55,8 +55,8 @@ func (d Driver) Refs() int { return len(d.h.objects) }
 // Roots returns the roots, free of charge. Writing to them bypasses the barriers.
 func (d Driver) Roots() []Ref { return d.h.roots }
 
-// SlotNumber numbers the slots of all objects densely, for side tables.
-func (d Driver) SlotNumber(s Slot) uint32 { return d.h.slotNumber(s) }
+// SlotNumber returns the number of a slot of an object.
+func (d Driver) SlotNumber(s Slot) SlotNumber { return d.h.slotNumber(s) }
 
 // Create makes an object with null slots. It has no place in memory until a space gives it one.
 func (d Driver) Create(size object.Bytes, slots uint32, hints object.Hints, flags Flags) Ref {
@@ -100,7 +100,7 @@ func (d Driver) TouchData(r Ref) {
 		how = machine.Dependent
 	}
 	o := &h.objects[r]
-	h.Machine.ProgramTouch(min(o.slotAddress(o.slots), o.Address+Address(max(o.Size-1, 0))), how)
+	h.Machine.ProgramTouch(min(o.slotAddress(o.slots()), o.Address+Address(max(o.Size-1, 0))), how)
 }
 
 // LoadUnseen charges the load barrier's test, if there is one, for loads that the trace leaves out.

@@ -6,12 +6,12 @@ func (d Driver) Foresee(slots []Slot) {
 	objects, sum := h.objects, uint32(0)
 	for _, s := range slots {
 		if int(s.Holder) < len(objects) {
-			sum += objects[s.Holder].first
+			sum += uint32(objects[s.Holder].shape)
 		}
 	}
 	for _, s := range slots {
-		if int(s.Holder) < len(objects) {
-			if at := int(objects[s.Holder].first + s.Index); at < len(h.slots) {
+		if int(s.Holder) < len(objects) && !objects[s.Holder].inline() {
+			if at := int(objects[s.Holder].words[0]) + int(s.Index); at < len(h.slots) {
 				sum += uint32(h.slots[at])
 			}
 		}

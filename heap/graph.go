@@ -10,7 +10,7 @@ import (
 // A graph holds the objects' headers and slots in the host's memory.
 type graph struct {
 	objects []Object
-	slots   []Ref
+	slots   []Ref // of the objects that have more than inlineSlots
 	roots   []Ref
 	header  object.Bytes
 	// spare holds the freed Refs, by slot capacity. A Ref keeps its slot storage for good.
@@ -19,6 +19,18 @@ type graph struct {
 	positions Table[uint32]
 	// prefetched keeps the compiler from dropping the reads of prefetch.
 	prefetched uint32
+}
+
+const inlineSlots = 2
+
+func (o *Object) inline() bool { return o.shape <= inlineSlots }
+
+func (o *Object) slots() uint32 {
+	n := uint32(o.words[1])
+	if o.inline() {
+		n = uint32(o.shape)
+	}
+	return n
 }
 
 // shapeOf rounds a slot count up to 0, 1, 2, 3, 4, 6, 8, 12, 16, ...
@@ -47,6 +59,9 @@ func (g *graph) newRefs(refs []Ref, slots uint32) {
 // grow fills refs with Refs that have never been used.
 func (g *graph) grow(refs []Ref, shape uint8, capacity uint32) {
 	r, first := len(g.objects), len(g.slots)
+	if shape <= inlineSlots {
+		capacity = 0
+	}
 	objects, slots := r+len(refs), first+len(refs)*int(capacity)
 	if objects > maxCells || slots > maxCells {
 		panic(ErrTooMany)
@@ -54,22 +69,47 @@ func (g *graph) grow(refs []Ref, shape uint8, capacity uint32) {
 	g.objects, g.slots = hostmem.Reserve(g.objects, objects)[:objects], hostmem.Reserve(g.slots, slots)[:slots]
 	for i := range refs {
 		o := &g.objects[r+i]
-		refs[i], o.first, o.shape = Ref(r+i), uint32(first)+uint32(i)*capacity, shape
+		refs[i], o.words[0], o.shape = Ref(r+i), Ref(first+i*int(capacity)), shape
 	}
 }
 
 func (g *graph) reset(o *Object, size object.Bytes, slots uint32, hints object.Hints, flags Flags) {
-	o.Size, o.slots, o.Flags, o.Hints, o.Age = size, slots, flags, hints, 0
-	if slots > 2 {
+	o.Size, o.Flags, o.Hints, o.Age = size, flags, hints, 0
+	if slots <= inlineSlots {
+		o.words, o.shape = [inlineSlots]Ref{}, uint8(slots)
+	} else {
+		o.words[1] = Ref(slots)
 		clear(g.slotsOf(o))
-	} else if slots > 0 { // the commonest cases, without a call
-		g.slots[o.first], g.slots[o.first+slots-1] = 0, 0
 	}
 }
 
-func (g *graph) slotsOf(o *Object) []Ref { return g.slots[o.first : o.first+o.slots] }
+func (g *graph) slotsOf(o *Object) []Ref {
+	if o.inline() {
+		return o.words[:o.shape]
+	}
+	return g.slots[o.words[0] : o.words[0]+o.words[1]]
+}
 
-func (g *graph) slotNumber(s Slot) uint32 { return g.objects[s.Holder].first + s.Index }
+// A SlotNumber names a slot of an object in side tables. An object's are consecutive, and none is 0.
+type SlotNumber uint32
+
+// outOfLine is added to the index of a slot in graph.slots. The numbers below it go by Ref.
+const outOfLine = inlineSlots * maxCells
+
+func (g *graph) slotNumber(s Slot) SlotNumber {
+	if o := &g.objects[s.Holder]; !o.inline() {
+		return outOfLine + SlotNumber(o.words[0]) + SlotNumber(s.Index)
+	}
+	return inlineSlots*SlotNumber(s.Holder) + SlotNumber(s.Index)
+}
+
+// split says which of a side table's two parts has a slot's entry, and where.
+func (n SlotNumber) split() (part, index uint32) { return uint32(n / outOfLine), uint32(n % outOfLine) }
+
+// expectedSlots returns how many entries each part of a side table should have room for.
+func (g *graph) expectedSlots() (inline, others int) {
+	return inlineSlots * cap(g.objects), cap(g.slots)
+}
 
 func (g *graph) footprint(size object.Bytes) object.Bytes {
 	return (max(size+g.header, 1) + align - 1) &^ (align - 1)

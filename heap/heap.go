@@ -50,18 +50,19 @@ const (
 type Object struct {
 	Address Address
 	Size    object.Bytes // as the program asked for it
-	first   uint32
-	slots   uint32
-	Space   SpaceID // 0 once freed
-	Flags   Flags
-	Hints   object.Hints // those that the collector is told of
-	Age     uint8
-	rare    rare
-	shape   uint8 // index of its slot capacity in graph.spare
+	// words holds up to inlineSlots slots, so that the host fetches them with the header. For an
+	// object that has more, it holds where they start in graph.slots, and how many they are.
+	words [inlineSlots]Ref
+	Space SpaceID // 0 once freed
+	Flags Flags
+	Hints object.Hints // those that the collector is told of
+	Age   uint8
+	rare  rare
+	shape uint8 // as shapeOf gives it
 }
 
 // Slots returns how many slots the object has.
-func (o *Object) Slots() int { return int(o.slots) }
+func (o *Object) Slots() int { return int(o.slots()) }
 
 // Limits of one heap.
 const (
@@ -144,8 +145,8 @@ func (h *Heap) Load(s Slot) Ref {
 	if s.Holder == 0 {
 		return h.roots[s.Index]
 	}
-	if o := &h.objects[s.Holder]; o.Space != 0 && s.Index < o.slots {
-		return h.slots[o.first+s.Index]
+	if o := &h.objects[s.Holder]; o.Space != 0 && s.Index < o.slots() {
+		return h.slotsOf(o)[s.Index]
 	}
 	return 0
 }

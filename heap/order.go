@@ -56,7 +56,7 @@ func Share(h *Heap, stack *[]Ref, visit func(Ref)) {
 				r, *stack = (*stack)[top], (*stack)[:top]
 				before := m.Spent()
 				visit(r)
-				path += (m.Spent() - before) / machine.Picos(1+h.objects[r].slots/slotsPerPiece)
+				path += (m.Spent() - before) / machine.Picos(1+h.objects[r].slots()/slotsPerPiece)
 			}
 			longest = max(longest, path)
 		}

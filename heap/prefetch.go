@@ -10,7 +10,7 @@ const stretch = 256
 func (g *graph) prefetch(refs []Ref) {
 	objects, sum := g.objects, uint32(0)
 	for _, r := range refs {
-		sum += objects[r].first
+		sum += uint32(objects[r].shape)
 	}
 	g.prefetched = sum
 }
@@ -23,8 +23,8 @@ func (g *graph) prefetchTargets(holders []Ref) {
 	var targets [stretch]Ref
 	n := uint(0)
 	for _, r := range holders {
-		if o := &g.objects[r]; o.slots > 0 {
-			targets[n%stretch], targets[(n+1)%stretch] = g.slots[o.first], g.slots[o.first+o.slots-1]
+		if slots := g.slotsOf(&g.objects[r]); len(slots) > 0 {
+			targets[n%stretch], targets[(n+1)%stretch] = slots[0], slots[len(slots)-1]
 			n += 2
 		}
 	}

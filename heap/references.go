@@ -19,8 +19,9 @@ type References struct {
 	// may leave out the load that gave it, so a load barrier's invariant must be kept here too.
 	Storing func(Ref)
 
-	// slots, by slot number, and roots hold what was last written.
-	slots, roots pointers
+	// slots, by SlotNumber, and roots hold what was last written.
+	slots [2]pointers
+	roots pointers
 	// By Ref: the address that all references were last given at once, and the one that is forwarded.
 	adjusted, forwarded pointers
 	// epoch orders those writes. It was good at the last Flip.
@@ -46,8 +47,10 @@ type LoadBarrier func(s Slot, value Ref)
 func TrackReferences(h *Heap) *References {
 	if h.barriers.references == nil {
 		codes, refs := newAddressCodes(), cap(h.objects)
+		inline, others := h.expectedSlots()
 		h.barriers.references = &References{
-			heap: h, slots: codes.newPointers(cap(h.slots)), roots: codes.newPointers(0), adjusted: codes.newPointers(refs), forwarded: codes.newPointers(refs),
+			heap: h, slots: [2]pointers{codes.newPointers(inline), codes.newPointers(others)},
+			roots: codes.newPointers(0), adjusted: codes.newPointers(refs), forwarded: codes.newPointers(refs),
 		}
 	}
 	return h.barriers.references
@@ -60,7 +63,8 @@ func (p *References) entry(s Slot) (table *pointers, index uint32) {
 	if s.Holder == 0 {
 		return &p.roots, s.Index
 	}
-	return &p.slots, p.heap.slotNumber(s)
+	part, i := p.heap.slotNumber(s).split()
+	return &p.slots[part], i
 }
 
 func (p *References) write(s Slot, a Address) {

@@ -170,10 +170,10 @@ func (c *RegionCards) dirty(s Slot, target Ref) {
 
 // cardStride returns the distance between an object's slots: 0 if all count as at its header.
 func cardStride(o *Object) Address {
-	if o.Size>>regionCardShift == 0 || o.slots == 0 {
+	if o.Size>>regionCardShift == 0 || o.slots() == 0 {
 		return 0
 	}
-	return Address(o.Size) / Address(o.slots)
+	return Address(o.Size) / Address(o.slots())
 }
 
 func (g *Region) cardAt(a Address) regionCard {
@@ -212,7 +212,7 @@ func (c *RegionCards) eachSlot(k regionCard, visit func(s Slot, target Ref)) (re
 		if o.Address >= to {
 			break
 		}
-		first, end := Address(0), Address(o.slots)
+		first, end := Address(0), Address(o.slots())
 		if stride := cardStride(o); stride > 0 {
 			first, end = (max(from-o.Address, 0)+stride-1)/stride, min(end, (to-o.Address+stride-1)/stride)
 		} else if o.Address < from {

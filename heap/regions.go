@@ -141,7 +141,7 @@ func (p *Regions) PlaceHumongous(ref Ref, to *Role) bool {
 		} else if i+1-first == int(n) {
 			g := p.take(first, int(n))
 			// One without slots can be freed as soon as nothing refers to it.
-			g.humongous, g.tracked = true, p.heap.objects[ref].slots == 0
+			g.humongous, g.tracked = true, p.heap.objects[ref].slots() == 0
 			to.Adopt(g)
 			return g.Place(ref)
 		}

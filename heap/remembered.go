@@ -15,7 +15,7 @@ type Remembered interface {
 // A SlotSet remembers slots of objects exactly, each once.
 type SlotSet struct {
 	heap         *Heap
-	bits         Table[uint64] // by slot number
+	bits         [2]Table[uint64] // by SlotNumber
 	table        sideTable
 	slots, taken []Slot
 }
@@ -30,11 +30,15 @@ func NewSlotSet(h *Heap) *SlotSet {
 	return s
 }
 
+func (s *SlotSet) bit(slot Slot) (word *uint64, bit uint64) {
+	part, i := s.heap.slotNumber(slot).split()
+	return s.bits[part].At(i / 64), 1 << (i % 64)
+}
+
 // Add adds a slot, and reports whether it is new to the set.
 func (s *SlotSet) Add(slot Slot) bool {
-	n := s.heap.slotNumber(slot)
 	s.table.touch(s.heap, s.heap.objects[slot.Holder].slotAddress(slot.Index))
-	word, bit := s.bits.At(n/64), uint64(1)<<(n%64)
+	word, bit := s.bit(slot)
 	if *word&bit != 0 {
 		return false
 	}
@@ -59,7 +63,8 @@ func (s *SlotSet) Len() int { return len(s.slots) }
 func (s *SlotSet) Take() []Slot {
 	s.slots, s.taken = s.taken[:0], s.slots
 	for _, slot := range s.taken {
-		*s.bits.At(s.heap.slotNumber(slot) / 64) = 0
+		word, _ := s.bit(slot)
+		*word = 0
 	}
 	return s.taken
 }

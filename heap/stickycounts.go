@@ -64,10 +64,10 @@ func (c *StickyCounts) ScanDead(r Ref) []Ref {
 	h := c.heap
 	o := &h.objects[r]
 	h.Count(ReleasedObjects, 1)
-	h.Count(ScannedSlots, int64(o.slots))
+	h.Count(ScannedSlots, int64(o.slots()))
 	h.Touch(o, machine.Dependent)
-	if o.slots > 2 {
-		h.Machine.Stream(o.Address, int64(o.slotAddress(o.slots-1)-o.Address)+1)
+	if o.slots() > 2 {
+		h.Machine.Stream(o.Address, int64(o.slotAddress(o.slots()-1)-o.Address)+1)
 	}
 	return h.slotsOf(o)
 }

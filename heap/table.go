@@ -2,7 +2,7 @@ package heap
 
 import "github.com/gcsim-project/gcsim/internal/hostmem"
 
-// A Table is a side table with an entry per Ref, or per slot number. It grows on demand.
+// A Table is a side table, mostly with an entry per Ref. It grows on demand.
 type Table[T any] struct{ entries []T }
 
 // PerObject makes a table that will have an entry for every Ref, and so need not be copied as it grows.
@@ -10,8 +10,20 @@ func PerObject[T any](h *Heap) Table[T] {
 	return Table[T]{hostmem.Make[T](0, cap(h.objects)+tableStep)}
 }
 
+// A SlotTable is a side table with an entry per slot. It grows on demand.
+type SlotTable[T any] struct{ parts [2]Table[T] }
+
 // PerSlot is PerObject for a table that will have an entry for every slot.
-func PerSlot[T any](h *Heap) Table[T] { return Table[T]{hostmem.Make[T](0, cap(h.slots)+tableStep)} }
+func PerSlot[T any](h *Heap) SlotTable[T] {
+	inline, others := h.expectedSlots()
+	return SlotTable[T]{[2]Table[T]{{hostmem.Make[T](0, inline+tableStep)}, {hostmem.Make[T](0, others+tableStep)}}}
+}
+
+// At returns an entry. The pointer is good until the table next grows.
+func (t *SlotTable[T]) At(n SlotNumber) *T {
+	part, i := n.split()
+	return t.parts[part].At(i)
+}
 
 // ExpectedRefs returns how many Refs the heap has made room for.
 func (d Driver) ExpectedRefs() int { return cap(d.h.objects) }

@@ -249,7 +249,7 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 	if t.waiting != nil {
 		t.wake(r)
 	}
-	if o.slots != 0 {
+	if o.shape != 0 {
 		*grey, t.latest = Push(h, *grey, r), r
 	}
 	return true
@@ -260,12 +260,13 @@ func (t *Tracer) reach(r, holder Ref, untested bool) bool {
 func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 	h := t.heap
 	o := &h.objects[holder]
-	if o.Space == 0 || from >= o.slots {
+	slots := h.slotsOf(o)
+	if o.Space == 0 || int(from) >= len(slots) {
 		return 0
 	}
-	to := from + min(o.slots-from, limit)
+	to := from + min(uint32(len(slots))-from, limit)
 	t.slots += int64(to - from)
-	h.prefetched = h.objects[h.slots[o.first+from]].first + h.objects[h.slots[o.first+to-1]].first
+	h.prefetched = uint32(h.objects[slots[from]].shape + h.objects[slots[to-1]].shape)
 	// A stack gives up an object only once the last is done with, whereas a queue's next is known early.
 	first, how := o.slotAddress(from), machine.Dependent
 	if t.Cheney {
@@ -280,7 +281,7 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 	}
 	// Most traces need nothing but reach.
 	plain := o.Hints&object.Keystone == 0 && h.barriers.references == nil && t.Scanned == nil
-	for i, r := range h.slots[o.first+from : o.first+to] {
+	for i, r := range slots[from:to] {
 		switch {
 		case r == 0:
 		case plain:
@@ -290,7 +291,7 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 			t.follow(Slot{holder, from + uint32(i)}, r, o.Hints&object.Keystone != 0 && t.skipsTest(r))
 		}
 	}
-	if to == o.slots {
+	if int(to) == len(slots) {
 		return 0
 	}
 	return to

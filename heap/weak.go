@@ -40,9 +40,9 @@ type WeakSlots struct {
 	heap     *Heap
 	layouts  []object.Layout
 	layoutOf Table[uint32] // by Ref
-	// first, by Ref, starts a list through links, which is by slot number plus 1.
-	first Table[uint32]
-	links Table[referrer]
+	// first, by Ref, starts a list through links, which is by slot.
+	first Table[SlotNumber]
+	links SlotTable[referrer]
 	// By strength: whether some layout has it, and how many such slots are not null.
 	used   [object.Value + 1]bool
 	filled [object.Value + 1]int64
@@ -62,7 +62,7 @@ type WeakSlots struct {
 }
 
 type referrer struct {
-	previous, next uint32
+	previous, next SlotNumber
 	slot           Slot
 	target         Ref
 	strength       object.Strength
@@ -124,8 +124,8 @@ func (w *WeakSlots) Referrers(r Ref) iter.Seq[Slot] {
 		if w.heap.objects[r].rare&heldWeakly == 0 {
 			return
 		}
-		for l := *w.first.Known(uint32(r)); l != 0; l = w.links.Known(l).next {
-			if s := w.links.Known(l).slot; w.heap.Load(s) == r && !yield(s) {
+		for l := *w.first.Known(uint32(r)); l != 0; l = w.links.At(l).next {
+			if s := w.links.At(l).slot; w.heap.Load(s) == r && !yield(s) {
 				return
 			}
 		}
@@ -144,7 +144,7 @@ func (w *WeakSlots) clearInTrace(s Slot, t *Tracer) {
 			w.shadeForOthers(old, t)
 		}
 		w.relink(s, 0)
-		if h.slots[h.slotNumber(s)] = 0; w.cleared != nil {
+		if h.Slots(s.Holder)[s.Index] = 0; w.cleared != nil {
 			w.cleared(s, old)
 		}
 	})
@@ -179,7 +179,7 @@ func (w *WeakSlots) clear(s Slot, erase func(Slot)) {
 func (w *WeakSlots) ClearReferrer(r Ref) bool {
 	for w.heap.objects[r].rare&heldWeakly != 0 {
 		l := *w.first.Known(uint32(r))
-		if s := w.links.Known(l).slot; w.heap.Load(s) == r {
+		if s := w.links.At(l).slot; w.heap.Load(s) == r {
 			w.Clear(s)
 			return true
 		}
@@ -198,7 +198,7 @@ func (w *WeakSlots) ClearReferrers(r Ref) {
 // relink keeps the side table right for a store that is about to be made.
 func (w *WeakSlots) relink(s Slot, value Ref) {
 	h, strength := w.heap, w.Describe(s).Strength
-	l := h.slotNumber(s) + 1
+	l := h.slotNumber(s)
 	if strength == object.Strong || w.links.At(l).target == value {
 		return
 	}
@@ -206,24 +206,24 @@ func (w *WeakSlots) relink(s Slot, value Ref) {
 		return
 	}
 	first := w.first.At(uint32(value))
-	*w.links.Known(l) = referrer{next: *first, slot: s, target: value, strength: strength}
-	w.links.Known(*first).previous, *first = l, l
+	*w.links.At(l) = referrer{next: *first, slot: s, target: value, strength: strength}
+	w.links.At(*first).previous, *first = l, l
 	h.objects[value].rare |= heldWeakly
 	w.filled[strength]++
 	w.chargeUpdate()
 }
 
-func (w *WeakSlots) unlink(l uint32) {
+func (w *WeakSlots) unlink(l SlotNumber) {
 	k := w.links.At(l)
 	if k.target == 0 {
 		return
 	}
 	if k.previous != 0 {
-		w.links.Known(k.previous).next = k.next
+		w.links.At(k.previous).next = k.next
 	} else if *w.first.Known(uint32(k.target)) = k.next; k.next == 0 {
 		w.heap.objects[k.target].rare &^= heldWeakly
 	}
-	w.links.Known(k.next).previous, k.target = k.previous, 0
+	w.links.At(k.next).previous, k.target = k.previous, 0
 	w.filled[k.strength]--
 	w.chargeUpdate()
 }
@@ -238,13 +238,13 @@ func (w *WeakSlots) chargeUpdate() {
 func (w *WeakSlots) forget(r Ref) {
 	h := w.heap
 	for _, s := range w.Layout(r) {
-		w.unlink(h.slotNumber(Slot{r, s.Index}) + 1)
+		w.unlink(h.slotNumber(Slot{r, s.Index}))
 	}
 	for h.objects[r].rare&heldWeakly != 0 {
 		l := *w.first.Known(uint32(r))
-		if s := w.links.Known(l).slot; h.Load(s) == r {
+		if s := w.links.At(l).slot; h.Load(s) == r {
 			h.auditor.Dangling(s)
-			h.slots[l-1] = 0
+			h.Slots(s.Holder)[s.Index] = 0
 		}
 		w.unlink(l)
 	}

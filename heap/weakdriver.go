@@ -60,9 +60,11 @@ func (d Driver) Unshaded(r Ref) bool {
 
 // EachErased visits the slots that are not strong and that a collector has overwritten directly, with what each held.
 func (d Driver) EachErased(visit func(s Slot, held Ref)) {
-	for _, k := range d.h.Weak.links.entries {
-		if k.target != 0 && d.h.Load(k.slot) != k.target {
-			visit(k.slot, k.target)
+	for _, part := range d.h.Weak.links.parts {
+		for _, k := range part.entries {
+			if k.target != 0 && d.h.Load(k.slot) != k.target {
+				visit(k.slot, k.target)
+			}
 		}
 	}
 }

@@ -78,7 +78,7 @@ func chargeMove(h *Heap, o *Object, was Address) {
 
 // slotAddress lays an object's slots out from its start, 8 bytes apart if there is room and else 4.
 func (o *Object) slotAddress(i uint32) Address {
-	if o.Size < 8*object.Bytes(o.slots) {
+	if o.Size < 8*object.Bytes(o.slots()) {
 		return o.Address + min(4*Address(i), Address(o.Size))
 	}
 	return o.Address + 8*Address(i)
