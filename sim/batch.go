@@ -172,7 +172,7 @@ func (b *batcher) safeEnd(from, end int, counted bool) int {
 func (b *batcher) replay(records []trace.Event, idle bool) int {
 	m := b.m
 	byID, roots := m.byID, m.driver.Roots()
-	for i := range records {
+	for i := 0; i < len(records); i++ {
 		e := &records[i]
 		switch e.Op {
 		case trace.OpSet:
@@ -201,6 +201,7 @@ func (b *batcher) replay(records []trace.Event, idle bool) int {
 				return i
 			}
 			m.clock.work += object.Nanos(e.Amount)
+			i += e.IdleAfter()
 			continue
 		}
 		if value := byID[e.Object]; idle && e.Place.Holder == 0 {

@@ -169,12 +169,12 @@ func (c *encoder) number(op Op, n uint64) {
 	c.flushIfFull()
 }
 
-// shortIdle is how many events that work for no time fit in a chunk.
-const shortIdle = 4
+// shortIdle is how many events that work for no time fit in a chunk, and idleEvents is that chunk's word.
+const shortIdle, idleEvents = 4, uint64(OpWork) * 0x0001_0001_0001_0001
 
 // idle writes up to shortIdle of those. It has no branch, as the host could not predict their number.
 func (c *encoder) idle(n uint8) {
-	c.records, c.length = c.records+int(n), c.put(c.length, chunk{uint64(OpWork) * 0x0001_0001_0001_0001, 2 * uint(n)})
+	c.records, c.length = c.records+int(n), c.put(c.length, chunk{idleEvents, 2 * uint(n)})
 }
 
 // record writes one of any kind.

@@ -114,4 +114,11 @@ func (e *Event) Pragmas() object.Pragmas {
 	return object.Pragmas{On: object.Pragma(e.Slots), Off: object.Pragma(e.Slots >> 8)}
 }
 
+// IdleAfter is for an OpWork that a Reader gave. At least so many of the batch's next records are OpWork of no time, as half of an import's may be.
+func (e *Event) IdleAfter() int { return int(e.Slots) }
+
+func (e *Event) setWork(amount int64, idleAfter uint32) {
+	e.Op, e.Amount, e.Slots = OpWork, amount, idleAfter
+}
+
 func (e *Event) setPragmas(p object.Pragmas) { e.Slots = uint32(p.On) | uint32(p.Off)<<8 }

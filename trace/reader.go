@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 
 	"github.com/gcsim-project/gcsim/input"
 	"github.com/gcsim-project/gcsim/object"
@@ -108,7 +109,7 @@ func (r *Reader) next() ([]Event, error) {
 
 // A block is read with indexes that wrap round, which spares every bounds
 // check. Running past its content is noticed at the end of the batch.
-type block [longestBlock + 3]byte
+type block [longestBlock + 7]byte
 
 // number reads the varint at i, and returns where the next thing is.
 func (b *block) number(i uint) (uint64, uint) {
@@ -193,8 +194,18 @@ func (r *Reader) decodeCommon(k, n uint) uint {
 			e.Op, e.Place, e.Object = OpSet, Place{born + steps[byte(w>>8)], w >> 16 & 0xff}, born+steps[w>>24]
 			at += 4
 			continue
+		case w&0xffff == uint32(OpWork) && k+shortIdle <= n:
+			// No branch finds the end of a run of idle events, as the host could not predict one.
+			idle := uint(bits.TrailingZeros64(binary.LittleEndian.Uint64(b[at%longestBlock:])^idleEvents)) / 16
+			run := (*[shortIdle]Event)(r.batch[k:])
+			run[0].setWork(0, uint32(idle-1))
+			run[1].setWork(0, 0)
+			run[2].setWork(0, 0)
+			run[3].setWork(0, 0)
+			k, at = k+idle-1, at+2*idle
+			continue
 		case w&0x80ff == uint32(OpWork):
-			e.Op, e.Amount = OpWork, int64(w>>8&0xff)
+			e.setWork(int64(w>>8&0xff), 0)
 			at += 2
 			continue
 		}
@@ -248,6 +259,8 @@ func (r *Reader) decodeRare(e *Event) {
 	v, r.at = r.block.number(r.at)
 	e.Object, e.Index, e.Amount = stepFrom(r.born, uint32(v)), uint32(v), int64(v)
 	switch e.Op {
+	case OpWork:
+		e.setWork(e.Amount, 0)
 	case OpHint:
 		e.Hints = object.Hints(r.byte())
 	case OpFinalize:
