@@ -1,20 +1,29 @@
 package heap
 
+import "slices"
+
 // Foresee has the host fetch what loads and stores of some slots will need, all at once. It changes nothing, and any Slot will do.
 func (d Driver) Foresee(slots []Slot) {
-	h := d.h
-	objects, sum := h.objects, uint32(0)
-	for _, s := range slots {
-		if int(s.Holder) < len(objects) {
-			sum += uint32(objects[s.Holder].shape)
+	for part := range slices.Chunk(slots, stretch) {
+		d.h.foresee(part)
+	}
+}
+
+func (h *Heap) foresee(slots []Slot) {
+	var holders, targets [stretch]Ref
+	for i, s := range slots {
+		if int(s.Holder) < len(h.objects) {
+			holders[i%stretch] = s.Holder
 		}
 	}
-	for _, s := range slots {
-		if int(s.Holder) < len(objects) && !objects[s.Holder].inline() {
-			if at := int(objects[s.Holder].words[0]) + int(s.Index); at < len(h.slots) {
-				sum += uint32(h.slots[at])
-			}
+	h.prefetch(holders[:len(slots)])
+	for i, s := range slots {
+		if all := h.Slots(holders[i%stretch]); int(s.Index) < len(all) {
+			targets[i%stretch] = all[s.Index]
 		}
 	}
-	h.prefetched += sum
+	// A barrier looks at what a store overwrites, and at what it stores, which a load has often just given.
+	if h.barriers.onSlots != nil || h.barriers.heeded != Never {
+		h.prefetch(targets[:len(slots)])
+	}
 }

@@ -18,7 +18,7 @@ func accesses(e *trace.Event) uint { return oneIf(e.Op <= trace.OpGet) & oneIf(e
 
 // scattered reports whether a sample of some records accesses objects whose IDs lie far apart.
 func scattered(records []trace.Event) bool {
-	const stride, far, enough = 13, 1 << 10, 3
+	const stride, far, enough = 13, 1 << 10, 8
 	var last trace.ID
 	var leaps uint
 	for i := 0; i < len(records); i += stride {
