@@ -1,5 +1,7 @@
 package heap
 
+import "slices"
+
 // These help only the host. A long loop over scattered headers waits for each in
 // turn, whereas a short one that merely reads them lets the host fetch many at once.
 
@@ -45,4 +47,23 @@ func (h *Heap) prefetchSlots(slots []Slot) {
 		targets[i%stretch] = h.Load(s)
 	}
 	h.prefetch(targets[:len(slots)])
+}
+
+// prefetch reads the entries of a slot, and so mostly those of its neighbours.
+func (p *References) prefetch(s Slot) {
+	table, i := p.entry(s)
+	p.heap.prefetched = uint32(table.codes.Get(i) + table.epochs.Get(i))
+}
+
+// Prefetch has the host fetch what a visit to some objects and their slots will need. It changes nothing, and charges nothing.
+func (h *Heap) Prefetch(refs []Ref) {
+	for part := range slices.Chunk(refs, stretch/2) {
+		h.prefetch(part)
+		h.prefetchTargets(part)
+		if p := h.barriers.references; p != nil {
+			for _, r := range part {
+				p.prefetch(Slot{Holder: r})
+			}
+		}
+	}
 }

@@ -266,6 +266,9 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 	}
 	to := from + min(uint32(len(slots))-from, limit)
 	t.slots += int64(to - from)
+	if p := h.barriers.references; p != nil {
+		p.prefetch(Slot{holder, from})
+	}
 	h.prefetched = uint32(h.objects[slots[from]].shape + h.objects[slots[to-1]].shape)
 	// A stack gives up an object only once the last is done with, whereas a queue's next is known early.
 	first, how := o.slotAddress(from), machine.Dependent
@@ -273,6 +276,7 @@ func (t *Tracer) scan(holder Ref, from, limit uint32) (next uint32) {
 		how = machine.Independent
 	}
 	if h.Machine.Touch(first, how); to-from > 2 {
+		h.prefetch(slots[from+1 : min(to-1, from+stretch)])
 		h.Machine.Stream(first, int64(o.slotAddress(to-1)-first)+1)
 	}
 	if o.rare&holdsWeakly != 0 {

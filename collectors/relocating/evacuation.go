@@ -33,12 +33,16 @@ func (w *Walk) Done() bool { return w.next == len(w.refs) && len(w.pages) == 0 }
 
 // Advance visits objects for about so long, and reports whether any are left.
 func (w *Walk) Advance(h *heap.Heap, budget machine.Picos, visit func(heap.Ref)) (more bool) {
+	const lookAhead = 64
 	for end := h.Machine.Spent() + budget; !w.Done() && h.Machine.Spent() < end; {
 		if w.next == len(w.refs) {
 			w.page, w.pages, w.refs, w.next = w.pages[0], w.pages[1:], w.refs[:0], 0
 			w.Passed += w.page.Capacity()
 			w.page.Each(func(r heap.Ref) { w.refs = append(w.refs, r) })
 			continue
+		}
+		if w.next%lookAhead == 0 {
+			h.Prefetch(w.refs[w.next:min(w.next+lookAhead, len(w.refs))])
 		}
 		r := w.refs[w.next]
 		// It may have moved, or been freed, since it was listed.
