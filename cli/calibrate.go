@@ -114,10 +114,8 @@ func (a *app) readPlan(ctx context.Context, s *study.Study, args []string) (*cal
 }
 
 func (a *app) finishCalibration(flags fitFlags, result *calibrate.Result) error {
-	if err := makeFolderOf(flags.plot); err != nil {
-		return err
-	}
-	if err := cmp.Or(a.write(flags.out, result.Profile.Write), result.Plot(flags.plot)); err != nil {
+	plot := func() error { return result.Plot(flags.plot) }
+	if err := cmp.Or(a.write(flags.out, result.Profile.Write), inFolders(flags.plot, plot)); err != nil {
 		return err
 	}
 	if a.clearProgress(); flags.format == "json" {

@@ -80,12 +80,17 @@ func (a *app) write(path string, fill func(io.Writer) error) error {
 	case isOpenAs(path, a.files.stderr):
 		return fill(a.stderr)
 	}
+	return inFolders(path, func() error { return atomicfile.Write(path, fill) })
+}
+
+// inFolders makes the missing folders above a file for write, and removes them again if that fails.
+func inFolders(path string, write func() error) error {
 	made := missingFolders(path)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
 	atomicfile.Clear(filepath.Dir(path))
-	err := atomicfile.Write(path, fill)
+	err := write()
 	if err != nil {
 		for _, dir := range made {
 			_ = os.Remove(dir) // one that another process has put a file in stays

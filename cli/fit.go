@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -146,7 +145,7 @@ func (a *app) fit(ctx context.Context, s *study.Study, sources []logfit.Source, 
 			return err
 		}
 		doc.Against = append(doc.Against, logfit.Compare(source.Log, &results.Runs[0]))
-		if err := cmp.Or(makeFolderOf(flags.plot), doc.Against[i].Plot(flags.plotOf(i), report.Options{})); err != nil {
+		if err := inFolders(flags.plot, func() error { return doc.Against[i].Plot(flags.plotOf(i), report.Options{}) }); err != nil {
 			return err
 		}
 		if i == fitted.Main {

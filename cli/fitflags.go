@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,5 +44,3 @@ func (f *fitFlags) plotOf(i int) string {
 	extension := filepath.Ext(f.plot)
 	return nthFile(strings.TrimSuffix(f.plot, extension), i, extension)
 }
-
-func makeFolderOf(path string) error { return os.MkdirAll(filepath.Dir(path), 0o777) }
