@@ -68,12 +68,14 @@ const bulkSize = 1024
 
 // chargeMove charges for moving an object's bytes from where it was.
 func chargeMove(h *Heap, o *Object, was Address) {
-	if o.Size < bulkSize {
-		h.Count(CopiedBytes, int64(o.Size))
+	m, bytes := &h.Machine, int64(o.Size)
+	if lines := m.Copy(was, o.Address, bytes); bytes < bulkSize {
+		m.Count(CopiedBytes, bytes)
+		m.Count(machine.StreamedLines, lines)
 	} else {
-		h.Machine.CountSerial(CopiedBytes, int64(o.Size))
+		m.CountSerial(CopiedBytes, bytes)
+		m.CountSerial(machine.StreamedLines, lines)
 	}
-	h.Machine.Copy(was, o.Address, int64(o.Size), o.Size >= bulkSize)
 }
 
 // slotAddress lays an object's slots out from its start, 8 bytes apart if there is room and else 4.

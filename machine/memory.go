@@ -239,16 +239,13 @@ func (m *Machine) Stream(from Address, bytes int64) {
 	m.Count(StreamedLines, m.memory.stream(from, bytes))
 }
 
-// Copy charges the collector for the memory of a copy. One that is serial is bound by that, so more threads do not speed it up.
-func (m *Machine) Copy(from, to Address, bytes int64, serial bool) {
-	if lines := m.memory.stream(from, bytes) + m.memory.stream(to, bytes); serial {
-		m.CountSerial(StreamedLines, lines)
-	} else {
-		m.Count(StreamedLines, lines)
-	}
+// Copy charges the collector for the pages that a copy is the first to write. It returns the
+// StreamedLines for the caller to count, which knows whether threads can share them.
+func (m *Machine) Copy(from, to Address, bytes int64) (lines int64) {
 	if m.pages != nil {
 		m.Count(FreshPages, m.pages.touch(to, bytes))
 	}
+	return m.memory.stream(from, bytes) + m.memory.stream(to, bytes)
 }
 
 // ProgramTouch is Touch for the program, which waits as long.

@@ -144,7 +144,7 @@ func TestACollectorPaysOnceForEachPageThatItIsFirstToWrite(t *testing.T) {
 		}
 		m.Clear(base, page)
 		for range 2 {
-			m.Copy(2*base, base+page/2, 3*page, false)
+			m.Copy(2*base, base+page/2, 3*page)
 		}
 		if got := m.Counts()[FreshPages]; got != want {
 			t.Errorf("cold is %v: %d pages were fresh, want %d", cold, got, want)
