@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 )
 
 const (
@@ -16,22 +17,22 @@ const (
 
 // others are the files that are handed in for a GC log, but are none that can be read.
 var others = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	what    string
 }{
-	{regexp.MustCompile(`^FLR\x00`), "this is a JFR recording, which gcsim does not read; for a GC log, " + askJVM},
-	{regexp.MustCompile(`(?s)^[\nHZ].*\x32\x0b(alloc_space|nanoseconds)|^heap profile: \d+: \d+ \[`),
+	{lazy.Regexp(`^FLR\x00`), "this is a JFR recording, which gcsim does not read; for a GC log, " + askJVM},
+	{lazy.Regexp(`(?s)^[\nHZ].*\x32\x0b(alloc_space|nanoseconds)|^heap profile: \d+: \d+ \[`),
 		"this is a pprof profile, which has no lifetimes; for a GC log, run the program with " + askGo},
-	{regexp.MustCompile(`^go 1\.\d+ trace\x00`), "this is a Go execution trace, which gcsim does not read; for a GC log, run the program with " + askGo},
-	{regexp.MustCompile(`<verbosegc\b`), "this is a log of OpenJ9's collector, and gcsim reads HotSpot's; on HotSpot, " + askJVM},
-	{regexp.MustCompile(`\[(Full GC|GC)[ -].*\d ?secs\]|CommandLine flags: .*-XX:\+PrintGC`), "this is a GC log of JDK 8 or older, which gcsim does not read; " + askJVM},
+	{lazy.Regexp(`^go 1\.\d+ trace\x00`), "this is a Go execution trace, which gcsim does not read; for a GC log, run the program with " + askGo},
+	{lazy.Regexp(`<verbosegc\b`), "this is a log of OpenJ9's collector, and gcsim reads HotSpot's; on HotSpot, " + askJVM},
+	{lazy.Regexp(`\[(Full GC|GC)[ -].*\d ?secs\]|CommandLine flags: .*-XX:\+PrintGC`), "this is a GC log of JDK 8 or older, which gcsim does not read; " + askJVM},
 }
 
 // unusable names what a file is, by its start, if that is one of the others.
 func unusable(head []byte) error {
 	text := input.Decoded(head)
 	for _, other := range others {
-		if other.pattern.Match(text) {
+		if other.pattern().Match(text) {
 			return errors.New(other.what)
 		}
 	}

@@ -38,15 +38,15 @@ func recordingOptions(feature int) []string {
 }
 
 var conflicts = []struct {
-	option *regexp.Regexp
+	option func() *regexp.Regexp
 	why    string
 }{
-	{regexp.MustCompile(`^-XX:\+Use(Serial|Parallel|G1|Shenandoah|Z)GC$|^-XX:-UseEpsilonGC$|^-XX:\+AggressiveHeap$`),
+	{lazy.Regexp(`^-XX:\+Use(Serial|Parallel|G1|Shenandoah|Z)GC$|^-XX:-UseEpsilonGC$|^-XX:\+AggressiveHeap$`),
 		"a recording is made without a collector, and serves for all. Choose one when you replay it, with gcsim run -c"},
-	{regexp.MustCompile(`^-XX:\+UseTLAB$`), "a recording needs all objects in the order of their birth"},
-	{regexp.MustCompile(`^-XX:-UseCompressed(Oops|ClassPointers)$|^-XX:\+UseCompactObjectHeaders$|^-XX:ObjectAlignmentInBytes=\d\d`),
+	{lazy.Regexp(`^-XX:\+UseTLAB$`), "a recording needs all objects in the order of their birth"},
+	{lazy.Regexp(`^-XX:-UseCompressed(Oops|ClassPointers)$|^-XX:\+UseCompactObjectHeaders$|^-XX:ObjectAlignmentInBytes=\d\d`),
 		"a recording needs the default layout of objects"},
-	{regexp.MustCompile(`^-Xshare:on$|^-XX:AOTMode=on$|^-XX:ArchiveClassesAtExit=|^--patch-module=java\.base=`), "the recorder adds its own classes to java.base"},
+	{lazy.Regexp(`^-Xshare:on$|^-XX:AOTMode=on$|^-XX:ArchiveClassesAtExit=|^--patch-module=java\.base=`), "the recorder adds its own classes to java.base"},
 }
 
 var (
@@ -138,7 +138,7 @@ func (c *commandLine) siftFile(path string) (kept []string, named bool, err erro
 func (c *commandLine) sift(options []string, where string) (kept []string, err error) {
 	for _, option := range options {
 		for _, conflict := range conflicts {
-			if conflict.option.MatchString(option) {
+			if conflict.option().MatchString(option) {
 				return nil, fmt.Errorf("the option %s%s conflicts with recording, so take it off: %s", option, where, conflict.why)
 			}
 		}

@@ -8,11 +8,11 @@ import (
 	"io"
 	"iter"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/internal/yamlfile"
 	"github.com/gcsim-project/gcsim/object"
 )
@@ -81,13 +81,13 @@ func Read(path string) (*File, error) {
 // longestPiece leaves room for one rule with the longest names that a trace can have.
 const longestPiece = 8 * yamlfile.MaxBytes
 
-var firstRule = regexp.MustCompile(`(?m)^ *-[ \r\n]`)
+var firstRule = lazy.Regexp(`(?m)^ *-[ \r\n]`)
 
 // pieces cuts a file that is too long for the YAML parser into shorter ones,
 // between rules. Each comes with what to add to its line numbers.
 func pieces(text []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		next := append([]byte("\n"), firstRule.Find(text)...)
+		next := append([]byte("\n"), firstRule().Find(text)...)
 		head, skipped := "", 0
 		for len(text) > yamlfile.MaxBytes && len(next) > 1 {
 			end := bytes.Index(text[yamlfile.MaxBytes:], next)

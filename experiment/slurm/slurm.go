@@ -14,13 +14,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gcsim-project/gcsim/experiment"
 	"github.com/gcsim-project/gcsim/internal/atomicfile"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/sim"
 )
 
@@ -119,7 +119,7 @@ func onCluster(name string) []string {
 }
 
 // With --clusters, squeue prints headings among the jobs.
-var jobLine = regexp.MustCompile(`(?m)^\s*\d`)
+var jobLine = lazy.Regexp(`(?m)^\s*\d`)
 
 const (
 	// A controller is shared, so a long wait asks it seldom.
@@ -133,7 +133,7 @@ func (a *Array) wait(ctx context.Context, patience int) error {
 	failures := 0
 	for delay := firstPoll; ; delay = min(delay*5/4, slowestPoll) {
 		queue, err := call(ctx, "squeue", append(onCluster(a.cluster), "--noheader", "--array", "--all", "--format=%i", "--name="+a.name)...)
-		left := len(jobLine.FindAllString(queue, -1))
+		left := len(jobLine().FindAllString(queue, -1))
 		switch {
 		case err == nil && left == 0:
 			return nil

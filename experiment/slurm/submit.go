@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/gcsim-project/gcsim/internal/atomicfile"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 )
 
 // usualWidth is Slurm's default MaxArraySize, which every index of an array must be below.
@@ -84,14 +84,14 @@ func (a *Array) submitArray(ctx context.Context, options []string, shards []int,
 	return out[strings.LastIndex(out, "\n")+1:], err // a site's wrapper may print a notice first
 }
 
-var arrayOption = regexp.MustCompile(`^(?:-a|--arr(?:ay?)?\b=?)(.*)$`)
+var arrayOption = lazy.Regexp(`^(?:-a|--arr(?:ay?)?\b=?)(.*)$`)
 
 // takeThrottle removes --array from a user's options, as the shards decide the
 // indices. It returns the limit on tasks at once, "%N", of that or else of byDefault.
 func takeThrottle(options []string, byDefault string) (rest []string, throttle string) {
 	array := byDefault
 	for i := 0; i < len(options); i++ {
-		match := arrayOption.FindStringSubmatch(options[i])
+		match := arrayOption().FindStringSubmatch(options[i])
 		if match == nil {
 			rest = append(rest, options[i])
 		} else if array = match[1]; array == "" && i+1 < len(options) {

@@ -10,7 +10,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
+
+	"github.com/gcsim-project/gcsim/internal/lazy"
 )
 
 // Write gives fill a buffered writer, and puts what it wrote at path only if all
@@ -28,7 +29,7 @@ func Write(path string, fill func(io.Writer) error) error {
 		path = target
 	}
 	err := replace(path, old, fill)
-	if cause, ok := errors.AsType[*os.PathError](err); ok && tempName.MatchString(filepath.Base(cause.Path)) {
+	if cause, ok := errors.AsType[*os.PathError](err); ok && tempName().MatchString(filepath.Base(cause.Path)) {
 		return fmt.Errorf("%s: cannot write: %w", path, cause.Err)
 	}
 	return err
@@ -64,7 +65,7 @@ func buffered(f *os.File, fill func(io.Writer) error) error {
 	return w.Flush()
 }
 
-var tempName = regexp.MustCompile(`^\.gcsim-\w+\.tmp$`)
+var tempName = lazy.Regexp(`^\.gcsim-\w+\.tmp$`)
 
 // createTemp makes a file that Clear leaves alone until release.
 func createTemp(dir string) (f *os.File, release func(), err error) {
@@ -89,7 +90,7 @@ func createTemp(dir string) (f *os.File, release func(), err error) {
 func Clear(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
-		if !e.Type().IsRegular() || !tempName.MatchString(e.Name()) {
+		if !e.Type().IsRegular() || !tempName().MatchString(e.Name()) {
 			continue
 		}
 		path := filepath.Join(dir, e.Name())

@@ -4,16 +4,17 @@ package safecsv
 import (
 	"encoding/csv"
 	"io"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/gcsim-project/gcsim/internal/lazy"
 )
 
 // formulaStarts includes the full-width forms, which some spreadsheets accept too.
 const formulaStarts = "=+-@＝＋－＠"
 
-var number = regexp.MustCompile(`^[+-]\d+(\.\d+)?([eE][+-]?\d+)?$`)
+var number = lazy.Regexp(`^[+-]\d+(\.\d+)?([eE][+-]?\d+)?$`)
 
 // A Writer writes rows. It keeps the first error for Flush to return.
 type Writer struct {
@@ -30,7 +31,7 @@ func (w *Writer) Row(cells ...string) {
 	w.row = w.row[:0]
 	for _, cell := range cells {
 		first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(cell, invisible))
-		if strings.ContainsRune(formulaStarts, first) && !number.MatchString(cell) {
+		if strings.ContainsRune(formulaStarts, first) && !number().MatchString(cell) {
 			cell = "'" + cell
 		}
 		w.row = append(w.row, cell)

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/gcsim-project/gcsim/internal/lazy"
 )
 
 // A Form tells a schema how a scalar is written. The zero Form is any text.
@@ -95,14 +97,14 @@ func oneOf(words ...string) string {
 }
 
 // patternPart matches an escape, a class or a letter.
-var patternPart = regexp.MustCompile(`\\.|\[(?:\\.|[^\]])*\]|\pL`)
+var patternPart = lazy.Regexp(`\\.|\[(?:\\.|[^\]])*\]|\pL`)
 
 // anyCase anchors a pattern and spells out each letter's cases, as JSON Schema has no flag for that.
 func anyCase(pattern string) string {
 	if pattern == "" {
 		return ""
 	}
-	return `^\s*(?:` + patternPart.ReplaceAllStringFunc(pattern, func(part string) string {
+	return `^\s*(?:` + patternPart().ReplaceAllStringFunc(pattern, func(part string) string {
 		if part[0] == '\\' || part[0] == '[' {
 			return part
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gcsim-project/gcsim/gclog"
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/trace"
 	"github.com/gcsim-project/gcsim/trace/internal/hprof"
 )
@@ -138,14 +139,14 @@ func (c cancellable) Read(p []byte) (int, error) {
 // without its header too, so that the error can say what is missing.
 var firstLines = []struct {
 	format  Format
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }{
-	{Text, regexp.MustCompile(`(?i)^(` + trace.TextMagic + `\b|(class|resource|new)[ \t]+[^:\s]+[ \t]+[^:\s])`)},
-	{Heaptrack, regexp.MustCompile(`^v[ \t]+[0-9a-f]+[ \t]+[0-9a-f]+\s*$`)},
-	{GarCoSim, regexp.MustCompile(`(?i)^[-+awcrsx][ \t]+[a-z#]\d+(\s|$)`)},
+	{Text, lazy.Regexp(`(?i)^(` + trace.TextMagic + `\b|(class|resource|new)[ \t]+[^:\s]+[ \t]+[^:\s])`)},
+	{Heaptrack, lazy.Regexp(`^v[ \t]+[0-9a-f]+[ \t]+[0-9a-f]+\s*$`)},
+	{GarCoSim, lazy.Regexp(`(?i)^[-+awcrsx][ \t]+[a-z#]\d+(\s|$)`)},
 }
 
-var v8Start = regexp.MustCompile(`^\s*\{\s*"snapshot"\s*:\s*\{`)
+var v8Start = lazy.Regexp(`^\s*\{\s*"snapshot"\s*:\s*\{`)
 
 func recognise(head []byte, name string) Format {
 	if bytes.HasPrefix(head, []byte(trace.BinaryMagic[:4])) {
@@ -155,7 +156,7 @@ func recognise(head []byte, name string) Format {
 		return HPROF
 	}
 	text := input.Decoded(head)
-	if v8Start.Match(text) && bytes.Contains(text, []byte(`"node_fields"`)) {
+	if v8Start().Match(text) && bytes.Contains(text, []byte(`"node_fields"`)) {
 		return V8
 	}
 	for line := range bytes.Lines(text) {
@@ -163,7 +164,7 @@ func recognise(head []byte, name string) Format {
 			continue
 		}
 		for _, first := range firstLines {
-			if first.pattern.Match(line) {
+			if first.pattern().Match(line) {
 				return first.format
 			}
 		}
@@ -173,6 +174,6 @@ func recognise(head []byte, name string) Format {
 	return map[string]Format{".gct": Binary, ".heapsnapshot": V8, ".hprof": HPROF}[filepath.Ext(unpackedName(name))]
 }
 
-var packedEnding = regexp.MustCompile(`(?i)\.(gz|zst)$`)
+var packedEnding = lazy.Regexp(`(?i)\.(gz|zst)$`)
 
-func unpackedName(path string) string { return packedEnding.ReplaceAllString(path, "") }
+func unpackedName(path string) string { return packedEnding().ReplaceAllString(path, "") }

@@ -2,14 +2,14 @@ package formats
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/trace"
 )
 
-var runtimeLine = regexp.MustCompile(`(?im)^[ \t]*#gcsim:[ \t]+runtime[ \t]+(jvm|go)\b`)
+var runtimeLine = lazy.Regexp(`(?im)^[ \t]*#gcsim:[ \t]+runtime[ \t]+(jvm|go)\b`)
 
 // Runtime tells from the start of a trace's file what its program ran on. It is empty
 // if the start does not say, or is spoilt, which is for Load to report.
@@ -27,7 +27,7 @@ func Runtime(ctx context.Context, path string) trace.Runtime {
 		return runtime
 	case Text:
 		head, _ := s.Peek(headLength)
-		if m := runtimeLine.FindSubmatch(input.Decoded(head)); m != nil {
+		if m := runtimeLine().FindSubmatch(input.Decoded(head)); m != nil {
 			return trace.Runtime(strings.ToLower(string(m[1])))
 		}
 	}

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/gcsim-project/gcsim/input"
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/trace/internal/lines"
 )
 
@@ -193,13 +193,13 @@ func (l *line) oddField(tag byte, number string) error {
 // needed lists the tags that mean something to each operation.
 var needed = map[byte]string{'a': "OSNTC", '+': "OT", '-': "OT", 'w': "PO", 'c': "CFO", 'r': "O", 's': "PO", 'x': "L"}
 
-var classLine = regexp.MustCompile(`(?i)^\s*C(\d{1,18})(?:\s+[I#]\d+)*\s+(\S.*?)\s*$`)
+var classLine = lazy.Regexp(`(?i)^\s*C(\d{1,18})(?:\s+[I#]\d+)*\s+(\S.*?)\s*$`)
 
 // ReadClassNames reads the .cls file that may come with a trace.
 func ReadClassNames(ctx context.Context, r io.Reader, name string) (map[uint64]string, error) {
 	names := map[uint64]string{}
 	return names, lines.Each(ctx, r, &input.Position{File: name}, func(text []byte) error {
-		if m := classLine.FindSubmatch(text); m != nil {
+		if m := classLine().FindSubmatch(text); m != nil {
 			id, _ := strconv.ParseUint(string(m[1]), 10, 64) // the pattern has checked it
 			names[id] = strings.ToValidUTF8(string(m[2]), "\uFFFD")
 		} else if text = bytes.TrimSpace(text); len(text) > 0 && text[0] != '%' {

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
 	"github.com/gcsim-project/gcsim/trace/internal/lines"
@@ -48,10 +48,10 @@ func Read(ctx context.Context, b *trace.Builder, r io.Reader) error {
 }
 
 // afterCommand matches what can follow the command line: facts on the system, a call stack or an allocation.
-var afterCommand = regexp.MustCompile(`^([It]|\+ [0-9a-f]+) [0-9a-f]+ [0-9a-f]+\s*$`)
+var afterCommand = lazy.Regexp(`^([It]|\+ [0-9a-f]+) [0-9a-f]+ [0-9a-f]+\s*$`)
 
 func (h *reader) line(line []byte) error {
-	if h.inCommand && !afterCommand.Match(line) {
+	if h.inCommand && !afterCommand().Match(line) {
 		return nil
 	}
 	h.inCommand = len(h.sites) == 0 && (bytes.HasPrefix(line, []byte("X ")) || bytes.HasPrefix(line, []byte("x ")))

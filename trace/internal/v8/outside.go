@@ -2,14 +2,14 @@ package v8
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace"
 )
 
-var externalMap = regexp.MustCompile(`^system / Map \(\w*External\w*String\)$`)
+var externalMap = lazy.Regexp(`^system / Map \(\w*External\w*String\)$`)
 
 // externalString is the most that V8's heap holds of a string whose characters are elsewhere.
 const externalString = 32

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/go-faster/jx"
 
+	"github.com/gcsim-project/gcsim/internal/lazy"
 	"github.com/gcsim-project/gcsim/object"
 	"github.com/gcsim-project/gcsim/trace/internal/snapshot"
 )
@@ -211,7 +211,7 @@ func (s *reader) readEdges(d *jx.Decoder) error {
 	})
 }
 
-var weakMapEntry = regexp.MustCompile(`pair in WeakMap \(table @(\d+)\)$`)
+var weakMapEntry = lazy.Regexp(`pair in WeakMap \(table @(\d+)\)$`)
 
 func (s *reader) readStrings(d *jx.Decoder) error {
 	var text []byte
@@ -225,11 +225,11 @@ func (s *reader) readStrings(d *jx.Decoder) error {
 		}
 		delete(s.classByName, n)
 		if bytes.Contains(text, []byte("pair in WeakMap")) {
-			if m := weakMapEntry.FindSubmatch(text); m != nil {
+			if m := weakMapEntry().FindSubmatch(text); m != nil {
 				s.weakMaps[uint32(n)], _ = strconv.ParseUint(string(m[1]), 10, 64) // too large an id matches no table
 			}
 		}
-		if bytes.HasPrefix(text, []byte("system / Map (")) && externalMap.Match(text) {
+		if bytes.HasPrefix(text, []byte("system / Map (")) && externalMap().Match(text) {
 			s.externalNames[n] = true
 		}
 		n++
