@@ -18,8 +18,8 @@ type Lane struct {
 	// Stores is how many stores the program may make before the collector must be asked again.
 	Stores int
 	// Counted is for a collector whose barriers run at every store, as in reference counting. Such a
-	// collector gets bulk allocation only if it sets this, and so promises two things: its barriers
-	// read no Ledger, and they request a safepoint only at an event at which some object dies.
+	// collector gets bulk allocation only if it sets this in all its lanes, and so promises three things: its barriers read no Ledger,
+	// they request a safepoint only at an event at which some object dies, and it has no use for a safepoint that it did not request.
 	Counted bool
 	// Made, if set, hears of the objects.
 	Made func([]Ref)

@@ -68,7 +68,7 @@ func (b *batcher) open(m *mutator) {
 	for op := range b.marked {
 		switch op := trace.Op(op); {
 		case op == trace.OpSet, op == trace.OpGet, op == trace.OpTouch, op == trace.OpLoads, op == trace.OpDeath:
-		case op != trace.OpWork || m.paced:
+		case op != trace.OpWork || m.paced && !m.runtime.Lane().Counted:
 			b.marked[op] = 1
 		}
 	}
