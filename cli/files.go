@@ -86,11 +86,11 @@ func (a *app) write(path string, fill func(io.Writer) error) error {
 // inFolders makes the missing folders above a file for write, and removes them again if that fails.
 func inFolders(path string, write func() error) error {
 	made := missingFolders(path)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err == nil {
+		atomicfile.Clear(filepath.Dir(path))
+		err = write()
 	}
-	atomicfile.Clear(filepath.Dir(path))
-	err := write()
 	if err != nil {
 		for _, dir := range made {
 			_ = os.Remove(dir) // one that another process has put a file in stays

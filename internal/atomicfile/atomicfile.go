@@ -30,9 +30,14 @@ func Write(path string, fill func(io.Writer) error) error {
 	}
 	err := replace(path, old, fill)
 	if cause, ok := errors.AsType[*os.PathError](err); ok && tempName().MatchString(filepath.Base(cause.Path)) {
-		return fmt.Errorf("%s: cannot write: %w", path, cause.Err)
+		return cannotWrite(path, cause)
 	}
 	return err
+}
+
+// cannotWrite puts the user's file in the place of the temporary one that an error names.
+func cannotWrite(path string, err error) error {
+	return fmt.Errorf("%s: cannot write: %w", path, errors.Unwrap(err))
 }
 
 func replace(path string, old os.FileInfo, fill func(io.Writer) error) error {
@@ -49,7 +54,9 @@ func replace(path string, old os.FileInfo, fill func(io.Writer) error) error {
 		err = f.Sync()
 	}
 	if err = cmp.Or(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
+		if err = os.Rename(f.Name(), path); err != nil {
+			err = cannotWrite(path, err)
+		}
 	}
 	if err != nil {
 		_ = os.Remove(f.Name())
