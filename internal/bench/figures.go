@@ -3,13 +3,16 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gcsim-project/gcsim/collectors/all"
@@ -101,22 +104,35 @@ func (b *bench) write(name, scenario string) {
 	}
 }
 
-const list = `params: {length: 1}
+// list returns a scenario that makes a list and collects it, under some pragmas.
+func list(pragmas string) string {
+	return `params: {length: 1}
 classes: {Node: {size: 24, slots: 2}}
-program: [{new: {class: Node, shape: list, length: length, into: a}}, {collect: 2}, {drop: a}, {collect: 2}]
+program:
+  - scope: all
+    pragmas: [` + pragmas + `]
+    do: [{new: {class: Node, shape: list, length: length, into: a}}, {collect: 2}, {drop: a}, {collect: 2}]
 `
+}
+
+// memory gives the least and the most that an object takes of the host's memory, under any collector.
+func (b *bench) memory() {
+	const objects = 2_000_000
+	variants := append(all.Collectors().Names(), "refcount:counting=deferred", "generational:generations=4")
+	for _, c := range []struct{ pragma, flag string }{{}, {flag: "--objects objects.csv"}, {flag: "--verify"}, {pragma: "local"}, {pragma: "timely"}} {
+		b.write("list.yaml", list(c.pragma))
+		b.run(b.ours("trace list.yaml --set length=%d -o list.gct", objects))
+		empty := b.run(b.ours("run list.yaml -c copying" + quiet)).memory
+		var each []float64
+		for _, name := range variants {
+			each = append(each, (b.run(b.ours("run list.gct -c %s %s"+quiet, name, c.flag)).memory-empty)/objects)
+		}
+		row("bytes of host memory for an unfreed object of two slots, with "+cmp.Or(c.pragma, c.flag, "the defaults"), "80",
+			"%.0f to %.0f, under `%s`", slices.Min(each), slices.Max(each), variants[floats.MaxIdx(each)])
+	}
+}
 
 func (b *bench) growth() {
-	const objects = 2_000_000
-	b.write("list.yaml", list)
-	b.run(b.ours("trace list.yaml --set length=%d -o list.gct", objects))
-	empty := b.run(b.ours("run list.yaml -c copying" + quiet)).memory
-	var each []string
-	for _, name := range append(all.Collectors().Names(), "refcount:counting=deferred") {
-		each = append(each, fmt.Sprintf("`%s` %.0f", name, (b.run(b.ours("run list.gct -c %s"+quiet, name)).memory-empty)/objects))
-	}
-	row("bytes of host memory for an unfreed object of two slots", "80", "%s", strings.Join(each, ", "))
-
 	took := b.typical(b.ours("run queue --set items=1e6 -c generational"+quiet), b.ours("run queue --set items=1e7 -c generational"+quiet))
 	row("ten times the events, built and replayed", "11, 1.2", "%.1f times the time, %.2f times the memory", took[1].cpu/took[0].cpu, took[1].memory/took[0].memory)
 }
@@ -128,6 +144,7 @@ program: [{new: {class: Array, into: kept, count: 1_000_000}}]
 
 func (b *bench) scale() {
 	b.write("arrays.yaml", arrays)
+	b.write("list.yaml", list(""))
 	for _, c := range [][2]string{
 		{"a billion events", "run queue --set items=112e6 -c generational"},
 		{"30 million live objects", "run list.yaml --set length=30e6 -c marksweep"},

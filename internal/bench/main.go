@@ -45,9 +45,9 @@ func main() {
 	defer os.RemoveAll(b.dir)
 	parts := map[string]func(){
 		"build": b.builds, "sweep": b.sweeps, "minheap": b.minheap, "garcosim": b.againstGarCoSim,
-		"growth": b.growth, "scale": b.scale, "commands": b.commands,
+		"memory": b.memory, "growth": b.growth, "scale": b.scale, "commands": b.commands,
 	}
-	only := flag.String("only", "build,sweep,minheap,garcosim,growth,commands", "the parts to run; scale, which is one more, needs 6 GiB")
+	only := flag.String("only", "build,sweep,minheap,garcosim,memory,growth,commands", "the parts to run; scale, which is one more, needs 6 GiB")
 	flag.IntVar(&b.rounds, "rounds", 1, "how often each figure is measured")
 	if flag.Parse(); flag.NArg() == 2 {
 		b.garcosim, b.trace = must(filepath.Abs(flag.Arg(0))), must(filepath.Abs(flag.Arg(1)))
