@@ -178,7 +178,7 @@ func (f *finalization) findDead() (dead []heap.Ref) {
 		o := h.Object(ref)
 		h.Count(heap.SweptCells, 1)
 		if o.Flags&heap.Probed == 0 && t.Condemned(ref) {
-			dead = append(dead, ref)
+			dead = heap.Push(h, dead, ref)
 		}
 		o.Flags &^= heap.Probed
 	})

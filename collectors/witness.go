@@ -263,8 +263,9 @@ func (w *witness) amongGarbage(work func()) {
 func (w *witness) foundDead() {
 	for _, r := range w.visited {
 		w.become(r, unreached)
+		w.garbage = heap.Push(w.heap, w.garbage, r)
 	}
-	if w.garbage = append(w.garbage, w.visited...); w.everything {
+	if w.everything {
 		w.bury(w.visited[0])
 	} else {
 		w.buryGarbage()
